@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user. The commands print them without a traceback."""
+
+
+class UserError(Exception):
+    """Stops a command with exit status 1."""
+
+
+class BadArgument(UserError, ValueError):
+    """Something that the user typed or named cannot be used: exit status 2."""
+
+
+class UnreadableFile(UserError, ValueError):
+    """A store, model or rule set is damaged, or comes from a newer release. It is left untouched."""

@@ -1,0 +1,48 @@
+"""What a run achieved. This is the shape of `summary.json`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+
+class Missing(TypedDict):
+    number: str  # for a saved file that gave no number, the file's name
+    reason: str
+
+
+class Repair(TypedDict):
+    template: str
+    pages: int
+    repaired: bool
+    learned: list[str]  # fields that were right on every teacher
+    lacking: list[str]  # fields that the pages hold and the rules miss
+
+
+@dataclass(kw_only=True)
+class Summary:
+    run: str
+    source: str
+    selection: str  # in words: "patents issued on Tuesday 3 July 1979"
+    finished_at: str | None = None
+    complete: bool = False
+    limited: bool = False
+    error: str | None = None  # why the run stopped early
+    expected: int | None = None  # the service's own count
+    listed: int = 0
+    fetched: int = 0
+    reused: int = 0
+    extracted: int = 0
+    new: int = 0  # records that the store did not hold before this run
+    partial: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    unknown: int = 0
+    misrouted: int = 0
+    missing: list[Missing] = field(default_factory=list)
+    method: str | None = None
+    templates: dict[str, int] = field(default_factory=dict)  # pages per template
+    fill_rates: dict[str, dict[str, float]] = field(default_factory=dict)  # template, field, 0 to 1
+    repairs: list[Repair] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)  # since the last run, in words
+    warnings: list[str] = field(default_factory=list)
