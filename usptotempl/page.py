@@ -67,6 +67,6 @@ def parse(text: str) -> Element:
     )
     root = etree.fromstring(text.encode(), parser)
     # libxml2 cuts a page off at a limit without raising, and says so only here.
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise PageRefused(f"the page nests deeper than the limit of {MAX_DEPTH:,} elements")
     return etree.Element("html") if root is None else root
