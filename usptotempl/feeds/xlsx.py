@@ -1,0 +1,82 @@
+"""Excel workbooks with typed cells, written row by row."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+
+from xlsxwriter import Workbook
+
+from usptotempl.feeds.cells import cells
+from usptotempl.feeds.columns import Columns, Row
+
+SHEET_ROWS = 1_048_576  # Excel's limit, header included
+FIRST_DATE = "1900-03-01"  # Excel has no earlier year, and miscounts that February
+
+_WHOLE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_WIDTHS = {
+    **dict.fromkeys(["title", "abstract", "text", "other_references", "warnings"], 60),
+    **dict.fromkeys(["name", "inventors", "applicants", "assignees", "attorney", "url", "variant"], 40),
+    **dict.fromkeys(["cpc", "ipc", "uspc", "city", "primary_examiner", "fetched_at"], 24),
+}
+
+
+@contextmanager
+def open_workbook(path: Path, tables: Mapping[str, Columns]) -> Iterator[dict[str, Callable[[Row], None]]]:
+    """A sheet for each table, and a function that adds a row to it."""
+    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        sheets = {name: _Sheet(book, name, columns) for name, columns in tables.items()}
+        yield {name: sheet.write for name, sheet in sheets.items()}
+
+
+class _Sheet:
+    """One table. When its sheet is full, it goes on in `name 2`, `name 3` and so on."""
+
+    def __init__(self, book: Workbook, name: str, columns: Columns) -> None:
+        self._book, self._name, self._columns = book, name, columns
+        self._heading = book.add_format({"bold": True, "bottom": 1})
+        self._date = book.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
+        self._sheets = 0
+        self._add_sheet()
+
+    def write(self, row: Row) -> None:
+        if self._row == SHEET_ROWS:
+            self._add_sheet()
+        typed = zip(self._columns.values(), cells(row, self._columns), strict=True)
+        for column, (kind, cell) in enumerate(typed):
+            if not isinstance(cell, str):
+                self._sheet.write_number(self._row, column, cell)
+            elif kind is date and (day := _excel_date(cell)):
+                self._sheet.write_datetime(self._row, column, day, self._date)
+            elif cell:
+                self._write_text(column, cell.encode(errors="replace").decode())
+        self._row += 1
+
+    def _write_text(self, column: int, text: str) -> None:
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take this for its own markup and copy it in unescaped.
+            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:])
+        else:
+            self._sheet.write_string(self._row, column, text)
+
+    def _add_sheet(self) -> None:
+        self._sheets += 1
+        self._sheet = self._book.add_worksheet(
+            self._name if self._sheets == 1 else f"{self._name} {self._sheets}"
+        )
+        self._sheet.freeze_panes(1, 1)
+        self._sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{SHEET_ROWS}"})
+        for column, name in enumerate(self._columns):
+            self._sheet.set_column(column, column, _WIDTHS.get(name, max(13, len(name) + 2)))
+            self._sheet.write_string(0, column, name, self._heading)
+        self._row = 1
+
+
+def _excel_date(text: str) -> date | None:
+    if _WHOLE_DATE.fullmatch(text) and text >= FIRST_DATE:
+        with suppress(ValueError):
+            return date.fromisoformat(text)
+    return None
