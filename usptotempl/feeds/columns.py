@@ -4,20 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import Any, TypeAlias, TypedDict, get_type_hints
+from typing import Any, TypeAlias, get_type_hints
 
 from usptotempl.record import KEYS, Patent
+from usptotempl.templates import DomFeatures
 
 Row: TypeAlias = Mapping[str, Any]
 Columns: TypeAlias = Mapping[str, Any]  # name -> Python type; `date` is ISO text, cut to what is known
-
-
-class Features(TypedDict):
-    nodes: int
-    internal_nodes: int
-    edges: int
-    depth: int
-    branch_nodes: int
 
 
 def _party_columns(role: str) -> dict[str, str]:
@@ -61,10 +54,10 @@ SPREAD = {
         "pct_publication_number": "publication_number",
         "pct_publication_date": "publication_date",
     },
-    "features": {name: name for name in Features.__annotations__},
+    "features": {name: name for name in DomFeatures._fields},
 }
 
-RECORD_COLUMNS: Columns = {**get_type_hints(Patent), "features": Features}
+RECORD_COLUMNS: Columns = {**get_type_hints(Patent), "features": DomFeatures}
 
 
 def _flat_columns() -> Iterator[tuple[str, Any]]:

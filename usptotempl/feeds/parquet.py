@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -59,6 +59,6 @@ def _arrow_type(kind: Any) -> pa.DataType:
         return pa.list_(_arrow_type(get_args(kind)[0]))
     if type(None) in get_args(kind):
         return _arrow_type(get_args(kind)[0])
-    if is_typeddict(kind):
-        return pa.struct({name: _arrow_type(part) for name, part in get_type_hints(kind).items()})
+    if parts := get_type_hints(kind):
+        return pa.struct({name: _arrow_type(part) for name, part in parts.items()})
     return pa.int64() if kind is int else pa.string()

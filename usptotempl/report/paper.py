@@ -1,0 +1,118 @@
+"""The paper's experiment, repeated on a run's pages: regression, clusters for each k, and its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from usptotempl.templates import DomFeatures, KMedians
+from usptotempl.templates.kmedians import Matrix, cityblock
+
+FEATURES = DomFeatures._fields
+PAPER_K = 5
+FIGURE_KS = (3, 4, 5, 6)
+LARGEST_K = 8
+SAMPLE_PAGES = 7
+SILHOUETTE_PAGES = 1_000  # it needs the distance between every two of them
+
+Value: TypeAlias = str | float | None
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Value]]
+
+
+class Line(NamedTuple):
+    r_squared: float
+    slope: float
+    intercept: float
+
+
+class PaperResults:
+    """`features` is the m x 5 matrix, row after row. Clusters are numbered from 1, smallest pages first."""
+
+    def __init__(self, names: Sequence[str], features: Sequence[int]) -> None:
+        self.names = names
+        self.matrix = np.array(features, dtype=np.float64).reshape(-1, len(FEATURES))
+        self.distinct = len(np.unique(self.matrix, axis=0))
+        self.k = min(PAPER_K, self.distinct)
+        self.fits = {k: KMedians(k).fit(self.matrix) for k in range(1, min(LARGEST_K, self.distinct) + 1)}
+        self.costs = {k: fit.inertia_ for k, fit in self.fits.items()}
+        self.silhouettes = self._silhouettes()
+        columns = dict(zip(FEATURES, self.matrix.T, strict=True))
+        self.lines = {(y, x): regress(columns[y], columns[x]) for y, x in permutations(FEATURES, 2)}
+
+    def tables(self) -> dict[str, Table]:
+        """By file name. The rows can be read once."""
+        clusters = [f"cluster_{number}" for number in range(1, self.k + 1)]
+        return {
+            "table1-features": Table(["page", *FEATURES], self._features()),
+            "regression": Table(["dependent", "independent", *Line._fields], self._regression()),
+            "cluster-counts": Table(["k", "total_distance", "silhouette"], self._cluster_counts()),
+            "table2-centroids": Table(["cluster", "pages", *FEATURES], self._centroids()),
+            "table3-distances": Table(["page", *FEATURES, *clusters, "nearest"], self._distances()),
+        }
+
+    def _features(self) -> Iterator[list[Value]]:
+        for name, row in zip(self.names, self.matrix, strict=True):
+            yield [name, *_tidy(row)]
+
+    def _regression(self) -> Iterator[list[Value]]:
+        for pair, line in self.lines.items():
+            yield [*pair, *(_tidy(line) if line else [None] * len(Line._fields))]
+
+    def _cluster_counts(self) -> Iterator[list[Value]]:
+        for k, cost in self.costs.items():
+            yield [k, *_tidy([cost, self.silhouettes.get(k)])]
+
+    def _centroids(self) -> Iterator[list[Value]]:
+        for cluster in range(self.k):
+            fit = self.fits[self.k]
+            yield [cluster + 1, int((fit.labels_ == cluster).sum()), *_tidy(fit.cluster_centers_[cluster])]
+
+    def _distances(self) -> Iterator[list[Value]]:
+        for page in self._sample(SAMPLE_PAGES):
+            [distances] = self.fits[self.k].transform(self.matrix[[page]])
+            yield [self.names[page], *_tidy([*self.matrix[page], *distances, distances.argmin() + 1])]
+
+    def _silhouettes(self) -> dict[int, float]:
+        sample = self._sample(SILHOUETTE_PAGES)
+        distances = cityblock(self.matrix[sample], self.matrix[sample])
+        scores = {k: silhouette(distances, fit.labels_[sample]) for k, fit in self.fits.items()}
+        return {k: score for k, score in scores.items() if score is not None}
+
+    def _sample(self, size: int) -> NDArray[np.int64]:
+        return np.sort(np.random.default_rng(0).permutation(len(self.matrix))[:size])
+
+
+def regress(y: Matrix, x: Matrix) -> Line | None:
+    """The least-squares line, or None where either feature never varies."""
+    if not len(x) or not np.ptp(x) or not np.ptp(y):
+        return None
+    dx, dy = x - x.mean(), y - y.mean()
+    slope = (dx * dy).sum() / (dx * dx).sum()
+    return Line(slope * (dx * dy).sum() / (dy * dy).sum(), slope, y.mean() - slope * x.mean())
+
+
+def silhouette(distances: Matrix, labels: NDArray[np.intp]) -> float | None:
+    """The mean silhouette (Rousseeuw, 1987), or None for one cluster or a cluster for each page."""
+    _, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if not 1 < len(sizes) < len(labels):
+        return None
+    pages = np.arange(len(labels))
+    totals = np.array([distances[own == cluster].sum(axis=0) for cluster in range(len(sizes))])
+    within = totals[own, pages] / np.maximum(sizes[own] - 1, 1)
+    totals[own, pages] = np.inf
+    between = (totals / sizes[:, None]).min(axis=0)
+    return float(np.where(sizes[own] > 1, (between - within) / np.maximum(within, between), 0).mean())
+
+
+def _tidy(values: Iterable[float | None]) -> list[Value]:
+    """Plain Python numbers, whole where they can be."""
+    rounded = (None if value is None else round(float(value), 6) for value in values)
+    return [int(value) if value is not None and value.is_integer() else value for value in rounded]
