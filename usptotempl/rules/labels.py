@@ -1,0 +1,165 @@
+"""Telling the template's own words from data, and finding the label that belongs to a value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from usptotempl.page import Page
+from usptotempl.rules.nodes import Node, Text, children, following, lineage, preceding, text_of
+from usptotempl.rules.routes import plain
+from usptotempl.rules.spots import Transcript, fork
+from usptotempl.rules.steps import LONGEST_LABEL, Axis
+from usptotempl.rules.text import has_word, kinship, label_words, squeeze
+
+LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "summary"})
+HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "b", "strong"})
+LABEL_CLASS = re.compile(r"label|lbl|\bkey\b|\bterm\b|caption", re.IGNORECASE)
+SURE = 0.8
+REACH = 6  # text nodes before a value in which a landmark is looked for
+
+
+class Label(NamedTuple):
+    node: Text
+    text: str
+    axis: Axis  # where the value is, seen from the label
+    sure: float  # that it is the template's text
+    is_own: bool  # it names this value, and is no mere landmark
+
+
+def _visible_text(page: Page) -> str:
+    return "\n".join(" ".join(str(text).split()) for text in page.root.itertext() if not text.isspace())
+
+
+class Wording:
+    """Judges text of one example by its looks, and by whether the other pages repeat it."""
+
+    def __init__(self, others: Sequence[Page], values: Sequence[str]) -> None:
+        self._others = others
+        self._values = [squeeze(value) for value in values]
+        self._shares: dict[str, float] = {}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [f"\n{page.derive(_visible_text)}\n" for page in self._others]
+
+    def share(self, text: str) -> float:
+        if text not in self._shares:
+            self._shares[text] = sum(text in other for other in self._texts) / max(len(self._others), 1)
+        return self._shares[text]
+
+    def _is_data(self, text: str) -> bool:
+        squeezed = squeeze(text)
+        return len(text) > LONGEST_LABEL or any(
+            value == squeezed or (len(value) > 3 and value in squeezed) for value in self._values
+        )
+
+    def phrase(self, text: str) -> float:
+        """How sure it is that words in the same text node as a value are the template's."""
+        text = text.strip()
+        if self._is_data(text):
+            return 0.0
+        if self.share(text) >= 0.6:
+            return 1.0
+        if re.fullmatch(r"\W*[^\W\d][^\d:,;|·•]*(?:-\d+)?:", text) and len(text.split()) <= 4:
+            return 0.9
+        if self._others:
+            return 0.5 if self.share(text) >= 0.2 else 0.0
+        return 0.7 if len(text.split()) <= 3 and not re.search(r"\d", text) else 0.0
+
+    def label(self, node: Text, name: str) -> float:
+        """How sure it is that a text node is a label."""
+        text = text_of([node])
+        if self._is_data(text):
+            return 0.0
+        share = self.share(f"\n{text}\n")
+        if is_marked(node) or share >= 0.6 or (kinship(name, text) and len(text.split()) <= 4):
+            return 1.0 if share or len(self._others) < 5 or is_marked(node) else 0.0
+        if len(label_words(text)) > 4 or re.search(r"\d", " ".join(label_words(text))):
+            return 0.0
+        peers = [self.share(f"\n{peer}\n") for peer in _peers(node)]
+        if not self._others:
+            return SURE if peers or _holders(node) & HEADINGS else 0.5
+        return SURE if max(peers, default=0) >= 0.6 else 0.5 if share >= 0.2 else 0.0
+
+
+def _wrappers(node: Text) -> list[Node]:
+    """The text node and the elements that hold nothing else, the innermost first."""
+    found: list[Node] = [node]
+    for element in lineage(node)[-2:0:-1]:
+        if any(has_word(text_of([child])) for child in children(element) if child != found[-1]):
+            break
+        found.append(element)
+    return found
+
+
+def _holders(node: Text) -> set[str]:
+    return {plain(wrapper).tag for wrapper in _wrappers(node)}
+
+
+def is_marked(node: Text) -> bool:
+    """Whether punctuation or markup says that the text is a label."""
+    if node.text.rstrip().endswith((":", "：")) or _holders(node) & LABEL_TAGS:
+        return True
+    classes = [value for wrapper in _wrappers(node) for _, value in plain(wrapper).attributes]
+    colon_follows = not node.is_tail and (node.owner.tail or "").lstrip().startswith(":")
+    return colon_follows or any(map(LABEL_CLASS.search, classes))
+
+
+def _peers(node: Text) -> Iterator[str]:
+    """The texts that hold the same place as this one in the pairs before and after its own."""
+    cell = _wrappers(node)[-1]
+    row = lineage(cell)[-2]
+    cells = _filled(children(row))
+    at = cells.index(cell)
+    for other in cells[at % 2 :: 2] if len(cells) > 3 and len(cells) % 2 == 0 else ():
+        if other != cell and plain(other) == plain(cell):
+            yield text_of([other])
+    for other in _filled(preceding(row), 2) + _filled(following(row), 2) if len(cells) <= 3 else ():
+        theirs = _filled(children(other))
+        if plain(other).tag == plain(row).tag and len(theirs) == len(cells) > 1:
+            yield text_of([theirs[at]])
+
+
+def _filled(nodes: Iterator[Node], most: int = 200) -> list[Node]:
+    filled = (node for node in nodes if has_word(text_of([node])))
+    return [node for _, node in zip(range(most), filled, strict=False)]
+
+
+def labels_near(first: int, last: int, transcript: Transcript, wording: Wording, name: str) -> list[Label]:
+    """The labels around the text nodes `first` to `last`."""
+    nodes = transcript.nodes
+    earlier = [node for node in nodes[max(first - 2 * REACH, 0) : first][::-1] if has_word(node.text)][:REACH]
+    later = [node for node in nodes[last + 1 : last + 4] if has_word(node.text)][:1]
+    sure = {node: wording.label(node, name) for node in earlier + later}
+    own = earlier[0] if earlier else None
+    if later and sure[later[0]] >= SURE and _label_follows(own, nodes[first], nodes[last], later[0]):
+        own = later[0]
+    elif own and _belongs_elsewhere(own, nodes[first]):
+        own = None
+    chosen = [node for node in earlier if sure[node]][:2] + [node for node in later if sure[node]]
+    return [
+        Label(node, text_of([node]), "previous" if node in later else "next", sure[node], node == own)
+        for node in chosen
+    ]
+
+
+def _label_follows(before: Text | None, first: Text, last: Text, after: Text) -> bool:
+    """Whether this is a layout that prints the label after the value."""
+    if after.text.rstrip().endswith(":") or (before and before.text.rstrip().endswith(":")):
+        return False
+    shared, value, label = fork(last, after)
+    lead = len(shared) - len(fork(before, first)[0]) if before else 1
+    cells = _filled(children(shared[-1]))
+    if lead > 0:
+        return len(cells) == 2 and (any(_peers(after)) or is_marked(after))
+    ends = (plain(cells[0]), plain(cells[-1]))
+    return lead == 0 and ends == (plain(value[0]), plain(label[0])) and ends[0] != ends[1]
+
+
+def _belongs_elsewhere(label: Text, value: Text) -> bool:
+    """Whether the text closes some other block, as the last link of a menu does."""
+    block = fork(label, value)[1][0]
+    return len(_filled(children(block), 3)) > 2 or len(text_of([block])) > LONGEST_LABEL

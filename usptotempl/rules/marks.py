@@ -1,0 +1,133 @@
+"""Proposing the cuts and separators that take given values out of a longer text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+from typing import TypeAlias
+
+from usptotempl.rules.cuts import Cut, Mark, split
+from usptotempl.rules.rule import Rule
+from usptotempl.rules.spots import around
+from usptotempl.rules.text import has_word, squeeze, squeeze_all
+
+# Says how sure it is, from 0 to 1, that some words beside a value are the template's and not data.
+Judge: TypeAlias = Callable[[str], float]
+
+MOST_CUTS = 5
+USUAL_SEPARATORS = (";", "|", "·", "•", "),", ",", " / ")
+CONJUNCTIONS = (" and ", " & ")
+
+
+def cuts(text: str, value: str, judge: Judge) -> list[tuple[Cut, float]]:
+    """The cuts that leave just the value, each with how likely it is to hold on other pages."""
+    wanted = squeeze(value)
+    if squeeze(text) == wanted:
+        return [(Cut(), 1.0)]
+    found: dict[Cut, float] = {}
+    for before, after in islice(around(text, value), 3):
+        for (left, a), (right, b) in product(_marks(before, judge, True), _marks(after, judge, False)):
+            if squeeze(Cut(left, right).apply(text)) == wanted:
+                found.setdefault(Cut(left, right), a * b)
+    return sorted(found.items(), key=lambda pair: -pair[1])[:MOST_CUTS]
+
+
+def _marks(side: str, judge: Judge, opens: bool) -> Iterator[tuple[Mark | None, float]]:
+    """Marks for the text on one side of a value. `opens` if that side comes before it."""
+    if not side.strip():
+        yield None, 1.0
+        return
+    tokens = re.findall(r"[^\W\d]+|\d+|\s+|.", side[-200:] if opens else side[:200])[:: -1 if opens else 1]
+
+    def spelt(count: int) -> str:
+        return "".join(tokens[:count][:: -1 if opens else 1])
+
+    line = next((at for at, token in enumerate(tokens) if "\n" in token), len(tokens))
+    gap = next((at for at, token in enumerate(tokens) if has_word(token)), len(tokens))
+    if opens and not spelt(line).strip():  # the value has a line to itself, perhaps under its label
+        line = next((at for at, token in enumerate(tokens) if "\n" in token and at > gap), len(tokens))
+    whole = spelt(line).strip(" ")
+    if has_word(whole) and (sure := judge(whole)):
+        yield Mark(whole), sure
+        yield Mark(whole, optional=True), 0.6 * sure
+    yield from _word_marks([spelt(count).strip(" ") for count in range(gap + 1, line + 1)], judge)
+    if gap == len(tokens):
+        yield Mark(spelt(gap).strip(), optional=True), 0.95
+    elif gap:
+        yield from _punctuation_marks(spelt(gap), side, opens)
+    elif not opens:  # nothing parts the value from what follows it, as in "205lbs"
+        yield Mark(tokens[0], 1, optional=True), 0.3
+
+
+def _word_marks(phrases: list[str], judge: Judge) -> Iterator[tuple[Mark, float]]:
+    """The longest of ever longer phrases that is the template's, and the shortest."""
+    judged = [(phrase, sure) for phrase in phrases[:10] if (sure := judge(phrase))]
+    for phrase, sure in dict(judged[-1:] + judged[:1]).items():
+        yield Mark(phrase, 1), 0.85 * sure
+
+
+def _punctuation_marks(gap: str, side: str, opens: bool) -> Iterator[tuple[Mark, float]]:
+    if "\n" in gap:
+        gap = gap.strip() or "\n"
+    elif bracket := re.search(r"[()\[\]]", gap):
+        gap = bracket[0] if gap.strip() == bracket[0] else gap
+    sure = 0.4 if gap == " " else 0.8
+    count = side.count(gap)
+    if opens:
+        yield Mark(gap, count), sure / count**0.25
+        yield Mark(gap, -1), sure * 0.95
+        yield Mark(gap, -1, optional=True), sure * 0.7
+    else:
+        # A bracket that closes the text is the last one, whatever brackets the value may hold.
+        yield Mark(gap, 1, optional=True), sure * (0.9 if gap == "(" and count == 1 else 1)
+        yield Mark(gap, -count, optional=True), sure * 0.95 / count**0.25
+
+
+def splits(text: str, items: Sequence[str], judge: Judge) -> list[tuple[Rule, float]]:
+    """The ways to get the items out of one text, as rules that have no steps yet."""
+    before, _ = next(around(text, items[0]), ("", ""))
+    *_, (_, after) = [("", ""), *around(text, items[-1])]
+    lefts = [(None, 0.9), *_best(_marks(before, judge, True))]
+    rights = [(None, 1.0), *_best(_marks(after, judge, False))]
+    found: dict[Rule, float] = {}
+    for (left, a), (right, b), (separators, c) in product(lefts, rights, _separators(text, items)):
+        parts = split(Cut(left, right).apply(text), separators)
+        if len(parts) == len(items):
+            for item_cut, d in cuts(parts[0], items[0], judge)[:3]:
+                rule = Rule((), cut=Cut(left, right), separators=separators, item_cut=item_cut)
+                rule = rule._replace(strip=clinging(items))
+                if squeeze_all(rule.refine([text])) == squeeze_all(list(items)):
+                    found[rule] = max(found.get(rule, 0), a * b * c * d)
+    return sorted(found.items(), key=lambda pair: -pair[1])[: 2 * MOST_CUTS]
+
+
+def _best(marks: Iterator[tuple[Mark | None, float]]) -> list[tuple[Mark | None, float]]:
+    return sorted(marks, key=lambda pair: -pair[1])[:2]
+
+
+def _separators(text: str, items: Sequence[str]) -> Iterator[tuple[tuple[str, ...], float]]:
+    """Those seen between the items. One item shows none, so the usual ones are offered."""
+    lines = () if any("\n" in item for item in items) else ("\n",)
+    yield lines or ("\n\n",), 1.0
+    if len(items) == 1:
+        for usual in USUAL_SEPARATORS:
+            yield (*lines, usual), 0.97 if usual == "," else 1.01
+        return
+    seen: dict[str, None] = {}
+    rest = next(around(text, items[0]), ("", ""))[1]
+    for item in items[1:8]:
+        gap, rest = next(around(rest, item), ("", ""))
+        gap = re.sub(r"\(.*\)", ")", gap)
+        marks = [word for word in CONJUNCTIONS if word in gap] + re.findall(r"\)?[^\w\s()&]+(?=\s*$)", gap)
+        seen |= dict.fromkeys(marks or ([] if "\n" in gap else [")" if ")" in gap else " "]))
+    plain = tuple(dict.fromkeys(mark.removeprefix(")") or mark for mark in seen))
+    yield (*lines, *seen), 1.0
+    yield (*lines, *plain), 0.98
+    yield (*lines, *dict.fromkeys((*plain, ",", " and "))), 1.01 if " and " in seen else 0.96
+
+
+def clinging(items: Sequence[str]) -> str:
+    """The separators that no item begins or ends with, and so can be stripped."""
+    ends = {char for item in items for char in item.strip()[:1] + item.strip()[-1:]}
+    return "".join(char for char in " ,;|·•" if char not in ends)

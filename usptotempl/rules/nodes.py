@@ -1,0 +1,126 @@
+"""Moving about a page in which text is a node too, and reading nodes as a browser would lay them out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from usptotempl.page import Element
+
+UNSEEN = frozenset({"script", "style", "template"})
+BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table title tr
+    ul""".split()  # noqa: SIM905
+)
+
+_BREAK = "\0"  # the parser never lets this character through
+_EDGES = dict.fromkeys(BLOCKS, _BREAK * 2) | {"td": " ", "th": " "}
+_BREAKS = re.compile(r" ?\0[\0 ]*")
+
+
+class Text(NamedTuple):
+    """The text that opens an element, or the tail that follows it."""
+
+    owner: Element
+    is_tail: bool
+
+    @property
+    def text(self) -> str:
+        return (self.owner.tail if self.is_tail else self.owner.text) or ""
+
+
+Node: TypeAlias = Element | Text
+
+
+def parent(node: Node) -> Element | None:
+    if isinstance(node, Text):
+        return node.owner.getparent() if node.is_tail else node.owner
+    return node.getparent()
+
+
+def lineage(node: Node) -> list[Node]:
+    """The root, and so on down to the node itself."""
+    line = [node]
+    while (above := parent(line[-1])) is not None:
+        line.append(above)
+    return line[::-1]
+
+
+def children(node: Node) -> Iterator[Node]:
+    if isinstance(node, Text):
+        return
+    if node.text:
+        yield Text(node, False)
+    yield from _with_tails(node)
+
+
+def following(node: Node) -> Iterator[Node]:
+    if isinstance(node, Text):
+        return _with_tails(node.owner.itersiblings() if node.is_tail else node.owner)
+    siblings = _with_tails(node.itersiblings())
+    return _led_by(Text(node, True), siblings) if node.tail else siblings
+
+
+def preceding(node: Node) -> Iterator[Node]:
+    """Earlier siblings, the nearest first."""
+    if isinstance(node, Text):
+        if not node.is_tail:
+            return
+        node = node.owner
+        yield node
+    for sibling in node.itersiblings(preceding=True):
+        if sibling.tail:
+            yield Text(sibling, True)
+        yield sibling
+    if (above := node.getparent()) is not None and above.text:
+        yield Text(above, False)
+
+
+def onward(node: Node) -> Iterator[Node]:
+    return _led_by(node, following(node))
+
+
+def _led_by(node: Node, rest: Iterator[Node]) -> Iterator[Node]:
+    yield node
+    yield from rest
+
+
+def _with_tails(elements: Iterable[Element]) -> Iterator[Node]:
+    for element in elements:
+        yield element
+        if element.tail:
+            yield Text(element, True)
+
+
+def flow(nodes: Iterable[Node], skip: Callable[[Node], bool] | None = None) -> Iterator[Text | str]:
+    """The visible text nodes in order, with the gaps that the markup puts between them."""
+    stack: list[tuple[Iterator[Node], str]] = [(iter(nodes), "")]
+    while stack:
+        for node in stack[-1][0]:
+            if isinstance(node, Text):
+                yield node
+            elif node.tag == "br":
+                yield _BREAK
+            elif node.tag not in UNSEEN:
+                yield (edge := _EDGES.get(node.tag, ""))
+                if not (skip and skip(node)):
+                    stack.append((children(node), edge))
+                    break
+        else:
+            yield stack.pop()[1]
+
+
+def text_of(nodes: Iterable[Node], skip: Callable[[Node], bool] | None = None) -> str:
+    """White space collapsed, a line break for `br`, and a blank line between paragraphs."""
+    text = " ".join("".join(map(_printed, flow(nodes, skip))).split())
+    if _BREAK not in text:
+        return text
+    return _BREAKS.sub(lambda gap: "\n" * min(gap[0].count(_BREAK), 2), text).strip()
+
+
+def _printed(part: Text | str) -> str:
+    if isinstance(part, str):
+        return part
+    return part.text.replace("\n", _BREAK) if part.owner.tag == "pre" and not part.is_tail else part.text

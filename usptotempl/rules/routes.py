@@ -1,0 +1,166 @@
+"""Proposing routes to a node: by its name, by its position, and from a label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Literal, NamedTuple, TypeAlias
+
+from usptotempl.rules.nodes import Node, Text, following, lineage, parent, preceding
+from usptotempl.rules.spots import fork
+from usptotempl.rules.steps import TEXT, Axis, Finder, Match, Route, Step
+
+# What a route relies on. A label or a name says what the value is; the others only say where it was.
+Basis: TypeAlias = Literal["label", "name", "path", "position"]
+
+NAMING = re.compile(r"id|itemprop|property|name|headers|data-(?:field|key|label|name|role|test-?id|qa)")
+STYLING = ("size", "color", "role", "rel")
+SELF_EXPLAINING = frozenset({"h1", "title", "address", "time"})
+_IDENTIFIER = re.compile(r"(?!.*\d{4})[\w:.+#$-]{1,80}")
+MOST_ANCHORS = 4
+
+
+class Way(NamedTuple):
+    route: Route
+    basis: Basis
+    trust: float
+    says: str = ""  # the label or the names that the route relies on
+
+
+def plain(node: Node) -> Match:
+    """The node's tag and class names."""
+    if isinstance(node, Text):
+        return Match(TEXT)
+    names = " ".join(_class_names(node))
+    return Match(node.tag, (("class", names),) if names else ())
+
+
+def bare(node: Node) -> Match:
+    return Match(plain(node).tag)
+
+
+def _class_names(node: Node) -> list[str]:
+    names = [] if isinstance(node, Text) else node.get("class", "").split()
+    return [name for name in names if _IDENTIFIER.fullmatch(name)]
+
+
+def names(node: Node) -> list[Match]:
+    """Each attribute that might single the node out."""
+    if isinstance(node, Text):
+        return []
+    pairs = [
+        (str(name), str(value))
+        for name, value in node.items()
+        if (NAMING.fullmatch(str(name)) or name in STYLING) and _IDENTIFIER.fullmatch(str(value))
+    ]
+    pairs += [("class", name) for name in _class_names(node)[:3]]
+    found = [Match(node.tag, (pair,)) for pair in pairs]
+    return list(dict.fromkeys([*found, plain(node)] if plain(node).attributes else found))
+
+
+def pinned(step: Step, start: Node, goal: Node) -> Step:
+    """The step, with a position if it would reach other nodes too."""
+    found = step.take(start)
+    return step._replace(position=found.index(goal) + 1) if len(found) > 1 else step
+
+
+def down(line: Sequence[Node], *, pin: bool, classes: bool = True) -> Route:
+    """Steps from the first node of a lineage to its last."""
+    steps = [Step("child", plain(node) if classes else bare(node)) for node in line[1:]]
+    return tuple(map(pinned, steps, line, line[1:])) if pin else tuple(steps)
+
+
+def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
+    line = lineage(node)
+    for depth, match in _anchors(line):
+        anchor, below = Step("descendant", match), line[depth:]
+        says = " ".join(value for _, value in match.attributes)
+        routes = [(anchor, *down(below, pin=False)), (anchor, *down(below, pin=True))]
+        if len(below) > 2 and not isinstance(node, Text):
+            routes.append((anchor, Step("descendant", plain(node))))
+        for route in dict.fromkeys(routes):
+            found = finder.find(route)
+            named = bool(match.attributes or match.tag in SELF_EXPLAINING)
+            close = len(below) <= 2 or bool(plain(node).attributes)
+            trust = 0.98 ** len(route)
+            if len(found) > 1 or any(step.position for step in route):
+                yield Way(route, "position", 0.7 * trust, says)
+            else:
+                yield Way(route, "name" if named and close else "path", trust * (0.9 if named else 0.8), says)
+    yield Way(down(line, pin=True, classes=False), "position", 0.4)
+
+
+def _anchors(line: Sequence[Node]) -> Iterator[tuple[int, Match]]:
+    """Where a route may start: at the last few nodes of a lineage, or at a named one further up."""
+    named = 0
+    for depth in range(len(line) - 1, 0, -1):
+        node = line[depth]
+        if isinstance(node, Text) or named == MOST_ANCHORS:
+            continue
+        matches = names(node)
+        named += bool(matches)
+        if not matches and (len(line) - depth <= 3 or depth == 1):
+            matches = [bare(node)]
+        yield from ((depth, match) for match in matches)
+
+
+def to_label(label: Text, text: str, finder: Finder) -> Iterator[tuple[Route, Node]]:
+    """Routes to a label, with the node that each ends at. A label that repeats is told apart by its place."""
+    line = lineage(label)
+    end = label if label.is_tail else label.owner
+    holder = line[-2]
+    route: Route = (Step("descendant", plain(holder)._replace(label="" if label.is_tail else text)),)
+    if label.is_tail:
+        route += (Step("child", Match(TEXT, label=text)),)
+    yield route, end
+    for depth, match in _anchors(line[:-2]):
+        scoped = (
+            Step("descendant", match),
+            *down(line[depth:-2], pin=False),
+            route[0]._replace(axis="child"),
+        )
+        if finder.find(scoped + route[1:]) == [end]:
+            yield scoped + route[1:], end
+            return
+    if len(finder.find(route)) > 1:
+        yield (*down(line[:-2], pin=True), route[0]._replace(axis="child"), *route[1:]), end
+
+
+def between(start: Node, goal: Node, axis: Axis) -> Iterator[Route]:
+    """Routes from a label to a node near it. None of them passes another label of the same make."""
+    shared, ours, theirs = fork(start, goal)
+    route: Route = (Step("parent"),) * (len(ours) - bool(theirs) if ours else 0)
+    if ours and theirs:
+        walk = following(ours[0]) if axis == "next" else preceding(ours[0])
+        passed = [*takewhile(lambda node: node != theirs[0], walk), theirs[0]]
+        step = Step(axis, plain(theirs[0]), until=stops(ours[0], passed))
+        if theirs[0] not in (found := step.take(ours[0])):
+            return
+        route += (step._replace(position=found.index(theirs[0]) + 1),)
+    below = theirs if ours else [shared[-1], *theirs]
+    yield route + down(below, pin=True)
+    if ours and theirs:  # stripes and states change class names from page to page
+        step = route[-1]._replace(match=bare(theirs[0]), position=0)
+        step = step._replace(position=step.take(ours[0]).index(theirs[0]) + 1)
+        yield (*route[:-1], step, *down(below, pin=True, classes=False))
+
+
+def stops(label: Node, passed: Sequence[Node]) -> tuple[Match, ...]:
+    """What would begin the next field after a label, given that none of the passed nodes does."""
+    fitting = [
+        match
+        for match in (bare(label), plain(label), Match("br"), Match("hr"))
+        if not any(map(match.fits, passed))
+    ]
+    return tuple(
+        match for match in dict.fromkeys(fitting) if not match.attributes or bare(label) not in fitting
+    )
+
+
+def above(node: Node, levels: int) -> list[Node]:
+    """The node and its nearest ancestors, short of the root."""
+    found = [node]
+    while len(found) <= levels and (up := parent(found[-1])) is not None and parent(up) is not None:
+        found.append(up)
+    return found

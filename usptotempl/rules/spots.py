@@ -1,0 +1,122 @@
+"""Finding where an example's values stand on its page."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from usptotempl.page import Page
+from usptotempl.rules.nodes import Node, Text, flow, lineage, text_of
+from usptotempl.rules.text import squeeze
+
+MOST_SPOTS = 10
+LONGEST_GAP = 12  # text nodes that may interrupt a long value
+
+
+class Spot(NamedTuple):
+    """One occurrence of a value: from the text node `first` to `last`, by their numbers in the page."""
+
+    first: int
+    last: int
+    start: int
+    end: int
+    slack: int  # characters of those nodes that are not the value's
+    skipped: tuple[int, ...] = ()
+
+
+class Transcript:
+    """The visible text nodes of a page, and their squeezed text end to end."""
+
+    def __init__(self, page: Page) -> None:
+        pieces = [(part, squeeze(part.text)) for part in flow([page.root]) if isinstance(part, Text)]
+        self.nodes = [node for node, text in pieces if text]
+        self.texts = [text for _, text in pieces if text]
+        self.starts = [0, *accumulate(map(len, self.texts))]
+        self.whole = "".join(self.texts)
+        self._numbers = {node: number for number, node in enumerate(self.nodes)}
+
+    def numbers(self, nodes: Sequence[Node]) -> list[int]:
+        """Which text nodes lie in these nodes."""
+        return [self._numbers[part] for part in flow(nodes) if part in self._numbers]  # type: ignore[index]
+
+    def spots(self, value: str) -> list[Spot]:
+        """In page order. Parts of words count only if the value stands nowhere else."""
+        wanted = squeeze(value)
+        found = list(islice(self._unbroken(wanted), 2000))
+        apart = [spot for spot in found if self._stands_apart(spot)]
+        return apart or found or list(islice(self._interrupted(wanted), MOST_SPOTS))
+
+    def best_spots(self, value: str) -> list[Spot]:
+        return sorted(self.spots(value), key=lambda spot: spot.slack)[:MOST_SPOTS]
+
+    def rows(self, items: Sequence[str]) -> list[list[Spot]]:
+        """The places where all the items stand in order, the most compact first."""
+        spots = [self.spots(item) for item in items]
+        rows: dict[Spot, list[Spot]] = {}
+        for head in spots[0][:200]:
+            row = [head]
+            for choices in spots[1:]:
+                at = bisect_left(choices, row[-1].end, key=lambda spot: spot.start)
+                row += choices[at : at + 1]
+            if len(row) == len(items):
+                rows[row[-1]] = row
+        ranked = sorted(rows.values(), key=lambda row: row[-1].end - row[0].start + row[0].slack)
+        return ranked[:MOST_SPOTS]
+
+    def nearest(self, value: str) -> str:
+        """The text on the page that is most like a value which is not on it."""
+        wanted = " ".join(value.split())[:200].lower()
+        pairs = {wanted[at : at + 2] for at in range(len(wanted))}
+        texts = dict.fromkeys(text_of([node])[:200] for node in self.nodes)
+        likely = sorted(texts, key=lambda text: -sum(p in text.lower() for p in pairs) / (len(text) + 50))
+        return max(likely[:50], key=lambda t: SequenceMatcher(None, wanted, t.lower()).ratio(), default="")
+
+    def _unbroken(self, wanted: str) -> Iterator[Spot]:
+        start = -1
+        while (start := self.whole.find(wanted, start + 1)) >= 0:
+            end = start + len(wanted)
+            first, last = bisect_right(self.starts, start) - 1, bisect_left(self.starts, end) - 1
+            yield Spot(first, last, start, end, self.starts[last + 1] - self.starts[first] - len(wanted))
+
+    def _interrupted(self, wanted: str) -> Iterator[Spot]:
+        """Whole text nodes that spell the value once headings, adverts and the like are passed over."""
+        for first in (number for number, text in enumerate(self.texts) if wanted.startswith(text)):
+            done, skipped, last = 0, [], first
+            for number in range(first, len(self.texts)):
+                if wanted.startswith(self.texts[number], done):
+                    done, last = done + len(self.texts[number]), number
+                elif number - last > LONGEST_GAP or done == len(wanted):
+                    break
+                else:
+                    skipped.append(number)
+            between = tuple(number for number in skipped if number < last)
+            if done == len(wanted) and done > sum(len(self.texts[number]) for number in between):
+                yield Spot(first, last, self.starts[first], self.starts[last + 1], 0, between)
+
+    def _stands_apart(self, spot: Spot) -> bool:
+        return self._is_edge(spot.first, spot.start) and self._is_edge(spot.last, spot.end)
+
+    def _is_edge(self, number: int, offset: int) -> bool:
+        text, at = self.texts[number], offset - self.starts[number]
+        if at in (0, len(text)) or not text[at - 1 : at + 1].isalnum():
+            return True
+        return at in accumulate(len(squeeze(word)) for word in self.nodes[number].text.split())
+
+
+def around(text: str, value: str) -> Iterator[tuple[str, str]]:
+    """What stands before and after each occurrence of the value in a text."""
+    squeezed = list(map(squeeze, text))
+    origin = [at for at, chars in enumerate(squeezed) for _ in chars]
+    whole, wanted, start = "".join(squeezed), squeeze(value), -1
+    while (start := whole.find(wanted, start + 1)) >= 0:
+        yield text[: origin[start]], text[origin[start + len(wanted) - 1] + 1 :]
+
+
+def fork(one: Node, other: Node) -> tuple[list[Node], list[Node], list[Node]]:
+    """The ancestors that two nodes share, and the rest of the way down to each."""
+    ours, theirs = lineage(one), lineage(other)
+    shared = sum(a == b for a, b in zip(ours, theirs, strict=False))
+    return ours[:shared], ours[shared:], theirs[shared:]

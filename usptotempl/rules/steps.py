@@ -1,0 +1,126 @@
+"""The way to a value: a few steps through the page, as in XPath but kept as data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, takewhile
+from typing import Literal, NamedTuple, TypeAlias
+
+from usptotempl.page import Element
+from usptotempl.rules import nodes
+from usptotempl.rules.nodes import Node, Text
+from usptotempl.rules.text import label_words
+
+ANY = "*"
+TEXT = "#text"
+LONGEST_LABEL = 60
+
+Axis: TypeAlias = Literal["descendant", "child", "parent", "next", "previous", "onward"]
+
+
+class Match(NamedTuple):
+    """What a node must be. Of `class`, the node must have the given names and may have more."""
+
+    tag: str = ANY
+    attributes: tuple[tuple[str, str], ...] = ()
+    label: str = ""
+
+    def fits(self, node: Node) -> bool:
+        if isinstance(node, Text):
+            if self.tag != ANY and (self.tag != TEXT or node.text.isspace()):
+                return False
+        elif self.tag not in (node.tag, ANY):
+            return False
+        else:
+            for name, wanted in self.attributes:
+                found = node.get(name)
+                if found != wanted and not (found and name == "class" and _has_names(found, wanted)):
+                    return False
+        return not self.label or _opens_with(node, self.label)
+
+
+def _has_names(found: str, wanted: str) -> bool:
+    return wanted.partition(" ")[0] in found and set(found.split()).issuperset(wanted.split())
+
+
+def _opens_with(node: Node, label: str) -> bool:
+    """Whether the label is the node's first text."""
+    text = (node.text or "").strip()
+    if not text and not isinstance(node, Text) and len(node):
+        text = next(filter(None, (str(part).strip() for part in node.itertext())), "")
+    return 0 < len(text) <= 2 * LONGEST_LABEL and label_words(text) == label_words(label)
+
+
+class Step(NamedTuple):
+    axis: Axis
+    match: Match = Match()
+    position: int = 0  # among the nodes that match: 1 is the first, -1 the last, 0 all of them
+    until: tuple[Match, ...] = ()  # the walk ends before a node that fits any of these
+    outside_brackets: bool = False
+
+    def take(self, start: Node) -> list[Node]:
+        met = _descendants(start, self.match) if self.axis == "descendant" else self._neighbours(start)
+        if self.until:
+            met = takewhile(lambda node: not any(stop.fits(node) for stop in self.until), met)
+        if self.outside_brackets:
+            met = _outside_brackets(met)
+        found = filter(self.match.fits, met)
+        if self.position > 0:
+            return list(islice(found, self.position - 1, self.position))
+        return list(found)[self.position :]
+
+    def _neighbours(self, start: Node) -> Iterable[Node]:
+        elements_will_do = self.match.tag not in (ANY, TEXT) and not (self.until or self.outside_brackets)
+        if self.axis == "child" and elements_will_do and not isinstance(start, Text):
+            return start
+        return _AXES[self.axis](start)
+
+
+Route: TypeAlias = tuple[Step, ...]
+
+_AXES: dict[Axis, Callable[[Node], Iterable[Node]]] = {
+    "child": nodes.children,
+    "parent": lambda node: [] if (above := nodes.parent(node)) is None else [above],
+    "next": nodes.following,
+    "previous": nodes.preceding,
+    "onward": nodes.onward,
+}
+
+
+def _descendants(start: Node, match: Match) -> Iterable[Node]:
+    if isinstance(start, Text):
+        return ()
+    found = start.iterdescendants(match.tag)
+    if not match.attributes:
+        return found
+    # Most of the time of an extraction is spent here, so the many misses are weeded out cheaply.
+    name, wanted = match.attributes[0]
+    part = wanted.partition(" ")[0]
+    return [element for element in found if part in element.get(name, "")]
+
+
+def _outside_brackets(siblings: Iterable[Node]) -> Iterator[Node]:
+    depth = 0
+    for node in siblings:
+        if not depth:
+            yield node
+        if isinstance(node, Text):
+            depth = max(0, depth + node.text.count("(") - node.text.count(")"))
+
+
+class Finder:
+    """Follows routes through one page. Routes that begin alike share the work."""
+
+    def __init__(self, root: Element) -> None:
+        self._found: dict[Route, list[Node]] = {(): [root]}
+        self.texts: dict[object, list[str]] = {}
+
+    def find(self, route: Route) -> list[Node]:
+        known = len(route)
+        while (found := self._found.get(route[:known])) is None:
+            known -= 1
+        for step in route[known:]:
+            known += 1
+            found = list(dict.fromkeys(node for start in found for node in step.take(start)))
+            self._found[route[:known]] = found
+        return found

@@ -1,0 +1,90 @@
+"""Ways of comparing text: as a value, as a label, and by its looks."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+Value: TypeAlias = str | list[str] | None
+Kind: TypeAlias = Literal["words", "figures", "money", "address"]
+
+_INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")
+_WORD = re.compile(r"[^\W_]+")
+_COUNT_OR_PLURAL = re.compile(r"[(\[](?:\d+|e?s)[)\]]")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ADDRESS = re.compile(r"\S+[.@][^\W\d]{2,}\S*")
+
+
+def squeeze(text: str) -> str:
+    """What is left of a value when white space, entities and Unicode forms do not count.
+
+    >>> squeeze("6&#160;ft\\n5 in")
+    '6ft5in'
+    """
+    if "&" in text:
+        text = html.unescape(text)
+    if text.isascii():
+        return "".join(text.split())
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", text))
+
+
+def squeeze_all(value: Value) -> tuple[str, ...]:
+    return tuple(map(squeeze, [value] if isinstance(value, str) else value or ()))
+
+
+def has_word(text: str) -> bool:
+    return _WORD.search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def label_words(label: str) -> tuple[str, ...]:
+    """A label without its case, punctuation, plural or count.
+
+    >>> label_words("Inventor(s):") == label_words("INVENTORS (3)") == ("inventor",)
+    True
+    """
+    words = _WORD.findall(_COUNT_OR_PLURAL.sub("", label.lower())) or _WORD.findall(label)
+    return tuple(re.sub("ies$", "y", word).removesuffix("s") or word for word in words)
+
+
+def kinship(name: str, other: str) -> float:
+    """The share of a field's name that a label or an attribute repeats, judged by how words begin.
+
+    >>> kinship("filing_date", "Filed:"), kinship("list_price", "listPrice"), kinship("title", "row")
+    (0.5, 1.0, 0.0)
+    """
+    ours, theirs = (
+        {re.sub("(?<=...)(ing|ed|er|e)$", "", word)[:6] for word in label_words(_HUMP.sub(" ", text))}
+        for text in (name, other)
+    )
+    return len(ours & theirs) / len(ours) if ours else 0.0
+
+
+def kind_of(text: str) -> Kind:
+    """
+    >>> [kind_of(text) for text in ("$9,970", "(325) 674-2000", "www.acu.edu", "Apollo 13")]
+    ['money', 'figures', 'address', 'words']
+    """
+    text = text[:200]
+    if _ADDRESS.fullmatch(text):
+        return "address"
+    if sum(map(str.isdigit, text)) <= sum(map(str.isalpha, text)) / 2:
+        return "words"
+    return "money" if any(unicodedata.category(char) == "Sc" for char in text) else "figures"
+
+
+@lru_cache(maxsize=4096)
+def _shape(text: str) -> frozenset[str]:
+    """Neighbouring pairs in the text, with each run of letters as `a` and of digits as `9`."""
+    shape = re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "9", f"^{text}$"))
+    return frozenset(shape[at : at + 2] for at in range(len(shape) - 1))
+
+
+def likeness(one: str, other: str) -> float:
+    """How much two texts look like values of one field, from 0 to 1."""
+    ours, theirs = _shape(one[:80]), _shape(other[:80])
+    shorter, longer = sorted((len(one), len(other)))
+    return 0.6 * len(ours & theirs) / len(ours | theirs) + 0.4 * float((shorter / longer) ** 0.5)
