@@ -1,0 +1,189 @@
+"""The PPUBS protocol. It accepts only the forms of request that the real service is known to accept."""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from usptotempl.demo.catalogue import DATABASES, Catalogue, Entry
+from usptotempl.demo.faults import Faults
+from usptotempl.demo.messages import (
+    HTML,
+    JSON,
+    TEXT,
+    TOKEN_HEADER,
+    Refused,
+    Reply,
+    Request,
+    error_reply,
+    json_reply,
+    server_error,
+    unauthorized,
+)
+from usptotempl.demo.search import BY_DOCUMENT, BY_FAMILY, counts_reply, search_reply
+
+_QUERY_SHAPE = {
+    "caseId": int,
+    "searchType": int,
+    "databaseFilters": list,
+    **dict.fromkeys(("q", "queryName", "userEnteredQuery", "op", "qt", "viewName"), str),
+    **dict.fromkeys(("hl_snippets", "highlights"), str),
+    **dict.fromkeys(("spellCheck", "plurals", "britishEquivalents", "ignorePersist"), bool),
+}
+_SEARCH_SHAPE = {
+    "query": dict,
+    **dict.fromkeys(("start", "pageCount", "searchType", "queryId"), int),
+    **dict.fromkeys(("sort", "docFamilyFiltering", "showDocPerFamilyPref"), str),
+    **dict.fromkeys(("familyIdFirstPreferred", "familyIdSecondPreferred", "familyIdThirdPreferred"), str),
+    **dict.fromkeys(("familyIdEnglishOnly", "tagDocSearch"), bool),
+}
+_DATABASE_FILTERS = [{"databaseName": name, "countryCodes": []} for name in DATABASES]
+_MAX_PAGE_SIZE, _MAX_ALTERNATIVES = 1000, 200
+# Most bad syntax gives no hits, but @AS="x" and TTL/"a phrase" give 500.
+_FATAL_SYNTAX = re.compile(r'(?:^|[\s(])(?:@AS=|[A-Z]+/)"', re.IGNORECASE)
+
+
+@dataclass
+class _Session:
+    case_id: int
+    uses: int = 0
+
+
+class Service:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.sessions: dict[str, _Session] = {}
+        self._lock = threading.Lock()
+
+    def answer(self, request: Request, faults: Faults, redesign: str | None) -> Reply:
+        try:
+            return self._answer(request, faults, redesign)
+        except Refused as refusal:
+            return refusal.reply
+
+    def _answer(self, request: Request, faults: Faults, redesign: str | None) -> Reply:
+        endpoint = request.endpoint
+        if endpoint == "robots" and faults.robots is not None:
+            return Reply(200, faults.robots.encode(), TEXT)
+        if endpoint in ("robots", "other"):
+            return error_reply(404, request)
+        if request.method != ("GET" if endpoint in ("page", "document") else "POST"):
+            return error_reply(405, request)
+        if endpoint == "session":
+            return self._open_session(request)
+        session = self._session(request, faults)
+        if endpoint == "counts":
+            return json_reply(counts_reply(self.catalogue, _query(request, _json(request), session)))
+        if endpoint == "search":
+            return json_reply(search_reply(self.catalogue, _search(request, session), faults))
+        return self._page(request, redesign) if endpoint == "page" else self._document(request)
+
+    def _open_session(self, request: Request) -> Reply:
+        _require(request, _json(request) == -1, "the body must be -1")
+        token = secrets.token_urlsafe(33)
+        with self._lock:
+            case_id = 10_000_001 + len(self.sessions)
+            self.sessions[token] = _Session(case_id)
+        user_id = case_id + 10_000_000
+        case = {"caseId": case_id, "userId": user_id, "caseName": "Untitled Case", "applicationNumber": None}
+        reply = json_reply(
+            {
+                "userSessionId": user_id,
+                "ipAddress": None,
+                "userCase": case,
+                "userPreferences": {},
+                "versions": [],
+                "documentsLimitInQuery": 1000,
+                "sessionTimeOutTime": 1800,
+                "featureFlags": {},
+                "role": "ANONYMOUS_USER",
+                "sessionIdentifer": f"00000000-0000-0000-0000-{user_id:012}",  # sic
+            }
+        )
+        reply.headers[TOKEN_HEADER] = token
+        return reply
+
+    def _session(self, request: Request, faults: Faults) -> _Session:
+        """A token renewed in the header but left stale in the query, or the reverse, is refused."""
+        tokens = set(request.tokens)
+        session = self.sessions.get(tokens.pop()) if len(tokens) == 1 else None
+        if session is None:
+            raise Refused(unauthorized())
+        with self._lock:
+            session.uses += 1
+            if faults.session_lifetime is not None and session.uses > faults.session_lifetime:
+                raise Refused(unauthorized())
+        return session
+
+    def _page(self, request: Request, redesign: str | None) -> Reply:
+        if not re.search(r"text/html|text/\*|\*/\*", request.headers.get("accept", "*/*")):
+            return error_reply(406, request)
+        entry = self._entry(request)
+        page = self.catalogue.page(entry, redesign)
+        return Reply(200, page, HTML, served=entry.number) if page else error_reply(404, request)
+
+    def _document(self, request: Request) -> Reply:
+        if not request.parameters.get("queryId"):
+            return server_error("The given id must not be null!")
+        _require(request, request.parameters.get("includeSections") == "true", "includeSections must be true")
+        entry = self._entry(request)
+        document = self.catalogue.document(entry) if request.identifier == entry.guid else None
+        return Reply(200, document, served=entry.number) if document else error_reply(404, request)
+
+    def _entry(self, request: Request) -> Entry:
+        entry = self.catalogue.find(request.number)
+        if (
+            entry is None
+            or request.parameters.get("source") != entry.database
+            or request.identifier not in (entry.guid, entry.number, entry.printed_number)
+        ):
+            raise Refused(error_reply(404, request))
+        return entry
+
+
+def _require(request: Request, condition: bool, fault: str) -> None:
+    if not condition:
+        raise Refused(error_reply(400, request, f"Invalid request content: {fault}"))
+
+
+def _require_shape(request: Request, value: Any, shape: dict[str, type]) -> None:
+    _require(request, isinstance(value, dict), "an object is expected")
+    wrong = [key for key in shape | value if type(value.get(key)) is not shape.get(key)]
+    _require(request, not wrong, f"missing, unknown or of the wrong type: {', '.join(wrong)}")
+
+
+def _json(request: Request) -> Any:
+    _require(request, request.headers.get("content-type", "").startswith(JSON), f"the type must be {JSON}")
+    try:
+        return json.loads(request.body)
+    except ValueError:
+        return None
+
+
+def _query(request: Request, query: Any, session: _Session) -> Any:
+    _require_shape(request, query, _QUERY_SHAPE)
+    _require(request, query["caseId"] == session.case_id, "caseId belongs to another session")
+    _require(request, query["op"].upper() in ("AND", "OR"), "op must be AND or OR")
+    filters = query["databaseFilters"]
+    _require(request, bool(filters) and all(each in _DATABASE_FILTERS for each in filters), "databaseFilters")
+    unquoted = re.sub(r'"[^"]*"', '""', query["q"])
+    if _FATAL_SYNTAX.search(unquoted) or unquoted.upper().count(" OR ") >= _MAX_ALTERNATIVES:
+        raise Refused(server_error("The query could not be run."))
+    return query
+
+
+def _search(request: Request, session: _Session) -> Any:
+    search = _json(request)
+    _require_shape(request, search, _SEARCH_SHAPE)
+    _query(request, search["query"], session)
+    _require(request, search["docFamilyFiltering"] in (BY_FAMILY, BY_DOCUMENT), "docFamilyFiltering")
+    _require(
+        request, search["start"] >= 0 and 0 < search["pageCount"] <= _MAX_PAGE_SIZE, "start or pageCount"
+    )
+    if search["sort"] != "date_publ desc":
+        raise Refused(server_error(f"Unknown sort: {search['sort']}"))
+    return search
