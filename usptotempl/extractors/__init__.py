@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from usptotempl.extractors import patft, ppubs
+from usptotempl.extractors.recognise import PATFT, PPUBS, layout_of
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.record import NotAPatentPage, Patent
 
-BUILT_IN: dict[str, Callable[[Page], Patent]] = {}
+BUILT_IN: dict[str, Callable[[Page], Patent]] = {PPUBS: ppubs.read_page, PATFT: patft.read_page}
 
 
 def extract(html: Html) -> Patent:
     """The record of a Patent Public Search, PatFT or AppFT page. Any other page raises NotAPatentPage."""
     page = Page.of(html)
-    reasons = []
-    for read in BUILT_IN.values():
-        try:
-            return read(page)
-        except NotAPatentPage as refusal:
-            reasons.append(str(refusal))
-        except PageRefused as refusal:
-            raise NotAPatentPage(str(refusal)) from refusal
-    raise NotAPatentPage("; ".join(dict.fromkeys(reasons)))
+    try:
+        layout = page.derive(layout_of)
+        if layout is None:
+            _ = page.root  # a page past the limit on nesting is refused by that name
+        return BUILT_IN[layout or PPUBS](page)
+    except PageRefused as refusal:
+        raise NotAPatentPage(str(refusal)) from refusal

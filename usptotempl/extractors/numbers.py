@@ -25,9 +25,17 @@ _NUMBER = re.compile(
     (?: [ -]? [ABCEFHIJKOPS] \d? )?""",
     re.VERBOSE | re.ASCII,
 )
+_PLAIN = re.compile(r"[1-9][0-9]{6}")  # most citations
 # Eight digits from here up are a date: the first US patent was granted in 1790.
 _FIRST_DATE = 17_900_000
 _PUBLICATION_DIGITS = 11
+
+_APPLICATION = re.compile(
+    r"(?:(?P<series>\d\d?|D)/|(?P<joined>\d\d?|D)(?=\d{6}$))?(?P<serial>\d{1,6})", re.ASCII
+)
+_PCT = re.compile(r"PCT/?([A-Z]{2})/?(\d\d|\d{4})/?(\d{5,6})", re.ASCII)
+# The USPTO prints the design series, 29, as "D". Before this date designs shared the utility series.
+_SERIES_29_OPENED = "1992-10"
 
 
 def patent_number(text: str) -> str | None:
@@ -36,6 +44,8 @@ def patent_number(text: str) -> str | None:
     >>> [patent_number(text) for text in ("US 4,159,541 A", "Des. 252,199", "2015/0342550", "19790703")]
     ['4159541', 'D252199', '20150342550', None]
     """
+    if _PLAIN.fullmatch(text):
+        return text
     match = _NUMBER.fullmatch(" ".join(text.upper().split()))
     if not match:
         return None
@@ -56,3 +66,22 @@ def patent_type(number: str) -> str:
     if len(number) == _PUBLICATION_DIGITS:
         return "application"
     return _TYPES[number.rstrip("0123456789")]
+
+
+def application_number(text: str, filing_date: str | None = None) -> str | None:
+    """Series and serial. Old pages print the serial alone, and then it stays alone.
+
+    >>> [application_number(text) for text in ("05/862,033", "62006295", "42978", "PCTAU9400525")]
+    ['05/862033', '62/006295', '042978', 'PCT/AU94/00525']
+    >>> application_number("D/380,046", "2010-11-30")
+    '29/380046'
+    """
+    text = "".join(text.upper().replace(",", "").split())
+    if match := _PCT.fullmatch(text):
+        return "PCT/{}{}/{}".format(*match.groups())
+    if not (match := _APPLICATION.fullmatch(text)):
+        return None
+    series, serial = match["series"] or match["joined"], match["serial"].zfill(6)
+    if series == "D":
+        return f"{'29' if (filing_date or '') >= _SERIES_29_OPENED else 'D'}/{serial}"
+    return f"{series.zfill(2)}/{serial}" if series else serial

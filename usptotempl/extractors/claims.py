@@ -1,0 +1,131 @@
+"""Claims: where each starts, its number, and the claims that it refers to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from usptotempl.record import Claim
+
+# A reissue prints deleted text as .[.text.]. and added text as .Iadd.text.Iaddend.
+_OPENING_MARKS = r"(?P<marks>(?:(?:\.\[\.|\.Iadd\.|\[) ?){0,3})"
+_NUMBER = (
+    r"(?P<first>\d{1,4})(?:\.? ?(?:[-–—]|to|through) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}\(?(?i:cancel|delet)))?"
+)
+_START = re.compile(
+    rf"{_OPENING_MARKS}(?:(?i:claims?) )?{_NUMBER}(?: ?(?P<style>[.):])(?!\d)[.:]? ?| (?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
+    re.ASCII,
+)
+_RUN_IN = re.compile(r"[.:] (?=(\d{1,4})\. [A-Z])", re.ASCII)
+_ENDINGS = (".", '."', ".)", ".]", "##", "ed)")
+_STATEMENT = re.compile(
+    r"CLAIMS?\b:? ?|[^:]{0,400}?(?i:\bclaim(?:s|ed)?\b|Letters Patent)(?! \d)[^:]{0,120}: ?"
+)
+
+_ITEM = r"\d{1,4}(?![\d%]|\.\d| ?(?:%|wt|percent|parts?\b|mol|mg\b))"
+_JOIN = r"(?:,? (?:and/or|or|and|to|through) |, ?| ?[-–] ?)"
+_REFERENCE = re.compile(
+    rf"(?:laim|LAIM)[sS]?,? ?(?:Nos?\.? ?|number |\(|#)?(\d{{1,4}}(?:{_JOIN}(?:[cC]laim )?{_ITEM})*+)",
+    re.ASCII,
+)
+_RANGE = re.compile(r"(\d+)(?: ?(?:[-–]|to|through) ?(?:[cC]laim )?(\d+))?")
+_EARLIER_CLAIMS = re.compile(r"(?:preceding|previous|foregoing) claims?\b")
+_CLAIM_LEFT_OUT = re.compile(
+    r"The [^,;:\d]{1,80} (?:of|to|in) (\d{1,3}),? (?:wherein|further|where)\b", re.ASCII
+)
+_DELETED = re.compile(r"(?<=.)\.\[\.[^\[\]]*+\]\.")
+_MOST_CLAIMS = 10_000
+
+
+def read_claims(lines: Sequence[str]) -> list[Claim]:
+    """The claims in the lines of a claims section. Words before the first, such as "I claim:", are left out.
+
+    >>> read_claims(["I claim:", "1. A peg, where", "2.5<x.", "2. The peg of claim 1."])[1]
+    {'number': 2, 'text': 'The peg of claim 1.', 'depends_on': [1]}
+    """
+    preamble, numbered = _split(_break_run_ins(lines))
+    found: list[tuple[int | None, str]] = []
+    if not numbered:
+        found += ((None, text) for text in _unnumbered(preamble))
+    elif int(numbered[0][0]["first"]) == 2:
+        found += ((1, text) for text in _unnumbered(preamble)[-1:])
+    for start, body in numbered:
+        first = int(start["first"])
+        last = max(first, int(start["last"] or 0)) if len(found) < _MOST_CLAIMS else first
+        found += ((number, "\n".join(body).strip()) for number in range(first, last + 1))
+    highest = max((number or 0 for number, _ in found), default=0) or len(found)
+    return [
+        {"number": number, "text": text, "depends_on": _depends_on(text, number or place, highest)}
+        for place, (number, text) in enumerate(found, 1)
+    ]
+
+
+def _break_run_ins(lines: Sequence[str]) -> Iterator[str]:
+    """Some claims start in the middle of a line. Only a number that starts no line is looked for there."""
+    starts = [int(match["first"]) if (match := _START.match(line)) else None for line in lines]
+    at_line_start = set(starts)
+    latest = 0
+    for line, number in zip(lines, starts, strict=True):
+        latest, start = number or latest, 0
+        if latest + 1 not in at_line_start:
+            for match in _RUN_IN.finditer(line):
+                is_next = int(match[1]) == latest + 1 and latest + 1 not in at_line_start
+                if is_next and not line.endswith(("FIG", "Fig", "No", "NO"), 0, match.start()):
+                    yield line[start : match.start() + 1]
+                    latest, start = latest + 1, match.end()
+        yield line[start:]
+
+
+def _split(lines: Iterator[str]) -> tuple[list[str], list[tuple[re.Match[str], list[str]]]]:
+    """A numbered line starts a claim, unless it is a step of a list inside one."""
+    preamble: list[str] = []
+    claims: list[tuple[re.Match[str], list[str]]] = []
+    body, expected, next_step = preamble, 1, 1
+    for line in lines:
+        if start := _START.match(line):
+            number, text = int(start["first"]), line[start.end() :]
+            # A claim is one sentence, so a capital after a full stop is strong evidence.
+            is_sentence = (not body or body[-1].endswith(_ENDINGS)) and not text[:1].islower()
+            if not claims:
+                is_claim = number == 1 or not text[:1].islower()
+            elif number == expected:
+                is_claim = is_sentence or (
+                    number != next_step and start["style"] in (".", claims[0][0]["style"])
+                )
+            else:
+                is_claim = is_sentence and number != next_step and start["style"] == claims[0][0]["style"]
+            if is_claim:
+                body = [start["marks"] + text]
+                claims.append((start, body))
+                expected, next_step = int(start["last"] or number) + 1, 1
+                continue
+            next_step = number + 1
+        body.append(line)
+    return preamble, claims
+
+
+def _unnumbered(lines: list[str]) -> list[str]:
+    text = "\n".join(lines)
+    if statement := _STATEMENT.match(text):
+        text = text[statement.end() :]
+    return [claim for claim in re.split(r"(?<=\.)\n(?=[A-Z][a-z ])", text.strip()) if claim]
+
+
+def _depends_on(text: str, own: int, highest: int) -> list[int]:
+    if ".[." in text:
+        text = " ".join(_DELETED.sub("", text).replace(".Iadd.", " ").replace(".Iaddend.", " ").split())
+    numbers: set[int] = set()
+    references = _REFERENCE.findall(text)
+    for reference in references:
+        for place, (first, last) in enumerate(_RANGE.findall(reference)):
+            # Only the first may point forward: in "claim 1, 20 of which" the 20 is no claim.
+            if not place:
+                numbers.add(int(first))
+            numbers.update(range(int(first), min(int(last or first) + 1, own)))
+    if not references:
+        if match := _CLAIM_LEFT_OUT.match(text):
+            numbers.add(int(match[1]))
+        elif " claim" in text and (match := _EARLIER_CLAIMS.search(text)):
+            is_the_last = match[0].endswith("m") and text.endswith("the ", 0, match.start())
+            numbers.update(range(own - 1 if is_the_last else 1, min(own, highest)))
+    return sorted(number for number in numbers if 0 < number <= highest and number != own)

@@ -1,0 +1,139 @@
+"""The "Text View" pages of Patent Public Search: grants and published applications."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from usptotempl.extractors import parties, references, related
+from usptotempl.extractors.cells import Cell, Labels, known, lines, one_line, paragraphs, read_cells
+from usptotempl.extractors.classes import cpc_codes, ipc_codes, uspc_codes
+from usptotempl.extractors.dates import iso_date
+from usptotempl.extractors.form import IGNORED, SHARED_LABELS, Form
+from usptotempl.extractors.markup import escape_stray_brackets
+from usptotempl.extractors.recognise import PPUBS, require_layout
+from usptotempl.extractors.review import FALSE_CITATION_DATES, PARTY_KEYS, date_key, unreadable
+from usptotempl.page import Page, parse
+from usptotempl.record import ForeignCitation, Patent, UsCitation
+
+_LABELS = Labels(
+    {
+        **SHARED_LABELS,
+        "Filed (or PCT Filed):": "filing_date",
+        "Related U.S. Application Data": "related_applications",
+        "Publication Classification": IGNORED,
+        "Int. Cl.:": "ipc",
+        "LOC Cl.:": "ipc",
+        "U.S. Cl.:": "us_classes",
+        "Field of Classification Search": "field_of_search",
+        "Other Publications": "other_references",
+        "Background/Summary": "background",
+    }
+)
+_HEADING_LABELS = Labels(
+    {"Kind Code": "kind", "Date of Patent": "date", "Publication Date": "date", "Inventor(s)": IGNORED}
+)
+_COLUMNS = Labels(
+    {
+        "Patent No.": "number",
+        "Issued Date": "date",
+        "Application Date": "date",
+        "Patentee Name": "who",
+        "Country": "who",
+        "U.S. Cl.": IGNORED,
+        "CPC": IGNORED,
+    }
+)
+_TEXTS = ("abstract", "background", "description", "claims")
+
+
+def read_page(page: Page) -> Patent:
+    require_layout(page, PPUBS)
+    repaired = escape_stray_brackets(page.text)
+    form = Form(PPUBS, read_cells(page.root if len(repaired) == len(page.text) else parse(repaired)), _LABELS)
+    for name in form.sections.keys() - {""}:
+        form.sections[name] = _own_cells(form.sections[name], is_text=name in _TEXTS)
+    patent = form.patent
+    _read_heading(form)
+    form.read_shared()
+    if patent.pct:
+        # The label is "Filed (or PCT Filed)".
+        patent.pct["filing_date"] = patent.pct["filing_date"] or patent.filing_date
+    for key in PARTY_KEYS:
+        form.put(key, parties.from_list(form.cells(key)), "" if "N/A" in form.text(key) else None)
+    _read_classes(form)
+    _read_priority_claims(form)
+    _read_citations(form)
+    patent.related_applications, prose = related.from_continuity(lines(form.cells("related_applications")))
+    patent.description = paragraphs(prose + lines(form.cells("background") + form.cells("description")))
+    if images := page.text.count("img-content="):
+        patent.warnings.append(
+            f"images in the text, such as formulae and rare characters, are left out: {images}"
+        )
+    return form.finish(page)
+
+
+def _own_cells(cells: list[Cell], is_text: bool) -> list[Cell]:
+    """A section ends with the block that holds its label, or at a heading: a footer is no part of the last claim."""
+    return list(
+        takewhile(lambda cell: cell.depth >= cells[0].depth and (is_text or not cell.is_heading), cells)
+    )
+
+
+def _read_heading(form: Form) -> None:
+    heading = form.cells("")
+    labelled, _ = _HEADING_LABELS.split(heading)
+    form.put_kind(one_line(labelled["kind"][:1]))
+    date = one_line(labelled["date"][:1])
+    form.put(date_key(form.patent), iso_date(date), date)
+    # The title has no label. It is what remains between the labelled values and the first section.
+    rest = [cell for name, cells in labelled.items() for cell in (cells[1:] if name else ()) if cell.text]
+    titles = [cell for cell in heading if cell.is_heading and cell.text] or rest
+    form.patent.title = one_line(titles[:1]) or None
+
+
+def _read_classes(form: Form) -> None:
+    patent = form.patent
+    form.put("ipc", ipc_codes("; ".join(lines(form.cells("ipc")))))
+    # "CPC" and "USPC" head the lists inside these two sections, and the codes' forms tell them apart.
+    classes, searched = ("; ".join(lines(form.cells(name))) for name in ("us_classes", "field_of_search"))
+    patent.cpc, patent.uspc = cpc_codes(classes), uspc_codes(classes)
+    patent.field_of_search = cpc_codes(searched) + uspc_codes(searched)
+
+
+def _read_priority_claims(form: Form) -> None:
+    """Country, number and date follow each other with nothing to mark a row."""
+    rows: list[list[str]] = []
+    for text in lines(form.cells("priority_claims")):
+        is_country = len(text) <= 3 and text.isalpha()
+        if not rows or is_country or references.priority_claim_in(rows[-1])["date"]:
+            rows.append([])
+        rows[-1].append(text)
+    form.patent.priority_claims = [references.priority_claim_in(row) for row in rows]
+
+
+def _read_citations(form: Form) -> None:
+    patent = form.patent
+    patent.us_citations = [references.us_citation(*row) for row in _grid(form, "us_citations")]
+    patent.foreign_citations = [references.foreign_citation(*row) for row in _grid(form, "foreign_citations")]
+    citations: list[UsCitation | ForeignCitation] = [*patent.us_citations, *patent.foreign_citations]
+    # The service prints December of the year before for every date. Any other month would show that it is mended.
+    if {citation["date"][4:] for citation in citations if citation["date"]} == {"-12"}:
+        for citation in citations:
+            citation["date"] = None
+        patent.warnings.append(FALSE_CITATION_DATES)
+
+
+def _grid(form: Form, key: str) -> list[tuple[str, str, str]]:
+    """Number, date and name or country of each row. The cells are flat, so the column headings give the width."""
+    texts = [cell.text.replace("\n", " ") for cell in form.cells(key)]
+    columns = list(takewhile(bool, map(_COLUMNS.name, texts)))
+    width = len(columns)
+    if not {"number", "date", "who"} <= set(columns):
+        form.put(key, [])
+        return []
+    number, date, who = (texts[width + columns.index(name) :: width] for name in ("number", "date", "who"))
+    rows = [row for row in zip(number, date, who, strict=False) if known(row[0])]
+    if len(texts) % width:
+        form.patent.warnings.append(unreadable(key, "a table with a broken row"))
+        return list(takewhile(lambda row: iso_date(row[1]), rows))
+    return rows
