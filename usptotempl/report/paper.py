@@ -16,6 +16,7 @@ FEATURES = DomFeatures._fields
 PAPER_K = 5
 FIGURE_KS = (3, 4, 5, 6)
 LARGEST_K = 8
+QUICK_STARTS = 8  # for each k that only adds a point to the curves
 SAMPLE_PAGES = 7
 SILHOUETTE_PAGES = 1_000  # it needs the distance between every two of them
 
@@ -41,7 +42,10 @@ class PaperResults:
         self.matrix = np.array(features, dtype=np.float64).reshape(-1, len(FEATURES))
         self.distinct = len(np.unique(self.matrix, axis=0))
         self.k = min(PAPER_K, self.distinct)
-        self.fits = {k: KMedians(k).fit(self.matrix) for k in range(1, min(LARGEST_K, self.distinct) + 1)}
+        self.fits = {
+            k: KMedians(k, n_init=None if k in FIGURE_KS else QUICK_STARTS).fit(self.matrix)
+            for k in range(1, min(LARGEST_K, self.distinct) + 1)
+        }
         self.costs = {k: fit.inertia_ for k, fit in self.fits.items()}
         self.silhouettes = self._silhouettes()
         columns = dict(zip(FEATURES, self.matrix.T, strict=True))

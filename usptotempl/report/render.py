@@ -37,7 +37,6 @@ def render(summary: Summary, model: TemplateModel | None, tally: Tally, results:
         loader=FunctionLoader(lambda name: files(__package__).joinpath(name).read_text("utf-8")),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(

@@ -1,0 +1,195 @@
+import csv
+import io
+import re
+from urllib.request import urlopen
+
+import pytest
+from lxml import html
+
+from tests.feeds.samples import party
+from tests.report.samples import features, patent, report_of, rows, summary, text, write
+from usptotempl.record import Patent
+from usptotempl.report import Report
+from usptotempl.templates import Match, TemplateModel
+
+SCRIPT = "\"><script>alert(1)</script><img src=x onerror='alert(1)'>{{ 7 * 7 }}"
+
+
+@pytest.mark.parametrize(
+    ("facts", "verdict"),
+    [
+        ({"complete": True, "expected": 1200, "extracted": 1200}, "Complete 1,200 of 1,200 expected records"),
+        (
+            {"complete": True, "limited": True, "expected": 9, "extracted": 1},
+            "Complete, up to the limit 1 of 9",
+        ),
+        (
+            {"expected": 3, "extracted": 3, "partial": 1},
+            "Incomplete 3 of 3 expected records extracted. 1 read",
+        ),
+        ({"error": "A sign-in is needed."}, "Failed 0 records extracted. A sign-in is needed."),
+    ],
+)
+def test_the_verdict_comes_first(tmp_path, facts, verdict):
+    first = text(write(tmp_path, [], **facts).find(".//main")[0])
+    assert first.startswith(verdict)
+    assert ("Nothing is missing" in first) == verdict.startswith("Complete 1,200")
+
+
+@pytest.mark.parametrize("source", ["demo", "ppubs"])
+def test_invented_samples_say_so_at_the_top(tmp_path, source):
+    assert text(write(tmp_path, [], source=source).body).startswith("Invented samples") == (source == "demo")
+
+
+def test_thousands_of_missing_numbers_are_grouped_by_reason(tmp_path):
+    missing = [{"number": f"x{n}", "reason": f"odd fault {n}"} for n in range(5000)]
+    missing += [{"number": str(n), "reason": "HTTP 404"} for n in range(9000)]
+    found = text(write(tmp_path, [], missing=missing).get_element_by_id("missing"))
+    assert "9,000 HTTP 404 0 1 2 " in found
+    assert " 99 and 8,900 more " in found
+    assert "and 4,989 more, for other reasons" in found
+    assert (tmp_path / "report.html").stat().st_size < 30_000
+
+
+def test_what_needs_attention_stands_out(tmp_path):
+    patents = [
+        patent(0, warnings=["a doubt", "partial: no claims were read"]),
+        patent(1, template=None, variant=None),
+        Patent(number="D1", extractor="ppubs-json"),
+    ]
+    repair = {"template": "t2", "pages": 40, "repaired": False, "learned": ["title"], "lacking": ["cpc"]}
+    page = write(tmp_path, patents, repairs=[repair], changes=["t2 is new"], warnings=["Slow down"])
+    alerts = {alert.get("id"): text(alert) for alert in page.find_class("alert")}
+    assert alerts["partial"].endswith("1 no claims were read 4000000")
+    assert alerts["unknown"].startswith("1 unknown page ")
+    assert alerts["unknown"].endswith(" 4000001")
+    assert "t2 (40 pages) was not repaired. Learned: title. Still lacking: cpc." in alerts["repairs"]
+    assert "t2 is new" in alerts["changes"]
+    assert "Slow down" in alerts["warnings"]
+    assert "1 record read from a JSON document" in text(page.get_element_by_id("verdict"))
+
+
+def test_blocks_and_variants(tmp_path):
+    block_sets = [{"Inventor:", "Assignee:"}] * 2 + [{"Inventor:", "Assignee:", "Priority"}, {"Inventor:"}]
+    patents = [patent(0, variant=Match("t1", 0, blocks).variant) for blocks in block_sets]
+    page = write(tmp_path, [*patents, patent(0, template="t2", variant=Match("t2", 0, set()).variant)])
+    [card] = page.xpath("//details[starts-with(@id, 'blocks-')]")
+    assert rows(card)[1:] == [
+        ["Block", "Pages", "", "2", "1", "1"],
+        ["Assignee:", "75%", "", "●", "●", "·"],
+        ["Priority", "25%", "", "·", "●", "·"],
+    ]
+    assert text(card).endswith("On all of these pages: Inventor:")
+    assert [row[:5] for row in rows(page.get_element_by_id("template-list"))[1:]] == [
+        ["t1", "4", "", "ppubs", "3"],
+        ["t2", "1", "", "ppubs", "1"],
+    ]
+
+
+def test_fill_rates_never_round_away_an_exception(tmp_path):
+    page = write(tmp_path, [patent(0)], fill_rates={"t1": {"title": 0.999, "pct": 0}, "t2": {"title": 1}})
+    assert rows(page.get_element_by_id("fill-rates")) == [
+        ["", "title", "pct"],
+        ["t1", ">99", "0"],
+        ["t2", "100", "–"],
+    ]
+
+
+def test_a_patent_counts_once_for_an_assignee_or_a_class(tmp_path):
+    first = Patent(
+        number="1", assignees=[party("B"), party("B")], cpc=["G02B13/004", "G02B9/62"], uspc=["2/1"]
+    )
+    second = Patent(number="2", assignees=[party("A"), party("B")], cpc=["H04N23/55", "G02B1/04"])
+    page = write(tmp_path, [first, second])
+    assert rows(page.get_element_by_id("assignees")) == [["B", "", "2"], ["A", "", "1"]]
+    assert rows(page.get_element_by_id("cpc")) == [["G02B", "", "2"], ["H04N", "", "1"]]
+    assert rows(page.get_element_by_id("uspc")) == [["2", "", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("patents", "panels"),
+    [
+        ([], []),
+        ([patent(0)], ["k = 1"]),
+        ([patent(0)] * 30, ["k = 1"]),
+        ([patent(0), patent(1)], ["k = 2"]),
+        ([patent(n) for n in range(3)], ["k = 3"]),
+        ([patent(0, features=features(1, 0, 1)), patent(1, features=features(900_000, 5000))], ["k = 2"]),
+    ],
+)
+def test_few_or_identical_pages(tmp_path, patents, panels):
+    page = write(tmp_path, patents)
+    assert [text(caption) for caption in page.xpath("//*[@id='figure3']//figcaption")] == panels
+    assert not {"nan", "inf", "None"} & set(re.findall(r"[a-zA-Z]+", html.tostring(page, encoding="unicode")))
+    assert all(page.get_element_by_id(link[1:]) is not None for link in page.xpath("//nav/a/@href"))
+
+
+def test_a_large_run_lists_its_first_patents_and_stays_small(tmp_path):
+    page = write(tmp_path, (patent(n) for n in range(20_000)))
+    listed = rows(page.get_element_by_id("patents"))[1:]
+    assert [row[0] for row in listed] == [str(4_000_000 + n) for n in range(1000)]
+    assert listed[7][1:4] == ["Sample kettle with 7 spouts", "1979-07-03", "Roe; Ann +1"]
+    assert "The first 1,000 of 20,000 patents" in text(page.body)
+    for legend in page.find_class("legend"):
+        assert sum(int(key.text.replace(",", "")) for key in legend) == 20_000
+    assert len(page.find_class("legend")) == 4
+    assert (tmp_path / "report.html").stat().st_size < 500_000
+
+
+def test_text_from_pages_stays_text(tmp_path):
+    model = TemplateModel.fit(["<p>one</p>"])
+    [template] = model.templates.values()
+    template.typical = "javascript:alert(1)"
+    hostile = patent(
+        0,
+        number=SCRIPT,
+        title=SCRIPT,
+        url="javascript:alert(1)",
+        inventors=[party(SCRIPT)],
+        assignees=[party(SCRIPT)],
+        uspc=[SCRIPT],
+        template=template.id,
+        variant=SCRIPT,
+        warnings=[f"partial: {SCRIPT}"],
+    )
+    page = write(
+        tmp_path,
+        [
+            hostile,
+            patent(1, template=template.id),
+            patent(2, number=f"https://a.invalid/{SCRIPT}", template=None),
+        ],
+        model,
+        **dict.fromkeys(["run", "source", "selection", "error", "finished_at"], SCRIPT),
+        missing=[{"number": "javascript:alert(1)", "reason": SCRIPT}],
+        changes=[SCRIPT],
+        fill_rates={SCRIPT: {SCRIPT: 1}},
+    )
+    assert rows(page.get_element_by_id("patents"))[1][1] == SCRIPT
+    assert rows(page.get_element_by_id("template-list"))[1][-1] == "javascript:alert(1)"
+    assert not page.xpath("//script | //img | //link | //@src | //@onerror")
+    links = {link for link in page.xpath("//@href") if not link.startswith(("#", "data:text/csv;"))}
+    assert links == {f"https://a.invalid/{SCRIPT}"}
+
+
+def test_pages_that_are_not_patents(tmp_path):
+    report = Report()
+    report.add_page("a.html", "t1", "plain", features(20, 10))
+    report.add_page("b\udcff.html", "t1", None, features(30, 15))
+    report.write(tmp_path / "report.html", summary(), None)
+    page = html.document_fromstring((tmp_path / "report.html").read_text("utf-8"))
+    assert page.xpath("//section/@id") == ["verdict", "templates", "paper"]
+    assert rows(page.get_element_by_id("table1"))[1:] == [
+        ["a.html", "20", "10", "19", "9", "11"],
+        ["b?.html", "30", "15", "29", "9", "16"],
+    ]
+
+
+def test_the_download_links_hold_the_same_tables_as_the_files(tmp_path):
+    patents = [patent(0, number="=1+1"), patent(1)]
+    report_of(patents).write_tables(tmp_path / "tables")
+    links = write(tmp_path, patents).find_class("download")
+    saved = {link.get("download"): urlopen(link.get("href")).read() for link in links}
+    assert saved == {path.name: path.read_bytes() for path in (tmp_path / "tables").iterdir()}
+    first = next(csv.DictReader(io.StringIO(saved["table1-features.csv"].decode("utf-8-sig"))))
+    assert first["page"] == "'=1+1"
