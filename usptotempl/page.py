@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -70,3 +71,8 @@ def parse(text: str) -> Element:
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise PageRefused(f"the page nests deeper than the limit of {MAX_DEPTH:,} elements")
     return etree.Element("html") if root is None else root
+
+
+def timestamp() -> str:
+    """Now, in the form of `fetched_at`."""
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
