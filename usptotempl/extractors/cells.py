@@ -7,11 +7,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
-
-from lxml import etree
 
 from usptotempl.page import Element
 
@@ -42,12 +40,14 @@ _BLOCKS = _HEADINGS | {
 _RUNNING_TEXT = _HEADINGS | {"a", "b", "em", "font", "i", "li", "p", "strong", "td", "th"}
 _UNSEEN = {"annotation", "button", "nav", "noscript", "script", "style", "svg", "template", "title"}
 _BOLD = {"b", "strong"}
-_SPECIAL = _BLOCKS | _UNSEEN | _BOLD | {"br", "img", "span"}
+_STAND_INS = {"br": BREAK, "img": " ", **dict.fromkeys(_UNSEEN, "")}
+_SPECIAL = {*_BLOCKS, *_BOLD, *_STAND_INS, "span"}
 _PLACEHOLDERS = {"N/A", "None", "None/None", "null"}
 _LONGEST_LABEL = 60
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True)
+class Cell:
     text: str  # clean lines, joined by "\n"
     marked: str  # as found, with the marks above
     row: int  # counts the table rows so far
@@ -57,57 +57,74 @@ class Cell(NamedTuple):
 
 def read_cells(root: Element) -> list[Cell]:
     """The cells in page order. The only empty ones are those of tables and grids, which hold a column's place."""
-    reader = _Reader()
     # libxml2 puts whatever follows a `</html>` beside the root.
-    for tree in (root, *root.itersiblings("*")):
-        reader.read(tree)
-    return reader.cells
+    return _Reader().read(iter([root, *root.itersiblings("*")]))
 
 
 class _Reader:
+    """Most of an extractor's time is spent here, so elements without children take short cuts."""
+
     def __init__(self) -> None:
         self.cells: list[Cell] = []
         self.pieces: list[str] = []
         self.blocks: list[tuple[Element, int]] = []  # those now open, each with the count of cells before it
         self.row = self.depth = self.headings = 0
 
-    def read(self, tree: Element) -> None:
+    def read(self, elements: Iterator[Element]) -> list[Cell]:
         add = self.pieces.append
-        walk = etree.iterwalk(tree, events=("start", "end"))
-        for event, element in walk:
-            tag = element.tag
-            if event == "end":
-                if tag in _SPECIAL:
-                    self.close(element, tag)
-                text = element.tail
-            elif tag in _UNSEEN:
-                walk.skip_subtree()  # type: ignore[attr-defined]
-                continue
+        parents: list[tuple[Element, Iterator[Element]]] = []  # pages nest too deep for recursion
+        while True:
+            for element in elements:
+                tag = element.tag
+                if len(element) and tag not in _UNSEEN:
+                    if tag in _SPECIAL:
+                        self.open(element, tag)
+                    add(element.text or "")
+                    parents.append((element, elements))
+                    elements = iter(element)
+                    break
+                if tag not in _SPECIAL:
+                    add(element.text or "")
+                elif tag in _BOLD:
+                    add(f"{BOLD}{element.text or ''}{END_BOLD}")
+                else:
+                    self.read_leaf(element, tag)
+                add(element.tail or "")
             else:
-                if tag in _SPECIAL:
-                    self.open(element, tag)
-                text = element.text
-            if text:
-                add(text)
+                if not parents:
+                    return self.cells
+                element, elements = parents.pop()
+                self.close(element)
+                add(element.tail or "")
+
+    def read_leaf(self, element: Element, tag: str) -> None:
+        if tag in _STAND_INS:
+            self.pieces.append(_STAND_INS[tag])
+        elif tag == "span" and not self.stands_alone(element):
+            self.pieces.append(element.text or "")
+        else:
+            self.end_cell()
+            marked = element.text or ""
+            text = " ".join(marked.split())
+            if text or tag in _GRID_CELLS:
+                self.cells.append(
+                    Cell(text, marked, self.row, self.depth, self.headings > 0 or tag in _HEADINGS)
+                )
+                self.depth = len(self.blocks)
 
     def open(self, element: Element, tag: str) -> None:
         if tag in _BOLD:
-            if not _is_highlight(element):
-                self.pieces.append(BOLD)
-        elif tag == "br":
-            self.pieces.append(BREAK)
-        elif tag == "img":
-            self.pieces.append(" ")
+            self.pieces.append("" if _is_highlight(element) else BOLD)
         elif tag != "span" or self.stands_alone(element):
             self.end_cell()
             self.blocks.append((element, len(self.cells)))
             self.row += tag == "tr"
             self.headings += tag in _HEADINGS
 
-    def close(self, element: Element, tag: str) -> None:
+    def close(self, element: Element) -> None:
+        tag = element.tag
         if tag in _BOLD:
-            if not _is_highlight(element):
-                self.pieces.append(END_BOLD)
+            self.pieces.append("" if _is_highlight(element) else END_BOLD)
         elif self.blocks and self.blocks[-1][0] is element:
             self.end_cell(keep_empty=tag in _GRID_CELLS and self.blocks[-1][1] == len(self.cells))
             self.blocks.pop()
@@ -116,19 +133,15 @@ class _Reader:
 
     def stands_alone(self, span: Element) -> bool:
         """Whether a span is a cell of a grid, as opposed to a few words of running text."""
+        if (span.tail or "").strip() or any(map(str.strip, reversed(self.pieces))):
+            return False
         parent = span.getparent()
-        return (
-            parent is not None
-            and parent.tag not in _RUNNING_TEXT
-            and not (span.tail or "").strip()
-            and all(map(str.isspace, reversed(self.pieces)))
-        )
+        return parent is not None and parent.tag not in _RUNNING_TEXT
 
     def end_cell(self, keep_empty: bool = False) -> None:
-        marked = "".join(self.pieces)
+        marked = "".join(self.pieces).strip()
         self.pieces.clear()
-        text = clean(marked) if marked.strip() else ""
-        if text or keep_empty:
+        if (text := marked and clean(marked)) or keep_empty:
             self.cells.append(Cell(text, marked, self.row, self.depth, self.headings > 0))
             self.depth = len(self.blocks)
 
@@ -140,8 +153,14 @@ def _is_highlight(bold: Element) -> bool:
 
 def clean(marked: str) -> str:
     """Without marks, blank lines or runs of white space."""
-    text = " ".join(marked.replace(BOLD, "").replace(END_BOLD, "").split())
-    return "\n".join(filter(None, map(str.strip, text.split(BREAK)))) if BREAK in text else text
+    text = marked.replace(BOLD, "").replace(END_BOLD, "")
+    if BREAK not in text:
+        return " ".join(text.split())
+    # Splitting a long text into words is slow, and after these two steps few lines need it.
+    rough = map(str.strip, text.replace("\n", " ").replace("  ", " ").split(BREAK))
+    return "\n".join(
+        line if line.isprintable() and "  " not in line else " ".join(line.split()) for line in rough if line
+    )
 
 
 def known(text: str) -> str | None:
@@ -180,7 +199,11 @@ class Labels:
         self.names = {_spelling(label): name for label, name in names.items()}
 
     def name(self, text: str) -> str | None:
-        return self.names.get(_spelling(text)) if 0 < len(text) <= _LONGEST_LABEL else None
+        could_be = 0 < len(text) <= _LONGEST_LABEL and not text[-1].isdigit()
+        return self.names.get(_spelling(text)) if could_be else None
+
+    def starts(self, cell: Cell) -> bool:
+        return bool(self.name(cell.text) or _CREDIT.match(cell.text))
 
     def split(self, cells: Iterable[Cell]) -> tuple[defaultdict[str, list[Cell]], list[str]]:
         """The cells under each label, with those before the first under "", and the labels that are not known."""
@@ -205,6 +228,6 @@ def _detach_credits(cells: Iterable[Cell]) -> Iterable[Cell]:
     """Both layouts run the labels of examiners and attorneys into the same cell as their values."""
     for cell in cells:
         if _CREDIT.match(cell.text):
-            yield from (cell._replace(text=part.strip()) for part in _CREDIT.split(cell.text)[1:])
+            yield from (replace(cell, text=part.strip()) for part in _CREDIT.split(cell.text)[1:])
         else:
             yield cell

@@ -25,13 +25,13 @@ _STATEMENT = re.compile(
 _ITEM = r"\d{1,4}(?![\d%]|\.\d| ?(?:%|wt|percent|parts?\b|mol|mg\b))"
 _JOIN = r"(?:,? (?:and/or|or|and|to|through) |, ?| ?[-–] ?)"
 _REFERENCE = re.compile(
-    rf"(?:laim|LAIM)[sS]?,? ?(?:Nos?\.? ?|number |\(|#)?(\d{{1,4}}(?:{_JOIN}(?:[cC]laim )?{_ITEM})*+)",
+    rf"(?:laim|LAIM)[sS]?,? ?(?:Nos?\.? ?|number |of |\(|#)?(\d{{1,4}}(?:{_JOIN}(?:[cC]laim )?{_ITEM})*+)",
     re.ASCII,
 )
 _RANGE = re.compile(r"(\d+)(?: ?(?:[-–]|to|through) ?(?:[cC]laim )?(\d+))?")
 _EARLIER_CLAIMS = re.compile(r"(?:preceding|previous|foregoing) claims?\b")
-_CLAIM_LEFT_OUT = re.compile(
-    r"The [^,;:\d]{1,80} (?:of|to|in) (\d{1,3}),? (?:wherein|further|where)\b", re.ASCII
+_CLAIM_MISSPELT = re.compile(
+    r"The [^,;:\d]{1,80} (?:of|to|in) (?:c[a-z]{2,5} )?(\d{1,3}),? (?:wherein|further|where)\b", re.ASCII
 )
 _DELETED = re.compile(r"(?<=.)\.\[\.[^\[\]]*+\]\.")
 _MOST_CLAIMS = 10_000
@@ -123,7 +123,7 @@ def _depends_on(text: str, own: int, highest: int) -> list[int]:
                 numbers.add(int(first))
             numbers.update(range(int(first), min(int(last or first) + 1, own)))
     if not references:
-        if match := _CLAIM_LEFT_OUT.match(text):
+        if match := _CLAIM_MISSPELT.match(text):
             numbers.add(int(match[1]))
         elif " claim" in text and (match := _EARLIER_CLAIMS.search(text)):
             is_the_last = match[0].endswith("m") and text.endswith("the ", 0, match.start())

@@ -13,7 +13,6 @@ from usptotempl.extractors.dates import iso_date
 from usptotempl.extractors.numbers import application_number, patent_number, patent_type
 from usptotempl.extractors.recognise import unreadable_page
 from usptotempl.extractors.review import CUT_OFF, review, unreadable
-from usptotempl.page import Page
 from usptotempl.record import PARTIAL, Patent
 
 IGNORED = "ignored"  # the record has no key for these
@@ -45,6 +44,7 @@ SHARED_LABELS = {
     **dict.fromkeys(("Notice:", "[*] Notice:", "Correspondence Address:", "References Cited"), IGNORED),
 }
 _END_OF_HTML = re.compile(r"</html\s*+>", re.IGNORECASE)
+_CLASSES = re.compile(r"U\.S\.\s++Cl")
 _KIND = re.compile(r"[A-Z]\d?")
 
 
@@ -84,23 +84,25 @@ class Form:
         patent = self.patent
         self.read("filing_date", iso_date)
         self.read("application_number", lambda text: application_number(text, patent.filing_date))
-        self.read("family_id", lambda text: text if text.lstrip("-").isdigit() else None)
+        family = self.text("family_id")
+        patent.family_id = family if family.isdigit() else None  # designs have no family
         for key in ("primary_examiner", "assistant_examiner", "attorney"):
             self.read(key, known)
         patent.pct = references.pct(
             *map(self.text, ("pct_number", "pct_filed", "pct_publication", "pct_published"))
         )
         patent.abstract = paragraphs(lines(self.cells("abstract")))
-        patent.other_references = lines(self.cells("other_references"))
+        # PatFT puts a stray full stop between the references.
+        patent.other_references = [line.removesuffix(" .") for line in lines(self.cells("other_references"))]
         publications = [
             text for text in lines(self.cells("prior_publications")) if not text.replace(" ", "").isalpha()
         ]
         self.put("prior_publications", references.prior_publications(publications), " ".join(publications))
         patent.claims = read_claims(lines(self.cells("claims")))
 
-    def finish(self, page: Page, *, reached_end: bool = True) -> Patent:
+    def finish(self, html: str, *, reached_end: bool = True) -> Patent:
         patent = self.patent
-        if not (reached_end and _is_closed(page.text)):
+        if not (reached_end and _is_closed(html)):
             patent.warnings.append(CUT_OFF)
         elif patent.claims and patent.type != "design" and "description" not in self.sections:
             patent.warnings.append(f"{PARTIAL}found no description")
@@ -109,8 +111,9 @@ class Form:
 
 
 def _is_closed(html: str) -> bool:
-    """Whether the document has its end tag. One in the first half belongs to a banner."""
-    return _END_OF_HTML.search(html, len(html) // 2) is not None
+    """Whether the document has its end tag. One before the classes belongs to a banner."""
+    classes = _CLASSES.search(html)
+    return _END_OF_HTML.search(html, classes.end() if classes else 0) is not None
 
 
 def _find_number(cells: list[Cell], layout: str) -> tuple[str, int]:

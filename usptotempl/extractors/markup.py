@@ -1,37 +1,53 @@
-"""Patent Public Search leaves `<` unescaped in text, where a parser takes `0<f1/f<30` for a tag and drops what follows."""
+"""Mends the escaping of Patent Public Search, which leaves some text unescaped and escapes some twice.
+
+A parser takes the raw `<` of `0<f1/f<30` for a tag, and drops the text up to the next `>`.
+"""
 
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from lxml.html.defs import tags
 
-_VALUE = r"""\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>=]++)"""
-# Every `<` that is not plainly markup. `a<b and c>d` is text, so an attribute needs a value.
+_ATTRIBUTE = r"""\s++[\w:-]++"""
+_VALUE = r"""\s*+=\s*+(?:"[^"]*+"|'[^'<]*+'|[^\s"'<>=]++)"""
+_FREQUENT = "b|i|br|span|figref|strong|m[ino]|mrow|msu[bp]"
+# Every `<` that is not plainly markup, and the tags of paragraphs.
 _DOUBTFUL = re.compile(
-    rf"""<(?! /[A-Za-z][\w:-]*+\s*+> | (?:b|i|p|m[inor]|mrow|figref|span)> | br\ ?/?>
+    rf"""<(?! /(?:{_FREQUENT})> | (?:{_FREQUENT}) (?:\ [a-z]++="[^"]*+")*+ \ ?/?>
             | !-- | !(?i:doctype) | \?[\w-]++[^<>]*+(?<=\?)> )
-    (?: (?P<name>[A-Za-z][\w:-]*+) (?:\s++[\w:-]++{_VALUE})*+ (?P<bare>\s++[\w:-]++(?:{_VALUE})?)*+ \s*+ (?P<end>/?>) )?""",
+    (?: (?P<slash>/?) (?P<name>[A-Za-z][\w:-]*+) (?:{_ATTRIBUTE}{_VALUE})*+
+        (?P<bare>{_ATTRIBUTE}(?:{_VALUE})?)*+ \s*+ (?P<end>/?>) )?""",
     re.VERBOSE,
 )
+# In a paragraph these come from a program listing, and as tags they would hide or end the text.
+_NEVER_IN_A_PARAGRAPH = frozenset(
+    "body button head html iframe nav noframes noscript script style svg template textarea title".split()
+)
+_ESCAPED_TWICE = re.compile(r"&amp;(?=(?:lt|gt|amp);)")
 
 
-def escape_stray_brackets(html: str) -> str:
+def mend(html: str) -> str:
     """The same markup, with each `<` that opens no real tag written as `&lt;`.
 
-    >>> escape_stray_brackets("<p>0<f1/f<30, a<b and c>d, <hkl><br />x<sub>1</sub></p>")
-    '<p>0&lt;f1/f&lt;30, a&lt;b and c>d, &lt;hkl><br />x<sub>1</sub></p>'
+    >>> mend("<p>0<f1/f<30, a<b and c>d, <hkl><br />x<sub>1</sub>&amp;gt;2</p>")
+    '<p>0&lt;f1/f&lt;30, a&lt;b and c>d, &lt;hkl><br />x<sub>1</sub>&gt;2</p>'
     """
-    closed: set[str] = set()
+    in_paragraph = False
+
+    @cache
+    def closed_names() -> set[str]:
+        return set(re.findall(r"</([\w:-]++)", html))
 
     def is_tag(match: re.Match[str]) -> bool:
-        name = match["name"]
-        if not name or (match["bare"] and len(name) == 1):
+        nonlocal in_paragraph
+        name = (match["name"] or "").lower()
+        if not name or (match["bare"] and len(name) == 1) or (in_paragraph and name in _NEVER_IN_A_PARAGRAPH):
             return False
-        if name.lower() in tags or match["end"] == "/>":
-            return True
-        if not closed:
-            closed.update(re.findall(r"</([\w:-]++)", html), [""])
-        return name in closed
+        if name == "p":
+            in_paragraph = not match["slash"]
+        return name in tags or match["end"] == "/>" or match["name"] in closed_names()
 
-    return _DOUBTFUL.sub(lambda match: match[0] if is_tag(match) else "&lt;" + match[0][1:], html)
+    mended = _DOUBTFUL.sub(lambda match: match[0] if is_tag(match) else "&lt;" + match[0][1:], html)
+    return _ESCAPED_TWICE.sub("&", mended)

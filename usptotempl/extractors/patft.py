@@ -19,6 +19,7 @@ from usptotempl.extractors.cells import (
 from usptotempl.extractors.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.extractors.dates import iso_date
 from usptotempl.extractors.form import IGNORED, SHARED_LABELS, Form
+from usptotempl.extractors.numbers import application_number
 from usptotempl.extractors.recognise import PATFT, require_layout
 from usptotempl.extractors.review import NO_FULL_TEXT, date_key
 from usptotempl.page import Page
@@ -59,14 +60,13 @@ def read_page(page: Page) -> Patent:
     require_layout(page, PATFT)
     cells = read_cells(page.root)
     end = next((place for place in reversed(range(len(cells))) if cells[place].text == _END_MARK), None)
-    form = Form(PATFT, cells[:end], _LABELS)
+    form = Form(PATFT, _with_heading_restored(cells[:end]), _LABELS)
     patent = form.patent
     _read_heading(form)
     form.read_shared()
     if series := form.text("series"):
-        patent.application_number = related.related("", f"{series}/{patent.application_number}")[
-            "application_number"
-        ]
+        serial = form.text("application_number")
+        patent.application_number = application_number(f"{series}/{serial}", patent.filing_date)
     _read_parties(form)
     _read_classes(form)
     _read_tables(form)
@@ -79,7 +79,20 @@ def read_page(page: Page) -> Patent:
         patent.warnings.append(
             "the site garbled the end of this page, so the description may lack characters"
         )
-    return form.finish(page, reached_end=end is not None)
+    return form.finish(page.text, reached_end=end is not None)
+
+
+def _with_heading_restored(cells: list[Cell]) -> list[Cell]:
+    """The heading "Other References" is served inside its table, and some savers move it to after the table."""
+    filled = [place for place, cell in enumerate(cells) if cell.text]
+    for before, place, after in zip(filled, filled[1:], filled[2:], strict=False):
+        if (
+            cells[place].text == "Other References"
+            and _LABELS.starts(cells[after])
+            and BREAK in cells[before].marked
+        ):
+            cells[before], cells[place] = cells[place], cells[before]
+    return cells
 
 
 def _read_heading(form: Form) -> None:
@@ -96,9 +109,7 @@ def _read_heading(form: Form) -> None:
         iso_date(form.text("issue_date")) if place is None else dates[place],
     )
     if place is not None:
-        form.patent.title = next(
-            (text for text in reversed(texts[place + 1 :]) if not text.startswith("**")), None
-        )
+        form.patent.title = next((text for text in texts[place + 1 :] if not text.startswith("**")), None)
 
 
 def _read_parties(form: Form) -> None:

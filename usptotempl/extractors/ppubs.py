@@ -9,7 +9,7 @@ from usptotempl.extractors.cells import Cell, Labels, known, lines, one_line, pa
 from usptotempl.extractors.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.extractors.dates import iso_date
 from usptotempl.extractors.form import IGNORED, SHARED_LABELS, Form
-from usptotempl.extractors.markup import escape_stray_brackets
+from usptotempl.extractors.markup import mend
 from usptotempl.extractors.recognise import PPUBS, require_layout
 from usptotempl.extractors.review import FALSE_CITATION_DATES, PARTY_KEYS, date_key, unreadable
 from usptotempl.page import Page, parse
@@ -48,8 +48,8 @@ _TEXTS = ("abstract", "background", "description", "claims")
 
 def read_page(page: Page) -> Patent:
     require_layout(page, PPUBS)
-    repaired = escape_stray_brackets(page.text)
-    form = Form(PPUBS, read_cells(page.root if len(repaired) == len(page.text) else parse(repaired)), _LABELS)
+    html = mend(page.text)
+    form = Form(PPUBS, read_cells(page.root if html == page.text else parse(html)), _LABELS)
     for name in form.sections.keys() - {""}:
         form.sections[name] = _own_cells(form.sections[name], is_text=name in _TEXTS)
     patent = form.patent
@@ -59,17 +59,17 @@ def read_page(page: Page) -> Patent:
         # The label is "Filed (or PCT Filed)".
         patent.pct["filing_date"] = patent.pct["filing_date"] or patent.filing_date
     for key in PARTY_KEYS:
-        form.put(key, parties.from_list(form.cells(key)), "" if "N/A" in form.text(key) else None)
+        setattr(patent, key, parties.from_list(form.cells(key)))
     _read_classes(form)
     _read_priority_claims(form)
     _read_citations(form)
     patent.related_applications, prose = related.from_continuity(lines(form.cells("related_applications")))
     patent.description = paragraphs(prose + lines(form.cells("background") + form.cells("description")))
-    if images := page.text.count("img-content="):
+    if images := html.count("img-content="):
         patent.warnings.append(
             f"images in the text, such as formulae and rare characters, are left out: {images}"
         )
-    return form.finish(page)
+    return form.finish(html)
 
 
 def _own_cells(cells: list[Cell], is_text: bool) -> list[Cell]:

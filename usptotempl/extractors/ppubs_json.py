@@ -14,7 +14,7 @@ from usptotempl.extractors.cells import clean, known, lines, paragraphs, read_ce
 from usptotempl.extractors.claims import read_claims
 from usptotempl.extractors.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.extractors.dates import iso_date
-from usptotempl.extractors.markup import escape_stray_brackets
+from usptotempl.extractors.markup import mend
 from usptotempl.extractors.numbers import application_number, patent_number, patent_type
 from usptotempl.extractors.review import FALSE_CITATION_DATES, PARTY_KEYS, date_key, review
 from usptotempl.page import Page, parse
@@ -66,7 +66,7 @@ def _lines(html: str) -> list[str]:
     html = html.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
     if "<" not in html and "&" not in html:
         return clean(html).splitlines()
-    return lines(read_cells(parse("<div>" + escape_stray_brackets(_HIGHLIGHT.sub("", html)))))
+    return lines(read_cells(parse(mend("<p>" + _HIGHLIGHT.sub("", html)))))
 
 
 def read_document(page: Page) -> Patent:
@@ -125,10 +125,9 @@ def _parties(document: _Document, names: str, role: str) -> list[Party]:
 
 
 def _attorney(document: _Document) -> str | None:
-    names = document.lines("attorneyName") or document.lines(
-        "legalFirmName", "principalAttorneyName", "associateAttorneyName"
-    )
-    return "; ".join(names) or None
+    """The firm, then the people, run together as PatFT prints them."""
+    names = document.lines("legalFirmName", "principalAttorneyName", "associateAttorneyName", "attorneyName")
+    return " ".join(dict.fromkeys(names)) or None
 
 
 def _read_classes(document: _Document, patent: Patent) -> None:
@@ -142,10 +141,9 @@ def _read_classes(document: _Document, patent: Patent) -> None:
         )
     )
     current = (f"curIntlPatentClassification{rank}" for rank in ("Primary", "Secondary", "Noninvention"))
-    published = (f"intlPubClassification{rank}" for rank in ("Primary", "Secondary", "NonInvention"))
-    patent.ipc = ipc_codes(
-        document.codes(*current, "ipcCodeFlattened", *published, "issuedIpcClassificationFull")
-    )
+    # As on PatFT: the current classes, and for older patents those of the day, which this key holds.
+    patent.ipc = ipc_codes(document.codes(*current, "ipcCodeFlattened", "locarnoMainClassification"))
+    patent.ipc = patent.ipc or ipc_codes(document.codes("issuedIpcClassificationFull"))
     current_us = document.codes("mainClassificationCode", "uspcFullClassificationFlattened")
     patent.uspc = uspc_codes(current_us) or uspc_codes(document.codes("issuedUsClassificationFull"))
     searched = document.rows("fieldOfSearchMainClassNational", "fieldOfSearchSubclasses")

@@ -14,9 +14,9 @@ _RELATIONS = {
     "continuation-in-part": r"continuation[- ]{1,2}in[- ]{1,2}part|\bC-?I-?P\b",
     "continuation": r"continuation",
     "division": r"division",
-    "reissue": r"reissue",
+    "reissue": r"reissue(?: application)?(?: of|:|$)",
     "substitution": r"substitut",
-    "provisional": r"(?<!non-)(?<!non)provisional",
+    "provisional": r"(?<!non[- ])(?<!non)provisional",
     "national-stage": r"national[- ](?:stage|phase)|\b371\b",
 }
 _RELATION = re.compile("|".join(f"({pattern})" for pattern in _RELATIONS.values()), re.IGNORECASE)
