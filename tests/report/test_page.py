@@ -46,7 +46,7 @@ def test_thousands_of_missing_numbers_are_grouped_by_reason(tmp_path):
     missing += [{"number": str(n), "reason": "HTTP 404"} for n in range(9000)]
     found = text(write(tmp_path, [], missing=missing).get_element_by_id("missing"))
     assert "9,000 HTTP 404 0 1 2 " in found
-    assert " 99 and 8,900 more " in found
+    assert " 49 and 8,950 more " in found
     assert "and 4,989 more, for other reasons" in found
     assert (tmp_path / "report.html").stat().st_size < 30_000
 

@@ -98,8 +98,9 @@ def test_silhouette_equals_scikit_learns(label_of_point):
 
 
 @given(st.integers(0, 10**7), st.integers(0, 10**7))
-def test_an_axis_encloses_its_values_with_few_ticks(low, span):
+def test_an_axis_spreads_its_values_and_has_room_for_its_labels(low, span):
     axis = Axis(low, low + span, 100, 400)
-    assert axis.ticks[0] <= low <= low + span <= axis.ticks[-1]
-    assert 2 <= len(axis.ticks) <= 9
-    assert list(axis.place([axis.ticks[0], axis.ticks[-1]])) == [100, 400]
+    places = axis.place(axis.ticks)
+    assert 2 <= len(places) <= 9
+    assert min(np.diff(places)) > 30
+    assert span == 0 or np.ptp(axis.place([low, low + span])) >= 150

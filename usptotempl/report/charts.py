@@ -19,17 +19,21 @@ LOG_ABOVE = 12  # largest over smallest; past this a few long pages would squash
 
 
 class Axis:
-    """Maps values to positions from `start` to `end`, and has round ticks that enclose them."""
+    """Maps values from `low` to `high` to places from `start` to `end`, and has round ticks."""
 
     def __init__(self, low: float, high: float, start: int, end: int, least_step: float = 1) -> None:
         self.is_log = low > 0 and high / low > LOG_ABOVE
-        self.ticks = _log_ticks(low, high) if self.is_log else _even_ticks(low, high, least_step)
-        self._start, self._end = start, end
+        if self.is_log:
+            self._values = (low / 1.2, high * 1.2)
+            self.ticks = _log_ticks(*self._values)
+        else:
+            self.ticks = _even_ticks(low, high, least_step)
+            self._values = (self.ticks[0], self.ticks[-1])
+        self._places = (start, end)
 
     def place(self, values: ArrayLike) -> Matrix:
         scale = np.log if self.is_log else np.asarray
-        places = np.interp(scale(values), scale([self.ticks[0], self.ticks[-1]]), [self._start, self._end])
-        return np.round(places, 1)
+        return np.round(np.interp(scale(values), scale(self._values), self._places), 1)
 
 
 class Cluster(NamedTuple):
@@ -76,7 +80,7 @@ def scatters(results: PaperResults) -> dict[int, Scatter]:
 def curve(values: Mapping[int, float], least_step: float) -> Curve:
     """A value against k, on an axis that includes zero."""
     x = Axis(1, max(values), LEFT, RIGHT)
-    x.ticks = list(range(1, max(2, *values) + 1))
+    x.ticks = list(range(1, max(values) + 1))
     return Curve(x, Axis(min(0, *values.values()), max(values.values()), BOTTOM, TOP, least_step), values)
 
 
@@ -96,10 +100,8 @@ def _even_ticks(low: float, high: float, least_step: float) -> list[float]:
 def _log_ticks(low: float, high: float) -> list[float]:
     """
     >>> _log_ticks(157, 4000)
-    [100, 200, 500, 1000, 2000, 5000]
+    [200, 500, 1000, 2000]
     """
-    multiples = (1, 2, 5) if high / low < 60 else (1,)
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    ticks = [times * 10**power for power in powers for times in multiples]
-    first, last = max(t for t in ticks if t <= low), min(t for t in ticks if t >= high)
-    return [tick for tick in ticks if first <= tick <= last]
+    multiples = (1, 2, 5) if high / low < 100 else (1, 3) if high / low < 1000 else (1,)
+    powers = range(max(0, math.floor(math.log10(low))), math.ceil(math.log10(high)) + 1)
+    return [tick for power in powers for times in multiples if low <= (tick := times * 10**power) <= high]

@@ -98,7 +98,9 @@ def _number(value: float | None) -> str:
 
 
 def _short(tick: float) -> str:
-    return f"{tick / 1e6:g}M" if tick >= 1e6 else f"{tick / 1e3:g}k" if tick >= 1e4 else _number(tick)
+    if tick < 1000 or tick % 100:
+        return _number(tick)
+    return f"{tick / 1e6:g}M" if tick >= 1e6 else f"{tick / 1e3:g}k"
 
 
 def _counted(count: int, noun: str) -> str:
