@@ -5,10 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.page import Page
-from usptotempl.rules.nodes import Node, Text, children, following, lineage, preceding, text_of
+from usptotempl.rules.nodes import (
+    Node,
+    Text,
+    children,
+    column,
+    following,
+    has_text,
+    is_alone,
+    lineage,
+    preceding,
+    text_of,
+)
 from usptotempl.rules.routes import plain
 from usptotempl.rules.spots import Transcript, fork
 from usptotempl.rules.steps import LONGEST_LABEL, Axis
@@ -52,7 +64,7 @@ class Wording:
 
     def _is_data(self, text: str) -> bool:
         squeezed = squeeze(text)
-        return len(text) > LONGEST_LABEL or any(
+        return not 1 < len(text) <= LONGEST_LABEL or any(
             value == squeezed or (len(value) > 3 and value in squeezed) for value in self._values
         )
 
@@ -79,17 +91,20 @@ class Wording:
             return 1.0 if share or len(self._others) < 5 or is_marked(node) else 0.0
         if len(label_words(text)) > 4 or re.search(r"\d", " ".join(label_words(text))):
             return 0.0
-        peers = [self.share(f"\n{peer}\n") for peer in _peers(node)]
-        if not self._others:
-            return SURE if peers or _holders(node) & HEADINGS else 0.5
-        return SURE if max(peers, default=0) >= 0.6 else 0.5 if share >= 0.2 else 0.0
+        if self.has_template_peers(node) or (not self._others and _holders(node) & HEADINGS):
+            return SURE
+        return 0.5 if share >= 0.2 or not self._others else 0.0
+
+    def has_template_peers(self, node: Text) -> bool:
+        """Whether the text stands in a series of labels."""
+        return any(not self._others or self.share(f"\n{peer}\n") >= 0.6 for peer in _peers(node))
 
 
 def _wrappers(node: Text) -> list[Node]:
     """The text node and the elements that hold nothing else, the innermost first."""
     found: list[Node] = [node]
     for element in lineage(node)[-2:0:-1]:
-        if any(has_word(text_of([child])) for child in children(element) if child != found[-1]):
+        if not is_alone(found[-1]):
             break
         found.append(element)
     return found
@@ -124,8 +139,7 @@ def _peers(node: Text) -> Iterator[str]:
 
 
 def _filled(nodes: Iterator[Node], most: int = 200) -> list[Node]:
-    filled = (node for node in nodes if has_word(text_of([node])))
-    return [node for _, node in zip(range(most), filled, strict=False)]
+    return list(islice(filter(has_text, nodes), most))
 
 
 def labels_near(first: int, last: int, transcript: Transcript, wording: Wording, name: str) -> list[Label]:
@@ -137,8 +151,10 @@ def labels_near(first: int, last: int, transcript: Transcript, wording: Wording,
     own = earlier[0] if earlier else None
     if later and sure[later[0]] >= SURE and _label_follows(own, nodes[first], nodes[last], later[0]):
         own = later[0]
-    elif own and _belongs_elsewhere(own, nodes[first]):
+    elif own and not _introduces(own, nodes[first], wording, name):
         own = None
+    if (head := _column_head(nodes[first], transcript)) and wording.label(head, name):
+        return [Label(head, text_of([head]), "below", 1.0, True)]
     chosen = [node for node in earlier if sure[node]][:2] + [node for node in later if sure[node]]
     return [
         Label(node, text_of([node]), "previous" if node in later else "next", sure[node], node == own)
@@ -159,7 +175,23 @@ def _label_follows(before: Text | None, first: Text, last: Text, after: Text) ->
     return lead == 0 and ends == (plain(value[0]), plain(label[0])) and ends[0] != ends[1]
 
 
-def _belongs_elsewhere(label: Text, value: Text) -> bool:
-    """Whether the text closes some other block, as the last link of a menu does."""
-    block = fork(label, value)[1][0]
-    return len(_filled(children(block), 3)) > 2 or len(text_of([block])) > LONGEST_LABEL
+def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
+    """Whether the text before a value names it, and is not the end of a menu or the item before it."""
+    shared, (block, *_), (holder, *_) = fork(label, value)
+    if len(_filled(children(block), 3)) > 2 or len(text_of([block])) > LONGEST_LABEL:
+        return False
+    if is_marked(label) or kinship(name, label.text) or _holders(label) & HEADINGS:
+        return True
+    if plain(block) != plain(holder) or len(_filled(children(shared[-1]), 3)) == 2:
+        return True
+    return plain(block).tag != "li" and wording.has_template_peers(label)
+
+
+def _column_head(value: Text, transcript: Transcript) -> Text | None:
+    """The heading above a value, in a table whose first row is all headings."""
+    cell = next((node for node in reversed(lineage(value)) if plain(node).tag == "td"), value)
+    cells = column(cell)
+    if len(cells) < 2 or cells[0] == cell or len(row := cells[0].getparent()) < 2:  # type: ignore[arg-type]
+        return None
+    numbers = transcript.numbers(cells[:1])
+    return transcript.nodes[numbers[0]] if numbers and all(head.tag == "th" for head in row) else None

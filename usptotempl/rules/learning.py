@@ -37,7 +37,7 @@ class Example:
             for text in texts:
                 self._must_show(name, text)
 
-    def _texts(self, name: str, value: object) -> list[str]:
+    def _texts(self, name: str, value: Value) -> list[str]:
         items = value if isinstance(value, list | tuple) else [] if value is None else [value]
         if not isinstance(name, str) or not all(isinstance(item, str) for item in items):
             raise BadArgument(
@@ -90,11 +90,11 @@ def learn(examples: Iterable[tuple[Html, Mapping[str, Value]]], pages: Iterable[
 def _field(name: str, taught: Sequence[Example], wordings: Sequence[Wording], pages: list[Finder]) -> Field:
     is_list = any(name in example.lists for example in taught)
 
-    def proposals() -> Iterator[Proposal]:
+    def proposals() -> Iterator[Iterator[Proposal]]:
         for example, wording in zip(taught, wordings, strict=True):
             if texts := example.values.get(name):
                 proposer = Proposer(name, example.transcript, example.finder, wording)
-                yield from proposer.for_list(texts) if is_list else proposer.for_text(texts[0])
+                yield proposer.for_list(texts) if is_list else proposer.for_text(texts[0])
 
     # An example that does not mention the field says nothing about it.
     checks = [(example.finder, example.values[name]) for example in taught if name in example.values]

@@ -15,7 +15,7 @@ from usptotempl.rules.text import has_word, squeeze, squeeze_all
 # Says how sure it is, from 0 to 1, that some words beside a value are the template's and not data.
 Judge: TypeAlias = Callable[[str], float]
 
-MOST_CUTS = 5
+MOST_CUTS = 4
 USUAL_SEPARATORS = (";", "|", "·", "•", "),", ",", " / ")
 CONJUNCTIONS = (" and ", " & ")
 
@@ -97,7 +97,7 @@ def splits(text: str, items: Sequence[str], judge: Judge) -> list[tuple[Rule, fl
             for item_cut, d in cuts(parts[0], items[0], judge)[:3]:
                 rule = Rule((), cut=Cut(left, right), separators=separators, item_cut=item_cut)
                 rule = rule._replace(strip=clinging(items))
-                if squeeze_all(rule.refine([text])) == squeeze_all(list(items)):
+                if squeeze_all(list(rule.refine([text]))) == squeeze_all(list(items)):
                     found[rule] = max(found.get(rule, 0), a * b * c * d)
     return sorted(found.items(), key=lambda pair: -pair[1])[: 2 * MOST_CUTS]
 

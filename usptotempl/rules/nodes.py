@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from usptotempl.page import Element
+from usptotempl.rules.text import has_word
 
 UNSEEN = frozenset({"script", "style", "template"})
 BLOCKS = frozenset(
@@ -60,7 +62,7 @@ def following(node: Node) -> Iterator[Node]:
     if isinstance(node, Text):
         return _with_tails(node.owner.itersiblings() if node.is_tail else node.owner)
     siblings = _with_tails(node.itersiblings())
-    return _led_by(Text(node, True), siblings) if node.tail else siblings
+    return chain([Text(node, True)], siblings) if node.tail else siblings
 
 
 def preceding(node: Node) -> Iterator[Node]:
@@ -79,12 +81,21 @@ def preceding(node: Node) -> Iterator[Node]:
 
 
 def onward(node: Node) -> Iterator[Node]:
-    return _led_by(node, following(node))
+    return chain([node], following(node))
 
 
-def _led_by(node: Node, rest: Iterator[Node]) -> Iterator[Node]:
-    yield node
-    yield from rest
+def column(cell: Node) -> list[Element]:
+    """The cells of a table's column from the top down, or nothing if the node is in no regular column."""
+    if isinstance(cell, Text) or (row := cell.getparent()) is None or row.tag != "tr":
+        return []
+    table = next(row.iterancestors("table"), row)
+    rows = [other for part in table for other in ([part] if part.tag == "tr" else part)]
+    return [other[row.index(cell)] for other in rows if len(other) == len(row)]
+
+
+def below(cell: Node) -> Iterable[Node]:
+    cells = column(cell)
+    return cells[cells.index(cell) + 1 :] if cell in cells else ()
 
 
 def _with_tails(elements: Iterable[Element]) -> Iterator[Node]:
@@ -112,12 +123,29 @@ def flow(nodes: Iterable[Node], skip: Callable[[Node], bool] | None = None) -> I
             yield stack.pop()[1]
 
 
-def text_of(nodes: Iterable[Node], skip: Callable[[Node], bool] | None = None) -> str:
+def text_of(nodes: Sequence[Node], skip: Callable[[Node], bool] | None = None) -> str:
     """White space collapsed, a line break for `br`, and a blank line between paragraphs."""
+    if len(nodes) == 1 and _is_leaf(nodes[0]) and not skip:
+        return " ".join((nodes[0].text or "").split())
     text = " ".join("".join(map(_printed, flow(nodes, skip))).split())
     if _BREAK not in text:
         return text
     return _BREAKS.sub(lambda gap: "\n" * min(gap[0].count(_BREAK), 2), text).strip()
+
+
+def _is_leaf(node: Node) -> bool:
+    if isinstance(node, Text):
+        return node.owner.tag != "pre"
+    return not len(node) and node.tag != "pre" and node.tag not in UNSEEN
+
+
+def has_text(node: Node) -> bool:
+    """Whether the node shows a word or a number."""
+    return any(isinstance(part, Text) and has_word(part.text) for part in flow([node]))
+
+
+def is_alone(node: Node) -> bool:
+    return not any(map(has_text, chain(preceding(node), following(node))))
 
 
 def _printed(part: Text | str) -> str:

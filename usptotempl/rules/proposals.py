@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, field
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from usptotempl.rules import marks, routes
 from usptotempl.rules.labels import SURE, Label, Wording, labels_near
-from usptotempl.rules.nodes import Node, Text, children, following, lineage, onward, preceding, text_of
+from usptotempl.rules.nodes import (
+    Node,
+    Text,
+    children,
+    following,
+    has_text,
+    is_alone,
+    lineage,
+    onward,
+    preceding,
+    text_of,
+)
 from usptotempl.rules.routes import Basis, Way, above, bare, plain
 from usptotempl.rules.rule import Rule
-from usptotempl.rules.spots import Spot, Transcript, fork
+from usptotempl.rules.spots import LONGEST_SLACK, Spot, Transcript, fork
 from usptotempl.rules.steps import Finder, Match, Route, Step
-from usptotempl.rules.text import has_word, kind_of, kinship, squeeze
+from usptotempl.rules.text import kind_of, kinship, label_words
 
 LONG_TEXT = 120  # a value this long is prose, which on other pages may run to more paragraphs
-LONGEST_SLACK = 400  # a short value inside longer prose is a coincidence
+MOST_WAYS = 3
+ASIDES = tuple(map(Match, ("a", "button", "div", "p", "table", "ul")))
 
 
 class Proposal(NamedTuple):
@@ -50,12 +63,10 @@ class Proposer:
     transcript: Transcript
     finder: Finder
     wording: Wording
+    _near: dict[tuple[int, int], list[Label]] = field(default_factory=dict)
 
     def for_text(self, value: str) -> Iterator[Proposal]:
-        spots = self.transcript.best_spots(value)
-        for spot in spots:
-            if spot.slack > LONGEST_SLACK > spots[0].slack:
-                break
+        for spot in self.transcript.best_spots(value):
             for target in self._regions(spot, wide=len(value) > LONG_TEXT):
                 blank = Rule((), without=self._left_out(spot, target))
                 text = text_of(target.nodes(), blank.leaves_out)
@@ -70,7 +81,7 @@ class Proposer:
                 nodes = target.nodes()
                 for without in dict.fromkeys([(), self._extras(nodes, row)]):
                     blank = Rule((), without=without, strip=marks.clinging(items))
-                    texts = blank.refine([text_of([node], blank.leaves_out) for node in nodes])
+                    texts = list(blank.refine(text_of([node], blank.leaves_out) for node in nodes[:3]))
                     cuts = marks.cuts(texts[0], items[0], self.wording.phrase) if texts else []
                     readings = [(blank._replace(cut=cut), trust) for cut, trust in cuts]
                     yield from self._offer(whole, target, readings, items)
@@ -85,29 +96,18 @@ class Proposer:
         """Each way of reading the target, by each route to it."""
         if not readings:
             return
-        kinds = {kind_of(value) for value in values}
-        kind = kinds.pop() if len(kinds) == 1 else None
-        place = self.transcript.nodes[spot.first]
-        for way in self._ways(spot, target.node):
-            for reading, trust in readings:
-                basis, says, weight = way.basis, way.says, way.trust * trust * target.trust
-                if reading.cut.words and basis != "label":
-                    if any(step.position for step in way.route):
-                        weight *= 0.8
-                    else:
-                        basis, says = "label", " ".join(reading.cut.words)
-                        weight = trust * target.trust * 0.99 ** len(way.route)
-                rule = reading._replace(
-                    steps=way.route + target.rest,
-                    join=target.join,
-                    kind=kind if basis == "position" else None,
-                    weight=weight * (1 + 0.3 * kinship(self.name, says)) * self._prominence(place),
-                )
-                yield Proposal(rule, basis, place, says)
-
-    def _prominence(self, place: Node) -> float:
-        tags = {bare(node).tag for node in lineage(place)}
-        return 0.8 if tags & {"aside", "nav", "footer", "select"} else 1.1 if "h1" in tags else 1.0
+        place, kind = self.transcript.nodes[spot.first], kind_of(values)
+        prior = target.trust * _prominence(place)
+        ways = [way for way in self._ways(spot, target.node) if not _spells(way.route, values)]
+        for way, (reading, trust) in product(_best_of_each_basis(ways), readings):
+            rule = reading._replace(steps=way.route + target.rest, join=target.join)
+            if (words := reading.cut.words) and not any(step.position for step in way.route):
+                way = Way(way.route, "label", 0.99 ** len(way.route), " ".join(words))
+            weight = prior * trust * way.trust * (1 + 0.3 * kinship(self.name, way.says))
+            if way.basis == "position" and kind:
+                yield Proposal(rule._replace(kind=kind, weight=weight), way.basis, place, way.says)
+                weight *= 0.8
+            yield Proposal(rule._replace(weight=weight), way.basis, place, way.says)
 
     def _ways(self, spot: Spot, goal: Node) -> Iterator[Way]:
         yield from routes.unlabelled(goal, self.finder)
@@ -123,30 +123,42 @@ class Proposer:
                         yield Way(route, "position", (0.9 if is_own else 0.65) * trust, label.text)
 
     def _labels(self, spot: Spot) -> list[Label]:
-        return labels_near(spot.first, spot.last, self.transcript, self.wording, self.name)
+        ends = spot.first, spot.last
+        if ends not in self._near:
+            self._near[ends] = labels_near(*ends, self.transcript, self.wording, self.name)
+        return self._near[ends]
 
     def _regions(self, spot: Spot, *, wide: bool) -> Iterator[Target]:
         """The nodes and runs of siblings that hold a spot. `wide` favours those with room for more."""
         first, last = self.transcript.nodes[spot.first], self.transcript.nodes[spot.last]
         shared, ours, theirs = fork(first, last)
         inner = shared[-1]
-        size = len(squeeze(text_of([inner])))
-        wrappers = list(takewhile(lambda node: len(squeeze(text_of([node]))) == size, above(inner, 4)))
+        wrappers = [inner]
+        for outer in above(inner, 4)[1:]:
+            if bare(outer).tag == "head" or not is_alone(wrappers[-1]):
+                break
+            wrappers.append(outer)
         for level, node in enumerate(wrappers):
             rank = len(wrappers) - 1 - level if wide else level - isinstance(inner, Text)
             yield Target(node, (0.8 if wide else 0.9) if isinstance(node, Text) else 0.96**rank)
         if ours:
-            yield from self._runs(spot, ours[0], theirs[0])
-        if isinstance(wrappers[-1], Text) or wide:
-            yield from self._runs(spot, wrappers[-1], wrappers[-1])
+            yield from self._runs(ours[0], theirs[0])
+        elif wide:
+            yield from self._runs(wrappers[-1], wrappers[-1])
+        elif isinstance(wrappers[-1], Text):  # on other pages, emphasis may break the text into several nodes
+            for run in self._runs(first, first, tight=True):
+                (step,) = run.rest
+                yield run._replace(rest=(step._replace(until=(*step.until, *ASIDES)),))
 
-    def _runs(self, spot: Spot, first: Node, last: Node, match: Match | None = None) -> Iterator[Target]:
+    def _runs(
+        self, first: Node, last: Node, match: Match | None = None, *, tight: bool = False
+    ) -> Iterator[Target]:
         """The siblings from `first` to `last`, bounded by whatever stands before and after them."""
         run = [*takewhile(lambda node: node != last, onward(first)), last]
         leads = list(_up_to_text(preceding(first)))
-        head = leads[-1] if leads and has_word(text_of(leads[-1:])) else None
+        head = leads[-1] if leads and has_text(leads[-1]) else None
         anchors = [node for node in leads if not isinstance(node, Text) or node == head]
-        for anchor in list(dict.fromkeys(anchors[-1:] + anchors[-2:-1])) or [first]:
+        for anchor in list(dict.fromkeys(anchors[:1] if tight else anchors[-2:])) or [first]:
             passed = leads[: leads.index(anchor)] + run if leads and anchor != first else run
             until = routes.stops(first if head is None else head, passed)
             for ending, trust in self._endings(last, passed, until):
@@ -157,7 +169,7 @@ class Proposer:
         self, last: Node, passed: list[Node], until: tuple[Match, ...]
     ) -> Iterator[tuple[tuple[Match, ...], float]]:
         after = list(_up_to_text(following(last)))
-        if not after or not has_word(text_of(after)) or any(m.fits(node) for m in until for node in after):
+        if not after or not has_text(after[-1]) or any(m.fits(node) for m in until for node in after):
             yield until, 1.0
             return
         for match in (bare(after[-1]), plain(after[-1]), *routes.names(after[-1])):
@@ -173,7 +185,6 @@ class Proposer:
         """Steps that reach one node for each item, from a node that holds them all."""
         nodes = self.transcript.nodes
         lines = [fork(nodes[spot.first], nodes[spot.last])[0] for spot in (row[0], row[-1])]
-        whole = Spot(row[0].first, row[-1].last, row[0].start, row[-1].end, 0)
         depth = len(fork(lines[0][-1], lines[1][-1])[0])
         # One item does not show at which level the list repeats.
         levels = [depth] if len(row) > 1 else range(depth - 1, max(depth - 5, 1), -1)
@@ -191,7 +202,7 @@ class Proposer:
                     if "(" in "".join(n.text for n in children(line[0]) if isinstance(n, Text)):
                         yield Target(line[0], trust * 1.02, (fenced, *steps[1:]))
                     yield Target(line[0], trust, steps)
-                    for run in self._runs(whole, first, last, steps[0].match):
+                    for run in self._runs(first, last, steps[0].match):
                         yield run._replace(trust=run.trust * trust, rest=run.rest + steps[1:])
                     trust *= 0.97
 
@@ -217,9 +228,30 @@ class Proposer:
         return tuple(sorted(set(found)))[:8]
 
 
+def _spells(route: Route, values: Sequence[str]) -> bool:
+    """Whether a route relies on an attribute that is made from the value, such as `id="Ray_Allen"`."""
+    used = "".join(label_words(" ".join(text for step in route for _, text in step.match.attributes)))
+    return any(len(word := "".join(label_words(value[:80]))) > 4 and word in used for value in values)
+
+
+def _best_of_each_basis(ways: list[Way]) -> list[Way]:
+    taken: Counter[object] = Counter()
+    best = []
+    for way in sorted(dict.fromkeys(ways), key=lambda way: -way.trust):
+        sort = (way.basis, way.route[-1].position, *{min(step.position, 1) for step in way.route})
+        taken[sort] += 1
+        best += [way] * (taken[sort] <= MOST_WAYS)
+    return best
+
+
+def _prominence(place: Node) -> float:
+    tags = {bare(node).tag for node in lineage(place)}
+    return 0.8 if tags & {"aside", "nav", "footer", "select"} else 1.2 if "h1" in tags else 1.0
+
+
 def _up_to_text(siblings: Iterator[Node]) -> Iterator[Node]:
     """The siblings as far as the first that holds a word."""
     for node in siblings:
         yield node
-        if has_word(text_of([node])):
+        if has_text(node):
             return

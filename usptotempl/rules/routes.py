@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
-from usptotempl.rules.nodes import Node, Text, following, lineage, parent, preceding
+from usptotempl.rules.nodes import Node, Text, below, following, lineage, parent, preceding
 from usptotempl.rules.spots import fork
 from usptotempl.rules.steps import TEXT, Axis, Finder, Match, Route, Step
 
@@ -18,6 +18,7 @@ NAMING = re.compile(r"id|itemprop|property|name|headers|data-(?:field|key|label|
 STYLING = ("size", "color", "role", "rel")
 SELF_EXPLAINING = frozenset({"h1", "title", "address", "time"})
 _IDENTIFIER = re.compile(r"(?!.*\d{4})[\w:.+#$-]{1,80}")
+_LINK_FOLDER = re.compile(r"(?:https?://[\w.-]+)?/[A-Za-z_-]{1,20}/|mailto:|tel:")
 MOST_ANCHORS = 4
 
 
@@ -55,6 +56,8 @@ def names(node: Node) -> list[Match]:
         if (NAMING.fullmatch(str(name)) or name in STYLING) and _IDENTIFIER.fullmatch(str(value))
     ]
     pairs += [("class", name) for name in _class_names(node)[:3]]
+    if folder := _LINK_FOLDER.match(node.get("href", "")):
+        pairs.append(("href", folder[0]))
     found = [Match(node.tag, (pair,)) for pair in pairs]
     return list(dict.fromkeys([*found, plain(node)] if plain(node).attributes else found))
 
@@ -73,22 +76,37 @@ def down(line: Sequence[Node], *, pin: bool, classes: bool = True) -> Route:
 
 def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
     line = lineage(node)
+    pins = down(line, pin=True)
     for depth, match in _anchors(line):
-        anchor, below = Step("descendant", match), line[depth:]
+        anchor, rest = Step("descendant", match), line[depth:]
         says = " ".join(value for _, value in match.attributes)
-        routes = [(anchor, *down(below, pin=False)), (anchor, *down(below, pin=True))]
-        if len(below) > 2 and not isinstance(node, Text):
+        routes = [(anchor, *down(rest, pin=False)), (anchor, *pins[depth:])]
+        if len(rest) > 2 and not isinstance(node, Text):
             routes.append((anchor, Step("descendant", plain(node))))
         for route in dict.fromkeys(routes):
             found = finder.find(route)
             named = bool(match.attributes or match.tag in SELF_EXPLAINING)
-            close = len(below) <= 2 or bool(plain(node).attributes)
+            close = len(rest) <= 2 or bool(plain(node).attributes)
             trust = 0.98 ** len(route)
             if len(found) > 1 or any(step.position for step in route):
                 yield Way(route, "position", 0.7 * trust, says)
+            elif named and close:
+                yield Way(route, "name", trust, says)
             else:
-                yield Way(route, "name" if named and close else "path", trust * (0.9 if named else 0.8), says)
+                yield Way(route, "path", trust * (0.9 if named else 0.8), says)
+        if (backward := _from_the_end(routes[1], rest)) != routes[1]:
+            yield Way(backward, "position", 0.65 * 0.98 ** len(backward), says)
     yield Way(down(line, pin=True, classes=False), "position", 0.4)
+
+
+def _from_the_end(route: Route, line: Sequence[Node]) -> Route:
+    """The same route with "the last" in place of each position that is the last."""
+    return tuple(
+        step._replace(position=-1)
+        if step.position > 1 and not any(map(step.match.fits, following(node)))
+        else step
+        for step, node in zip(route, line, strict=True)
+    )
 
 
 def _anchors(line: Sequence[Node]) -> Iterator[tuple[int, Match]]:
@@ -129,6 +147,9 @@ def to_label(label: Text, text: str, finder: Finder) -> Iterator[tuple[Route, No
 
 def between(start: Node, goal: Node, axis: Axis) -> Iterator[Route]:
     """Routes from a label to a node near it. None of them passes another label of the same make."""
+    if axis == "below":
+        yield from _down_the_column(start, goal)
+        return
     shared, ours, theirs = fork(start, goal)
     route: Route = (Step("parent"),) * (len(ours) - bool(theirs) if ours else 0)
     if ours and theirs:
@@ -138,12 +159,22 @@ def between(start: Node, goal: Node, axis: Axis) -> Iterator[Route]:
         if theirs[0] not in (found := step.take(ours[0])):
             return
         route += (step._replace(position=found.index(theirs[0]) + 1),)
-    below = theirs if ours else [shared[-1], *theirs]
-    yield route + down(below, pin=True)
+    rest = theirs if ours else [shared[-1], *theirs]
+    yield route + down(rest, pin=True)
     if ours and theirs:  # stripes and states change class names from page to page
         step = route[-1]._replace(match=bare(theirs[0]), position=0)
         step = step._replace(position=step.take(ours[0]).index(theirs[0]) + 1)
-        yield (*route[:-1], step, *down(below, pin=True, classes=False))
+        yield (*route[:-1], step, *down(rest, pin=True, classes=False))
+
+
+def _down_the_column(start: Node, goal: Node) -> Iterator[Route]:
+    ours, theirs = lineage(start), lineage(goal)
+    for up, head in enumerate(reversed(ours)):
+        cells = list(below(head))
+        if cell := [node for node in theirs if node in cells]:
+            step = Step("below", position=cells.index(cell[0]) + 1)
+            yield (*[Step("parent")] * up, step, *down(theirs[theirs.index(cell[0]) :], pin=True))
+            return
 
 
 def stops(label: Node, passed: Sequence[Node]) -> tuple[Match, ...]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.rules.cuts import Cut, split
 from usptotempl.rules.nodes import Node, text_of
 from usptotempl.rules.steps import Finder, Match, Route
-from usptotempl.rules.text import Kind, Value, kind_of, squeeze_all
+from usptotempl.rules.text import Kind, Value, is_of_kind, squeeze_all
 
 
 class Rule(NamedTuple):
@@ -21,28 +23,24 @@ class Rule(NamedTuple):
     kind: Kind | None = None
     weight: float = 1.0
 
-    def read(self, finder: Finder) -> list[str]:
-        """Every value that the rule finds, in page order."""
-        source = (self.steps, self.join, self.without)
-        if source not in finder.texts:
-            finder.texts[source] = self._texts(finder)
-        return self.refine(finder.texts[source])
+    def read(self, finder: Finder, most: int | None = None) -> list[str]:
+        """The values that the rule finds, in page order."""
+        return list(islice(self.refine(self._texts(finder)), most))
 
-    def refine(self, texts: list[str]) -> list[str]:
-        if any(self.cut):
-            texts = [self.cut.apply(text) for text in texts]
-        if self.separators:
-            texts = [self.item_cut.apply(item) for text in texts for item in split(text, self.separators)]
-        if self.strip:
-            texts = [text.strip(self.strip) for text in texts]
-        return [text for text in texts if text and self.kind in (None, self.kind and kind_of(text))]
+    def refine(self, texts: Iterable[str]) -> Iterator[str]:
+        for text in map(self.cut.apply, texts):
+            items = map(self.item_cut.apply, split(text, self.separators)) if self.separators else [text]
+            for item in items:
+                if (item := item.strip(self.strip)) and (not self.kind or is_of_kind(item, self.kind)):
+                    yield item
 
-    def _texts(self, finder: Finder) -> list[str]:
-        if self.join:
-            groups = [self.steps[-1].take(start) for start in finder.find(self.steps[:-1])]
-        else:
-            groups = [[node] for node in finder.find(self.steps)]
-        return [text_of(group, self.leaves_out if self.without else None) for group in groups]
+    def _texts(self, finder: Finder) -> Iterator[str]:
+        last = self.steps[-1] if self.join and self.steps else None
+        for node in finder.find(self.steps[:-1] if last else self.steps):
+            if (key := (node, last, self.without)) not in finder.texts:
+                nodes = last.take(node) if last else [node]
+                finder.texts[key] = text_of(nodes, self.leaves_out if self.without else None)
+            yield finder.texts[key]
 
     def leaves_out(self, node: Node) -> bool:
         return any(match.fits(node) for match in self.without)
@@ -58,7 +56,7 @@ class Field(NamedTuple):
         uncast = sum(rule.weight for rule in self.rules)
         for rule in self.rules:
             uncast -= rule.weight
-            if found := rule.read(finder)[: None if self.is_list else 1]:
+            if found := rule.read(finder, None if self.is_list else 1):
                 key = squeeze_all(found)
                 values.setdefault(key, found)
                 votes[key] = votes.get(key, 0) + rule.weight

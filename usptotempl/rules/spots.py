@@ -13,6 +13,7 @@ from usptotempl.rules.nodes import Node, Text, flow, lineage, text_of
 from usptotempl.rules.text import squeeze
 
 MOST_SPOTS = 10
+LONGEST_SLACK = 400  # a short value inside longer prose is a coincidence
 LONGEST_GAP = 12  # text nodes that may interrupt a long value
 
 
@@ -40,7 +41,7 @@ class Transcript:
 
     def numbers(self, nodes: Sequence[Node]) -> list[int]:
         """Which text nodes lie in these nodes."""
-        return [self._numbers[part] for part in flow(nodes) if part in self._numbers]  # type: ignore[index]
+        return [self._numbers[part] for part in flow(nodes) if part in self._numbers]
 
     def spots(self, value: str) -> list[Spot]:
         """In page order. Parts of words count only if the value stands nowhere else."""
@@ -50,7 +51,11 @@ class Transcript:
         return apart or found or list(islice(self._interrupted(wanted), MOST_SPOTS))
 
     def best_spots(self, value: str) -> list[Spot]:
-        return sorted(self.spots(value), key=lambda spot: spot.slack)[:MOST_SPOTS]
+        """Those that fill their text nodes, and a few of those that nearly do."""
+        spots = sorted(self.spots(value), key=lambda spot: spot.slack)
+        exact = [spot for spot in spots if not spot.slack]
+        partial = [spot for spot in spots if 0 < spot.slack <= max(LONGEST_SLACK, spots[0].slack)]
+        return exact[:MOST_SPOTS] + partial[: max(2, MOST_SPOTS // 2 - len(exact))]
 
     def rows(self, items: Sequence[str]) -> list[list[Spot]]:
         """The places where all the items stand in order, the most compact first."""

@@ -15,11 +15,11 @@ ANY = "*"
 TEXT = "#text"
 LONGEST_LABEL = 60
 
-Axis: TypeAlias = Literal["descendant", "child", "parent", "next", "previous", "onward"]
+Axis: TypeAlias = Literal["descendant", "child", "parent", "next", "previous", "onward", "below"]
 
 
 class Match(NamedTuple):
-    """What a node must be. Of `class`, the node must have the given names and may have more."""
+    """What a node must be. It may have more class names than those given, and a longer `href`."""
 
     tag: str = ANY
     attributes: tuple[tuple[str, str], ...] = ()
@@ -34,13 +34,15 @@ class Match(NamedTuple):
         else:
             for name, wanted in self.attributes:
                 found = node.get(name)
-                if found != wanted and not (found and name == "class" and _has_names(found, wanted)):
+                if found != wanted and not (found and _extends(name, found, wanted)):
                     return False
         return not self.label or _opens_with(node, self.label)
 
 
-def _has_names(found: str, wanted: str) -> bool:
-    return wanted.partition(" ")[0] in found and set(found.split()).issuperset(wanted.split())
+def _extends(name: str, found: str, wanted: str) -> bool:
+    if name == "class":
+        return wanted.partition(" ")[0] in found and set(found.split()).issuperset(wanted.split())
+    return name == "href" and found.startswith(wanted)
 
 
 def _opens_with(node: Node, label: str) -> bool:
@@ -84,6 +86,7 @@ _AXES: dict[Axis, Callable[[Node], Iterable[Node]]] = {
     "next": nodes.following,
     "previous": nodes.preceding,
     "onward": nodes.onward,
+    "below": nodes.below,
 }
 
 
@@ -113,7 +116,7 @@ class Finder:
 
     def __init__(self, root: Element) -> None:
         self._found: dict[Route, list[Node]] = {(): [root]}
-        self.texts: dict[object, list[str]] = {}
+        self.texts: dict[object, str] = {}
 
     def find(self, route: Route) -> list[Node]:
         known = len(route)

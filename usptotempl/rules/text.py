@@ -5,11 +5,12 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Value: TypeAlias = str | list[str] | None
-Kind: TypeAlias = Literal["words", "figures", "money", "address"]
+Kind: TypeAlias = Literal["address", "money", "number", "figures", "words"]
 
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")
 _WORD = re.compile(r"[^\W_]+")
@@ -50,30 +51,61 @@ def label_words(label: str) -> tuple[str, ...]:
     return tuple(re.sub("ies$", "y", word).removesuffix("s") or word for word in words)
 
 
+@lru_cache(maxsize=4096)
 def kinship(name: str, other: str) -> float:
-    """The share of a field's name that a label or an attribute repeats, judged by how words begin.
+    """How much a label or an attribute resembles a field's name, from 0 to 1.
 
     >>> kinship("filing_date", "Filed:"), kinship("list_price", "listPrice"), kinship("title", "row")
-    (0.5, 1.0, 0.0)
+    (0.5, 1.0, 0)
     """
     ours, theirs = (
         {re.sub("(?<=...)(ing|ed|er|e)$", "", word)[:6] for word in label_words(_HUMP.sub(" ", text))}
         for text in (name, other)
     )
-    return len(ours & theirs) / len(ours) if ours else 0.0
+    shared = len(ours & theirs)
+    return shared and shared / len(ours) * (0.5 + 0.5 * shared / len(theirs))
 
 
-def kind_of(text: str) -> Kind:
+def kind_of(values: Sequence[str]) -> Kind | None:
+    """The narrowest kind that the values clearly are.
+
+    >>> [kind_of([text]) for text in ("$9,970", "(325) 674-2000", "May 1, 1978", "www.acu.edu", "Kite")]
+    ['money', 'number', 'figures', 'address', 'words']
     """
-    >>> [kind_of(text) for text in ("$9,970", "(325) 674-2000", "www.acu.edu", "Apollo 13")]
-    ['money', 'figures', 'address', 'words']
-    """
-    text = text[:200]
-    if _ADDRESS.fullmatch(text):
-        return "address"
-    if sum(map(str.isdigit, text)) <= sum(map(str.isalpha, text)) / 2:
-        return "words"
-    return "money" if any(unicodedata.category(char) == "Sc" for char in text) else "figures"
+    for kind in ("address", "money"):
+        if all(is_of_kind(value, kind) for value in values):
+            return kind
+    shares = [_share_of_digits(value) for value in values]
+    return (
+        "number"
+        if min(shares) > 0.9
+        else "figures"
+        if min(shares) > 0.3
+        else None
+        if any(shares)
+        else "words"
+    )
+
+
+@lru_cache(maxsize=4096)
+def is_of_kind(text: str, kind: Kind) -> bool:
+    """More lenient than `kind_of`: it only has to turn away the values of other fields."""
+    share = _share_of_digits(text)
+    match kind:
+        case "address":
+            return _ADDRESS.fullmatch(text[:200]) is not None
+        case "money":
+            return share > 0.3 and any(unicodedata.category(char) == "Sc" for char in text[:200])
+        case "number":
+            return share > 0.6
+        case "figures":
+            return share > 0.1
+        case "words":
+            return share < 0.5
+
+
+def _share_of_digits(text: str) -> float:
+    return sum(map(str.isdigit, text[:200])) / (sum(map(str.isalnum, text[:200])) or 1)
 
 
 @lru_cache(maxsize=4096)

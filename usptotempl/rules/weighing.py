@@ -14,11 +14,14 @@ from usptotempl.rules.rule import Field, Rule
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.text import kinship, likeness, squeeze_all
 
-MOST_TRIED = 100
+MOST_TRIED = 60
 MOST_KEPT = 5
+MOST_ITEMS = 20  # of a list, enough to judge it by
 # What finding nothing on a page is worth, beside about 0.9 for a likely value. A missing label
 # means a missing field, but a missing path more often means a brittle rule.
 SILENCE: dict[Basis, float] = {"label": 0.75, "name": 0.45, "path": 0.3, "position": 0.2}
+# What being outvoted costs. A name or a label does not slip, so there it may be the others that are wrong.
+DISSENT: dict[Basis, float] = {"label": 0.25, "name": 0.25, "path": 0.4, "position": 0.5}
 
 Answer = tuple[str, ...]
 
@@ -33,21 +36,33 @@ class Candidate:
     fit: float = 0.0
     answers: Sequence[Answer] = ()  # on the unlabelled pages, squeezed
     merits: Sequence[float] = ()
+    is_constant: bool = False
     score: float = 0.0
 
 
 def choose(
     name: str,
-    proposals: Iterable[Proposal],
+    proposals: Iterable[Iterable[Proposal]],
     examples: Sequence[tuple[Finder, list[str]]],
     pages: Sequence[Finder],
     *,
     is_list: bool,
 ) -> Field:
-    candidates = _merged(proposals)
-    for candidate in candidates:
-        _check(candidate, examples, is_list)
-    candidates = _shortlist([candidate for candidate in candidates if candidate.right or candidate.fit > 0])
+    """`proposals` come in a batch from each example. Further batches are drawn only while needed."""
+    tried: dict[Rule, Candidate] = {}
+    for batch in proposals:
+        for rule, basis, place, says in batch:
+            if (key := rule._replace(weight=0)) not in tried:
+                tried[key] = Candidate(rule, basis, says, set())
+                _check(tried[key], examples, is_list)
+            tried[key].places.add(place)
+        if not is_list and any(
+            c.fit == len(examples) and c.basis in ("label", "name") for c in tried.values()
+        ):
+            break
+    candidates = _shortlist(
+        [candidate for candidate in tried.values() if candidate.right or candidate.fit > 0]
+    )
     if not candidates:
         return Field((), is_list)
     known = [value for _, values in examples for value in values[:3]]
@@ -61,37 +76,23 @@ def choose(
     return Field(tuple(c.rule._replace(weight=w) for c, w in zip(team, weights, strict=False)), is_list)
 
 
-def _merged(proposals: Iterable[Proposal]) -> list[Candidate]:
-    merged: dict[Rule, Candidate] = {}
-    for rule, basis, place, says in proposals:
-        same = merged.setdefault(rule._replace(weight=0), Candidate(rule, basis, says, set()))
-        same.places.add(place)
-        if basis == "position" != same.basis:  # what is one of many on any example is no name
-            same.rule, same.basis = rule, basis
-    return list(merged.values())
-
-
 def _check(candidate: Candidate, examples: Sequence[tuple[Finder, list[str]]], is_list: bool) -> None:
     """A wrong value counts against a rule. Finding nothing only fails to count for it."""
-    right = set()
     for number, (finder, values) in enumerate(examples):
-        found, wanted = (
-            squeeze_all(candidate.rule.read(finder)[: None if is_list else 1]),
-            squeeze_all(values),
-        )
+        found = squeeze_all(candidate.rule.read(finder, MOST_ITEMS + len(values) if is_list else 1))
+        wanted = squeeze_all(values)
         if found == wanted:
             candidate.fit += 1
-            right |= {number} if wanted else set()
+            candidate.right |= {number} if wanted else set()
         elif found:
             shared = len(set(found) & set(wanted)) / max(len(found), len(wanted))
             candidate.fit += 0.9 * shared if shared else -0.5
-    candidate.right = frozenset(right)
 
 
 def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
     """The most trusted few of each basis at each place, so that no one of them crowds out the rest."""
     ranks: dict[object, int] = defaultdict(int)
-    ranked = []
+    ranked: list[tuple[bool, float, int, int, Candidate]] = []
     for candidate in sorted(candidates, key=lambda candidate: -candidate.rule.weight):
         group = (candidate.basis, frozenset(candidate.places), candidate.fit, candidate.rule[1:-2])
         ranks[group] += 1
@@ -102,7 +103,7 @@ def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
 def _try(candidate: Candidate, pages: Sequence[Finder], known: Sequence[str], is_list: bool) -> None:
     answers, merits = [], []
     for page in pages:
-        found = candidate.rule.read(page)
+        found = candidate.rule.read(page, MOST_ITEMS if is_list else 2)
         taken = found if is_list else found[:1]
         answers.append(squeeze_all([text[:200] + text[200:][-50:] for text in taken]))
         if not found:
@@ -110,8 +111,10 @@ def _try(candidate: Candidate, pages: Sequence[Finder], known: Sequence[str], is
             continue
         looks = fmean(max(likeness(text, value) for value in known) for text in taken[:6])
         is_ambiguous = not is_list and len(set(found)) > 1
-        merits.append((0.4 + 0.6 * looks) * (0.85 if is_ambiguous else 1))
+        merits.append(min(1, 0.35 + 0.85 * looks) * (0.85 if is_ambiguous else 1))
     candidate.answers, candidate.merits = answers, merits
+    given = list(filter(None, answers))
+    candidate.is_constant = len(given) > 2 and len(set(given)) == 1
 
 
 def _score(candidates: Sequence[Candidate], is_list: bool) -> None:
@@ -121,11 +124,13 @@ def _score(candidates: Sequence[Candidate], is_list: bool) -> None:
         candidate.score = candidate.rule.weight
         found = [(answer, votes) for answer, votes in zip(candidate.answers, support, strict=True) if answer]
         if candidate.answers:
-            candidate.score *= fmean(candidate.merits) ** 2 * (1 if found else 0.8)
+            candidate.score *= fmean(candidate.merits) ** 2 * (0.8 + 0.2 * len(found) / len(support))
         if found:
-            candidate.score *= 0.6 + 0.4 * fmean(votes[answer] for answer, votes in found)
-        if len(found) > 2 and len({answer for answer, _ in found}) == 1:
-            candidate.score *= 0.5  # a menu entry that happens to equal the example's value
+            dissent = 1 - fmean(votes[answer] for answer, votes in found)
+            candidate.score *= 1 - DISSENT[candidate.basis] * dissent
+        if candidate.is_constant:
+            # Most likely a menu entry that happens to equal the example's value.
+            candidate.score *= 0.5 if candidate.basis == "position" else 0.75
         if is_list and any(len(answer) > 1 for answer, _ in found):
             candidate.score *= 1.15
 
@@ -134,7 +139,9 @@ def _support(candidates: Sequence[Candidate], page: int) -> dict[Answer, float]:
     """How strongly each answer is backed on one page, the best as 1. Rules of a kind count once."""
     backers: dict[Answer, dict[object, float]] = defaultdict(dict)
     for candidate in candidates:
-        if (answer := candidate.answers[page]) and len(set(candidate.answers)) > (len(candidate.answers) > 2):
+        if (answer := candidate.answers[page]) and not (
+            candidate.is_constant and candidate.basis == "position"
+        ):
             voice = (candidate.basis, frozenset(candidate.places))
             weight = candidate.rule.weight * candidate.merits[page]
             backers[answer][voice] = max(backers[answer].get(voice, 0), weight)
@@ -153,13 +160,14 @@ def _team(name: str, candidates: Sequence[Candidate]) -> list[Candidate]:
             covered |= candidate.right
     at_home = [c for c in candidates if c.places & leader.places and c.fit == leader.fit]
     labelled = next((c for c in at_home if c.basis == "label" and c.score > 0.7 * leader.score), None)
+    named = {place for c in candidates if c.basis == "label" and not c.rule.cut.words for place in c.places}
     standins = [
         candidate
         for candidate in candidates[1:]
         if candidate.fit == leader.fit
         and candidate.score > 0.35 * leader.score
         and _agrees(candidate, leader)
-        and _may_stand_in(name, candidate, leader, labelled)
+        and _may_stand_in(name, candidate, leader, labelled, named)
     ]
     # First those that fill pages which the others leave empty, then those unlike the others.
     while standins and len(team) < MOST_KEPT:
@@ -183,17 +191,26 @@ def _agrees(candidate: Candidate, leader: Candidate) -> bool:
     return not both or fmean(both) >= 0.85
 
 
-def _may_stand_in(name: str, candidate: Candidate, leader: Candidate, labelled: Candidate | None) -> bool:
-    """Whether a value that the candidate finds where the leader finds none is still this field's."""
-    same_place = bool(candidate.places & leader.places)
+def _may_stand_in(
+    name: str, candidate: Candidate, leader: Candidate, labelled: Candidate | None, named: set[Node]
+) -> bool:
+    """Whether a value that the candidate finds where the leader finds none is still this field's.
+
+    `labelled` is a good rule that finds the leader's place by its label; `named` are all places with a label.
+    """
+    rule, same_place = candidate.rule, bool(candidate.places & leader.places)
     if labelled:
+        is_kin = max(kinship(name, candidate.says), kinship(labelled.says, candidate.says)) > 0.7
         if candidate.basis == "label":
-            return same_place
-        is_named = any(NAMING.fullmatch(key) for s in candidate.rule.steps for key, _ in s.match.attributes)
-        is_kin = kinship(name, candidate.says) or kinship(labelled.says, candidate.says)
-        return candidate.basis == "name" and bool(is_kin or (is_named and same_place))
+            return same_place or is_kin
+        if same_place:
+            is_named = any(NAMING.fullmatch(key) for step in rule.steps for key, _ in step.match.attributes)
+            return candidate.basis == "name" and (is_kin or is_named)
+        return candidate.basis == "name" and not any(rule.cut) and (is_kin or not candidate.places & named)
+    if candidate.basis == "position" and leader.rule.kind and not rule.kind:
+        return False
     if leader.basis == "name" and candidate.basis in ("position", "path") and same_place:
-        return candidate.rule.steps[-1:] != () and _ends_alike(candidate.rule, leader.rule)
+        return _ends_alike(rule, leader.rule)
     return True
 
 

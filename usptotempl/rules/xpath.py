@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import reduce
 
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import ANY, TEXT, Match, Step
@@ -19,18 +20,21 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 
 def to_xpath(rule: Rule) -> str:
     """Selects the nodes that the rule reads. Where a run of siblings ends, and cuts, are not shown."""
-    path = "".join(map(_step, rule.steps))
-    path = path if path.startswith("//") else f"/*{path}"
+    path = reduce(_extended, rule.steps, "/*")
+    path = path.removeprefix("/*") if path.startswith("/*//") else path
     return path + "".join(
         f"[contains(., {_quoted(words.strip())})]" for words in rule.cut.words if not rule.join
     )
 
 
-def _step(step: Step) -> str:
+def _extended(path: str, step: Step) -> str:
     if step.axis == "parent":
-        return "/.."
+        return f"{path}/.."
+    if step.axis == "below":
+        in_column = f"count(preceding-sibling::*) = count({path}/preceding-sibling::*)"
+        return f"{path}/ancestor::table[1]//td[{in_column}]"
     position = f"[{step.position}]" if step.position > 0 else "[last()]" if step.position else ""
-    return _AXES[step.axis] + _match(step.match) + position
+    return path + _AXES[step.axis] + _match(step.match) + position
 
 
 def _match(match: Match) -> str:
@@ -43,6 +47,8 @@ def _match(match: Match) -> str:
             path += "".join(
                 f"[contains(concat(' ', @class, ' '), {_quoted(f' {word} ')})]" for word in value.split()
             )
+        elif name == "href":
+            path += f"[starts-with(@href, {_quoted(value)})]"
         else:
             attribute = f"@{name}" if _NAME.fullmatch(name) else f"@*[name()={_quoted(name)}]"
             path += f"[{attribute}={_quoted(value)}]"
