@@ -29,18 +29,13 @@ def measure(pages: list[bytes]) -> tuple[float, float]:
 
 
 def main() -> None:
-    results = {}
-    for folder in FOLDERS:
-        pages = [path.read_bytes() for path in sorted((DATA / folder).iterdir())]
-        results[folder] = (len(pages), *measure(pages))
-    results["both"] = tuple(map(sum, zip(*results.values(), strict=True)))
+    pages = {folder: [path.read_bytes() for path in sorted((DATA / folder).iterdir())] for folder in FOLDERS}
+    pages["both"] = [page for folder in FOLDERS for page in pages[folder]]
     print("| Pages | Count | `etree.HTML`, ms a page | `extract`, ms a page | Ratio |\n|---|---|---|---|---|")
-    for name, (count, parse, whole) in results.items():
-        print(
-            f"| {name} | {count} | {1000 * parse / count:.2f} | {1000 * whole / count:.2f} | {whole / parse:.1f} |"
-        )
-    _, parse, whole = results["both"]
-    print(f"\nTarget, at most {TARGET}: {'met' if whole <= TARGET * parse else 'MISSED'}")
+    for name, bodies in pages.items():
+        parse, whole = (1000 * seconds / len(bodies) for seconds in measure(bodies))
+        print(f"| {name} | {len(bodies)} | {parse:.2f} | {whole:.2f} | {whole / parse:.1f} |")
+    print(f"\nTarget, at most {TARGET} on both: {'met' if whole <= TARGET * parse else 'MISSED'}")
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ _UNSEEN = {"annotation", "button", "nav", "noscript", "script", "style", "svg", 
 _BOLD = {"b", "strong"}
 _STAND_INS = {"br": BREAK, "img": " ", **dict.fromkeys(_UNSEEN, "")}
 _SPECIAL = {*_BLOCKS, *_BOLD, *_STAND_INS, "span"}
+_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
+_ASCII_SPACES = [space for space in _SPACES if space.isascii()]
 _PLACEHOLDERS = {"N/A", "None", "None/None", "null"}
 _LONGEST_LABEL = 60
 
@@ -56,7 +58,7 @@ class Cell:
 
 
 def read_cells(root: Element) -> list[Cell]:
-    """The cells in page order. The only empty ones are those of tables and grids, which hold a column's place."""
+    """The cells in page order. Only tables and grids have empty ones, which hold a column's place."""
     # libxml2 puts whatever follows a `</html>` beside the root.
     return _Reader().read(iter([root, *root.itersiblings("*")]))
 
@@ -156,11 +158,11 @@ def clean(marked: str) -> str:
     text = marked.replace(BOLD, "").replace(END_BOLD, "")
     if BREAK not in text:
         return " ".join(text.split())
-    # Splitting a long text into words is slow, and after these two steps few lines need it.
-    rough = map(str.strip, text.replace("\n", " ").replace("  ", " ").split(BREAK))
-    return "\n".join(
-        line if line.isprintable() and "  " not in line else " ".join(line.split()) for line in rough if line
-    )
+    # The same for a long text, where splitting into words would take longer than parsing the page.
+    for space in _ASCII_SPACES if text.isascii() else _SPACES:
+        text = text.replace(space, " ")
+    text = " ".join(filter(None, map(str.strip, text.split("  "))))
+    return "\n".join(filter(None, map(str.strip, text.split(BREAK))))
 
 
 def known(text: str) -> str | None:
@@ -206,7 +208,7 @@ class Labels:
         return bool(self.name(cell.text) or _CREDIT.match(cell.text))
 
     def split(self, cells: Iterable[Cell]) -> tuple[defaultdict[str, list[Cell]], list[str]]:
-        """The cells under each label, with those before the first under "", and the labels that are not known."""
+        """The cells under each label (those before the first under ""), and the labels that are not known."""
         sections: defaultdict[str, list[Cell]] = defaultdict(list)
         unknown = []
         section, in_form = sections[""], False

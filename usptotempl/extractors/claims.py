@@ -13,7 +13,8 @@ _NUMBER = (
     r"(?P<first>\d{1,4})(?:\.? ?(?:[-–—]|to|through) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}\(?(?i:cancel|delet)))?"
 )
 _START = re.compile(
-    rf"{_OPENING_MARKS}(?:(?i:claims?) )?{_NUMBER}(?: ?(?P<style>[.):])(?!\d)[.:]? ?| (?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
+    rf"{_OPENING_MARKS}(?:(?i:claims?) )?{_NUMBER}"
+    r"(?: ?(?P<style>[.):])(?!\d)[.:]? ?| (?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
     re.ASCII,
 )
 _RUN_IN = re.compile(r"[.:] (?=(\d{1,4})\. [A-Z])", re.ASCII)
@@ -25,7 +26,7 @@ _STATEMENT = re.compile(
 _ITEM = r"\d{1,4}(?![\d%]|\.\d| ?(?:%|wt|percent|parts?\b|mol|mg\b))"
 _JOIN = r"(?:,? (?:and/or|or|and|to|through) |, ?| ?[-–] ?)"
 _REFERENCE = re.compile(
-    rf"(?:laim|LAIM)[sS]?,? ?(?:Nos?\.? ?|number |of |\(|#)?(\d{{1,4}}(?:{_JOIN}(?:[cC]laim )?{_ITEM})*+)",
+    rf"laim[sS]?,? ?(?:Nos?\.? ?|number |of |\(|#)?(\d{{1,4}}(?:{_JOIN}(?:[cC]laim )?{_ITEM})*+)",
     re.ASCII,
 )
 _RANGE = re.compile(r"(\d+)(?: ?(?:[-–]|to|through) ?(?:[cC]laim )?(\d+))?")
@@ -115,7 +116,7 @@ def _depends_on(text: str, own: int, highest: int) -> list[int]:
     if ".[." in text:
         text = " ".join(_DELETED.sub("", text).replace(".Iadd.", " ").replace(".Iaddend.", " ").split())
     numbers: set[int] = set()
-    references = _REFERENCE.findall(text)
+    references = _REFERENCE.findall(text.replace("CLAIM", "claim"))
     for reference in references:
         for place, (first, last) in enumerate(_RANGE.findall(reference)):
             # Only the first may point forward: in "claim 1, 20 of which" the 20 is no claim.

@@ -43,8 +43,6 @@ SHARED_LABELS = {
     **dict.fromkeys(("371 Date:", "371(c)(1),(2),(4) Date:", "102(e) Date:", "Term:"), IGNORED),
     **dict.fromkeys(("Notice:", "[*] Notice:", "Correspondence Address:", "References Cited"), IGNORED),
 }
-_END_OF_HTML = re.compile(r"</html\s*+>", re.IGNORECASE)
-_CLASSES = re.compile(r"U\.S\.\s++Cl")
 _KIND = re.compile(r"[A-Z]\d?")
 
 
@@ -112,8 +110,7 @@ class Form:
 
 def _is_closed(html: str) -> bool:
     """Whether the document has its end tag. One before the classes belongs to a banner."""
-    classes = _CLASSES.search(html)
-    return _END_OF_HTML.search(html, classes.end() if classes else 0) is not None
+    return max(html.rfind("</html>"), html.rfind("</HTML>")) > html.find("U.S. Cl")
 
 
 def _find_number(cells: list[Cell], layout: str) -> tuple[str, int]:

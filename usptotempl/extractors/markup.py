@@ -22,9 +22,10 @@ _DOUBTFUL = re.compile(
     re.VERBOSE,
 )
 # In a paragraph these come from a program listing, and as tags they would hide or end the text.
-_NEVER_IN_A_PARAGRAPH = frozenset(
-    "body button head html iframe nav noframes noscript script style svg template textarea title".split()
-)
+_NEVER_IN_A_PARAGRAPH = {
+    *("body", "button", "head", "html", "iframe", "nav", "noframes", "noscript"),
+    *("script", "style", "svg", "template", "textarea", "title"),
+}
 _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:lt|gt|amp);)")
 
 

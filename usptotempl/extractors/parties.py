@@ -9,15 +9,13 @@ from usptotempl.extractors.cells import BOLD, BREAK, END_BOLD, Cell, clean, know
 from usptotempl.record import Party
 
 # Each of these is a US state and also a country: Israel and Illinois, Canada and California...
-_STATE_OR_COUNTRY = frozenset(
-    "AL AR AZ CA CO DE GA ID IL IN KY LA MA MD ME MN MO MS MT NC NE PA SC SD TN VA".split()
-)
-_STATES = _STATE_OR_COUNTRY | set(
-    "AK AS CT DC FL GU HI IA KS MI MP ND NH NJ NM NV NY OH OK OR PR RI TX UT VI VT WA WI WV WY".split()
-)
+_SHARED_CODES = "AL AR AZ CA CO DE GA ID IL IN KY LA MA MD ME MN MO MS MT NC NE PA SC SD TN VA"
+_OTHER_STATES = "AK AS CT DC FL GU HI IA KS MI MP ND NH NJ NM NV NY OH OK OR PR RI TX UT VI VT WA WI WV WY"
+_STATE_OR_COUNTRY = set(_SHARED_CODES.split())
+_STATES = _STATE_OR_COUNTRY | set(_OTHER_STATES.split())
 # Old records add a third character: GB2 is England, JPX is Japan.
 _CODE = re.compile(r"[A-Z]{2}[\dX]?")
-_MARKS = re.compile(f"([{BOLD}{END_BOLD}{BREAK}])")
+_MARKS = re.compile(f"([{BOLD}{END_BOLD}])")
 _PLAIN_PLACE = re.compile(r"\((?:[^()]*, )?(?:[A-Z]{2}|N/A)\)(?=[,;\n]|$)")
 
 
@@ -75,16 +73,18 @@ def _bold_entries(marked: str) -> Iterator[tuple[str, str]]:
     for piece in _MARKS.split(marked):
         if piece in (BOLD, END_BOLD):
             bold = bold + 1 if piece == BOLD else max(bold - 1, 0)
-        elif bold and brackets <= 0 and piece.strip() and place:
-            yield "".join(name), "".join(place)
-            name, place, brackets = [], [], 0
-        if bold and brackets <= 0 and not place:
+        elif not bold:
+            brackets = max(brackets + piece.count("(") - piece.count(")"), 0)
+            (place if place or piece.strip() else name).append(piece)
+        elif brackets:
+            place.append(BOLD + piece)
+        elif piece.strip():
+            # PatFT sets the comma between two names inside the second, even when the first has no place.
+            if place or (piece.startswith((", ", "; ")) and ";" in "".join(name)):
+                yield "".join(name), "".join(place)
+                name, place = [], []
             name.append(piece)
-        elif name and (place or piece.strip(f" \t\r\n\xa0{END_BOLD}")):
-            # A new name cannot start with the mark alone, so only marks inside brackets are kept.
-            place.append(piece if brackets > 0 or piece not in (BOLD, END_BOLD) else "")
-            brackets += 0 if bold else piece.count("(") - piece.count(")")
-        elif name:
+        else:
             name.append(piece)
     yield "".join(name), "".join(place)
 
@@ -106,7 +106,7 @@ def _placed(name: str, place: str, countries_are_bold: bool) -> Party:
     if code and len(parts) > 1 and (code == "US" or code not in _STATES) and _CODE.fullmatch(parts[-1]):
         return party(name, ", ".join(parts[:-1]), parts[-1], code)
     city = ", ".join(parts)
-    if code not in _STATES or (countries_are_bold and BOLD in place):
+    if code not in _STATES or (countries_are_bold and BOLD + code in place):
         return party(name, city, country=code)
     if countries_are_bold or code not in _STATE_OR_COUNTRY:
         return party(name, city, region=code)

@@ -83,7 +83,7 @@ def read_page(page: Page) -> Patent:
 
 
 def _with_heading_restored(cells: list[Cell]) -> list[Cell]:
-    """The heading "Other References" is served inside its table, and some savers move it to after the table."""
+    """ "Other References" is served inside its table, and some savers move it to after the table."""
     filled = [place for place, cell in enumerate(cells) if cell.text]
     for before, place, after in zip(filled, filled[1:], filled[2:], strict=False):
         if (
@@ -162,12 +162,12 @@ def _read_tables(form: Form) -> None:
 
 
 def _citations(cells: list[Cell]) -> list[tuple[str, str, str]]:
-    """Number, date and name or country. The tables have no headings, and spacer cells stand between the values."""
+    """Number, date and name or country. The tables have no headings, but have spacer cells."""
     found = []
     for row in table_rows(cells):
         number, *rest = filter(None, row)
-        if _MONTH_AND_YEAR.fullmatch(number):
-            number, rest = "", [number, *rest]
-        date = _MONTH_AND_YEAR.match(rest[0]) if rest else None
-        found.append((number, date[0] if date else "", "".join(rest[1 if date else 0 :][:1])))
+        if not _MONTH_AND_YEAR.fullmatch(number):  # else the row has no number
+            date = _MONTH_AND_YEAR.match(rest[0]) if rest else None
+            who = rest[1:2] if date else rest[-1:]
+            found.append((number, date[0] if date else "", "".join(who)))
     return found

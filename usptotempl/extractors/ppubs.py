@@ -43,7 +43,6 @@ _COLUMNS = Labels(
         "CPC": IGNORED,
     }
 )
-_TEXTS = ("abstract", "background", "description", "claims")
 
 
 def read_page(page: Page) -> Patent:
@@ -51,7 +50,7 @@ def read_page(page: Page) -> Patent:
     html = mend(page.text)
     form = Form(PPUBS, read_cells(page.root if html == page.text else parse(html)), _LABELS)
     for name in form.sections.keys() - {""}:
-        form.sections[name] = _own_cells(form.sections[name], is_text=name in _TEXTS)
+        form.sections[name] = _own_cells(form.sections[name], is_text=name in ("background", "description"))
     patent = form.patent
     _read_heading(form)
     form.read_shared()
@@ -73,7 +72,7 @@ def read_page(page: Page) -> Patent:
 
 
 def _own_cells(cells: list[Cell], is_text: bool) -> list[Cell]:
-    """A section ends with the block that holds its label, or at a heading: a footer is no part of the last claim."""
+    """A section ends at a heading, or with the block that holds its label: a footer is not a claim."""
     return list(
         takewhile(lambda cell: cell.depth >= cells[0].depth and (is_text or not cell.is_heading), cells)
     )
@@ -116,7 +115,7 @@ def _read_citations(form: Form) -> None:
     patent.us_citations = [references.us_citation(*row) for row in _grid(form, "us_citations")]
     patent.foreign_citations = [references.foreign_citation(*row) for row in _grid(form, "foreign_citations")]
     citations: list[UsCitation | ForeignCitation] = [*patent.us_citations, *patent.foreign_citations]
-    # The service prints December of the year before for every date. Any other month would show that it is mended.
+    # The service prints every date as December of the year before. Another month would show it mended.
     if {citation["date"][4:] for citation in citations if citation["date"]} == {"-12"}:
         for citation in citations:
             citation["date"] = None
@@ -124,7 +123,7 @@ def _read_citations(form: Form) -> None:
 
 
 def _grid(form: Form, key: str) -> list[tuple[str, str, str]]:
-    """Number, date and name or country of each row. The cells are flat, so the column headings give the width."""
+    """Number, date and name or country. The cells are flat, so the column headings give a row's width."""
     texts = [cell.text.replace("\n", " ") for cell in form.cells(key)]
     columns = list(takewhile(bool, map(_COLUMNS.name, texts)))
     width = len(columns)

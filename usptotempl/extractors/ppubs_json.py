@@ -46,7 +46,7 @@ class _Document:
         return [" ".join(item) for item in self.items(key)]
 
     def rows(self, *keys: str) -> list[tuple[str, ...]]:
-        """Parallel lists side by side. One of another length than the first cannot be lined up, and is left out."""
+        """Parallel lists side by side. One that is not as long as the first is left out."""
         columns = [self.column(key) for key in keys]
         return list(
             zip_longest(*(each if len(each) == len(columns[0]) else [] for each in columns), fillvalue="")
@@ -205,7 +205,7 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
 
 
 def _fill(entries: list[Any], details: list[Any], identity: str, lacking: str, keys: tuple[str, ...]) -> None:
-    """Where an entry lacks a value that its namesake has, it takes the namesake's keys. Repeats pair up in order."""
+    """An entry that lacks a value takes `keys` from its namesake. Repeats pair up in order."""
     namesakes = defaultdict(list)
     for detail in reversed(details):
         namesakes[detail[identity].casefold()].append(detail)

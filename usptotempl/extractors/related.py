@@ -24,8 +24,10 @@ _RELATION = re.compile("|".join(f"({pattern})" for pattern in _RELATIONS.values(
 # Such as: continuation parent-doc US 16935378 20200722 US 11852848 child-doc US 18507179
 _IS_CODED = re.compile(r"[a-z][a-z\d-]++ (?:parent-doc |[A-Z]{2} )")
 _CODED = re.compile(
-    r"""(?:(?<!\S)(?P<relation>[a-z][a-z\d-]++)\ (?:parent-doc\ )?(?:[A-Z]{2}\ )? | \bWO\ (?=PCT))
-    (?P<number>PCT\S++|[\dD][\d/,]{3,10}+) (?:\ (?:\d\d|[A-Z]\d?)\b)? (?:\ (?P<date>\d{8})\b)? (?:\ [A-Z]{4,}+)*+
+    r"""(?:(?<!\S)(?P<relation>[a-z][a-z\d-]++)\ (?:parent-doc\ )?(?:[A-Z]{2}\ )?
+    | \bWO\ (?=PCT))
+    (?P<number>PCT\S++|[\dD][\d/,]{3,10}+)
+    (?:\ (?:\d\d|[A-Z]\d?)\b)? (?:\ (?P<date>\d{8})\b)? (?:\ [A-Z]{4,}+)*+
     (?:\ (?:parent-grant-document\ )?US\ (?P<patent>(?:[A-Za-z]{1,3}\.?\ ?)?\d[\d,]*+))?""",
     re.VERBOSE | re.ASCII,
 )
@@ -69,7 +71,7 @@ def from_table(rows: Iterable[list[str]], own_number: str | None) -> list[Relate
 
 
 def from_continuity(lines: list[str]) -> tuple[list[RelatedApplication], list[str]]:
-    """The applications in the "Related U.S. Application Data" of Patent Public Search, and its lines of prose.
+    """The applications under "Related U.S. Application Data", and the lines that are prose.
 
     Documents since about 2002 have coded lines. Older ones have the applicant's own paragraphs.
     """
@@ -87,8 +89,9 @@ def from_continuity(lines: list[str]) -> tuple[list[RelatedApplication], list[st
 def from_prose(lines: list[str]) -> list[RelatedApplication]:
     """The relation stands before an application's number. Its date and its patent follow, as a rule.
 
-    >>> from_prose(["This is a division of Ser. No. 12,345, filed May 1, 1975, now U.S. Pat. No. 4,000,001."])
-    [{'relation': 'division', 'application_number': '012345', 'filing_date': '1975-05-01', 'patent_number': '4000001'}]
+    >>> (entry,) = from_prose(["A division of Ser. No. 12,345, filed May 1, 1975, now Pat. No. 4,000,001."])
+    >>> list(entry.values())
+    ['division', '012345', '1975-05-01', '4000001']
     """
     found: dict[str | None, RelatedApplication] = {}
     for sentence in _SENTENCE_END.split("\n".join(lines)):
