@@ -22,6 +22,7 @@ _DATE = rf"({'|'.join(MONTHS)}) (\d\d?), (\d{{4}})"
 _DOCUMENT_KEYS = {
     "title": "inventionTitle",
     "abstract": "abstractHtml",
+    "claims": "claimsHtml",
     "inventor": "inventorsName",
     "applicant": "applicantName",
     "assignee": "assigneeName",
@@ -115,6 +116,7 @@ def _read_page(file: Path) -> _Saved | None:
     fields = {
         "title": [_plain(title) for title in re.findall(r"<h2[^>]*>(.*?)</h2>", html, re.DOTALL)[:1]],
         "abstract": [_plain(after("Abstract"))],
+        "claims": [_plain(after("Claims"))],
         "inventor": bold("Inventors:"),
         "applicant": bold("Applicant:"),
         "assignee": bold("Assignee:"),

@@ -14,12 +14,13 @@ from usptotempl.demo.catalogue import plain_number
 
 HTML, JSON, TEXT = "text/html;charset=UTF-8", "application/json", "text/plain;charset=UTF-8"
 TOKEN_HEADER = "x-access-token"
-SIGN_IN_PATH = "/sign-in"
+SIGN_IN_PATH, CURSOR_SEARCH_PATH = "/sign-in", "/api/searches/generic"
 
 _ENDPOINTS = {
     "/api/users/me/session": "session",
     "/api/searches/counts": "counts",
     "/api/searches/searchWithBeFamily": "search",
+    CURSOR_SEARCH_PATH: "search",
     "/robots.txt": "robots",
 }
 _PATENT_ENDPOINTS = {"/api/patents/html": "page", "/api/patents/highlight": "document"}

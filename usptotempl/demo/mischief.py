@@ -170,7 +170,7 @@ def _error_in_200(request: Request, good: Reply) -> Reply:
         return json_reply(error)
     # Without its `error`, this would read as a search with no hits.
     reply = json.loads(good.body)
-    totals = ("numResults", "numFound", "totalResults", "numberOfFamilies", "patents", "facets")
+    totals = ("numResults", "numFound", "totalResults", "numberOfFamilies", "patents", "docs", "facets")
     return json_reply(reply | {key: type(reply[key])() for key in totals if key in reply} | error)
 
 

@@ -12,6 +12,7 @@ FIELDS = {
     "ti": "title",
     "ttl": "title",
     "ab": "abstract",
+    "clm": "claims",
     "in": "inventor",
     "innm": "inventor",
     "as": "assignee",
@@ -41,6 +42,7 @@ class BadSyntax(ValueError):
 
 class Condition:
     numbers: frozenset[str] = frozenset()  # to be looked up directly
+    reads_text = True  # more than a number and an issue date is needed to decide
 
     def holds(self, entry: Entry, catalogue: Catalogue) -> bool:
         raise NotImplementedError
@@ -53,6 +55,7 @@ class Condition:
 @dataclass
 class Numbers(Condition):
     numbers: frozenset[str]
+    reads_text = False
 
     def holds(self, entry: Entry, catalogue: Catalogue) -> bool:
         return entry.number in self.numbers
@@ -66,6 +69,9 @@ class Dates(Condition):
     field: str
     first: int  # as 19790703
     last: int
+
+    def __post_init__(self) -> None:
+        self.reads_text = self.field != "issued"
 
     def holds(self, entry: Entry, catalogue: Catalogue) -> bool:
         if self.field == "issued":
@@ -92,6 +98,9 @@ class Words(Condition):
 class Not(Condition):
     part: Condition
 
+    def __post_init__(self) -> None:
+        self.reads_text = self.part.reads_text
+
     def holds(self, entry: Entry, catalogue: Catalogue) -> bool:
         return not self.part.holds(entry, catalogue)
 
@@ -100,6 +109,7 @@ class _Group(Condition):
     def __init__(self, parts: list[Condition]) -> None:
         self.parts = parts
         self.numbers = frozenset().union(*(part.numbers for part in parts))
+        self.reads_text = any(part.reads_text for part in parts)
 
 
 class AllOf(_Group):

@@ -33,6 +33,7 @@ _SEARCHABLE: dict[str, Callable[[Entry], Sequence[str]]] = {
     "uspc": lambda entry: invent_front(entry).uspc,
     "filed": lambda entry: [f"{invent_front(entry).filing_date:%Y%m%d}"],
     "abstract": lambda entry: [invent(entry).abstract or ""],
+    "claims": lambda entry: [claim.text for claim in invent(entry).claims],
     "cites": lambda entry: [citation.number for citation in invent(entry).us_citations],
 }
 

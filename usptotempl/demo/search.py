@@ -1,18 +1,22 @@
-"""The replies of the counts and search endpoints."""
+"""The replies of the counts endpoint and of the two listings."""
 
 from __future__ import annotations
 
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from usptotempl.demo.catalogue import Catalogue, Entry, plain_number
 from usptotempl.demo.faults import Faults
+from usptotempl.demo.messages import Refused, json_reply
 from usptotempl.demo.query import BadSyntax, parse
 
 Json = dict[str, Any]
 BY_FAMILY, BY_DOCUMENT = "familyIdFiltering", "noFiltering"
+# There is no index, so a search of text reads each patent. This is about a year of samples.
+MAX_SCANNED = 50_000
 
 _ECHOED = (
     *("caseId", "ignorePersist", "databaseFilters", "q", "queryName", "userEnteredQuery", "viewName", "op"),
@@ -37,10 +41,7 @@ def search_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
     shown = groups[start : start + size]
     if by_family and faults.unstable_families:
         shown = [groups[at - 1] if at % 5 == 4 else group for at, group in enumerate(shown, start)]
-    if faults.paging_cap is not None:
-        shown = shown[: max(0, faults.paging_cap - start)]
-    unlisted = set(map(plain_number, faults.unlisted))
-    entries = [entry for group in shown for entry in group if entry.number not in unlisted]
+    entries = _listed(shown, start, faults)
     found = len(shown) if by_family else len(groups)  # by family, this is not the total
     cursor = b64encode(entries[-1].composite_id.encode()).decode() if entries else "*"
     return {
@@ -62,6 +63,34 @@ def search_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
     }
 
 
+def cursor_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
+    """The listing behind the USPTO's Basic Search page. No reply of it is recorded."""
+    start = int(request["cursorMarker"].partition("-")[2] or 0)
+    groups = _groups(_matches(catalogue, request), by_family=False)
+    shown = groups[start : start + request["pageSize"]]
+    documents = [
+        {
+            "documentId": entry.guid,
+            "patentNumber": entry.printed_number,
+            "title": (row := catalogue.row(entry))["inventionTitle"],
+            "datePublished": entry.day.isoformat(),
+            "inventors": row["inventorsShort"],
+            "pageCount": row["pageCount"],
+            "type": entry.database,
+        }
+        for entry in _listed(shown, start, faults)
+    ]
+    cursor = f"after-{start + len(shown)}" if shown else request["cursorMarker"]
+    return {"cursorMarker": cursor, "numFound": len(groups), "docs": documents}
+
+
+def _listed(shown: list[list[Entry]], start: int, faults: Faults) -> list[Entry]:
+    if faults.paging_cap is not None:
+        shown = shown[: max(0, faults.paging_cap - start)]
+    unlisted = set(map(plain_number, faults.unlisted))
+    return [entry for group in shown for entry in group if entry.number not in unlisted]
+
+
 def _matches(catalogue: Catalogue, query: Json) -> Iterator[Entry]:
     try:
         condition = parse(query["q"], query["op"])
@@ -75,10 +104,12 @@ def _matches(catalogue: Catalogue, query: Json) -> Iterator[Entry]:
         if (wanted := condition.wants(day)) or (wanted is None and day in undated)
     }
     named = [entry for entry in map(catalogue.find, condition.numbers) if entry and entry.day not in days]
-    for entries in (named, *map(catalogue.entries, days)):
-        for entry in entries:
-            if entry.database in databases and condition.holds(entry, catalogue):
-                yield entry
+    if condition.reads_text and any(islice(chain(*map(catalogue.entries, days)), MAX_SCANNED, None)):
+        message = f"The sample portal searches the text of at most {MAX_SCANNED:,} patents. Name fewer dates."
+        raise Refused(json_reply({"error": {"errorCode": 400, "errorMessage": message}}))
+    for entry in chain(named, *map(catalogue.entries, days)):
+        if entry.database in databases and condition.holds(entry, catalogue):
+            yield entry
 
 
 def _groups(entries: Iterator[Entry], *, by_family: bool) -> list[list[Entry]]:

@@ -12,6 +12,7 @@ from typing import Any
 from usptotempl.demo.catalogue import DATABASES, Catalogue, Entry
 from usptotempl.demo.faults import Faults
 from usptotempl.demo.messages import (
+    CURSOR_SEARCH_PATH,
     HTML,
     JSON,
     TEXT,
@@ -24,7 +25,7 @@ from usptotempl.demo.messages import (
     server_error,
     unauthorized,
 )
-from usptotempl.demo.search import BY_DOCUMENT, BY_FAMILY, counts_reply, search_reply
+from usptotempl.demo.search import BY_DOCUMENT, BY_FAMILY, counts_reply, cursor_reply, search_reply
 
 _QUERY_SHAPE = {
     "caseId": int,
@@ -41,7 +42,11 @@ _SEARCH_SHAPE = {
     **dict.fromkeys(("familyIdFirstPreferred", "familyIdSecondPreferred", "familyIdThirdPreferred"), str),
     **dict.fromkeys(("familyIdEnglishOnly", "tagDocSearch"), bool),
 }
-_DATABASE_FILTERS = [{"databaseName": name, "countryCodes": []} for name in DATABASES]
+_CURSOR_SEARCH_SHAPE = {
+    **dict.fromkeys(("cursorMarker", "op", "q", "sort"), str),
+    **dict.fromkeys(("databaseFilters", "fields"), list),
+    **dict.fromkeys(("pageSize", "searchType"), int),
+}
 _MAX_PAGE_SIZE, _MAX_ALTERNATIVES = 1000, 200
 # Most bad syntax gives no hits, but @AS="x" and TTL/"a phrase" give 500.
 _FATAL_SYNTAX = re.compile(r'(?:^|[\s(])(?:@AS=|[A-Z]+/)"', re.IGNORECASE)
@@ -78,6 +83,8 @@ class Service:
         session = self._session(request, faults)
         if endpoint == "counts":
             return json_reply(counts_reply(self.catalogue, _query(request, _json(request), session)))
+        if request.path == CURSOR_SEARCH_PATH:
+            return json_reply(cursor_reply(self.catalogue, _cursor_search(request), faults))
         if endpoint == "search":
             return json_reply(search_reply(self.catalogue, _search(request, session), faults))
         return self._page(request, redesign) if endpoint == "page" else self._document(request)
@@ -167,12 +174,7 @@ def _json(request: Request) -> Any:
 def _query(request: Request, query: Any, session: _Session) -> Any:
     _require_shape(request, query, _QUERY_SHAPE)
     _require(request, query["caseId"] == session.case_id, "caseId belongs to another session")
-    _require(request, query["op"].upper() in ("AND", "OR"), "op must be AND or OR")
-    filters = query["databaseFilters"]
-    _require(request, bool(filters) and all(each in _DATABASE_FILTERS for each in filters), "databaseFilters")
-    unquoted = re.sub(r'"[^"]*"', '""', query["q"])
-    if _FATAL_SYNTAX.search(unquoted) or unquoted.upper().count(" OR ") >= _MAX_ALTERNATIVES:
-        raise Refused(server_error("The query could not be run."))
+    _check_terms(request, query, {"countryCodes": []})
     return query
 
 
@@ -181,9 +183,31 @@ def _search(request: Request, session: _Session) -> Any:
     _require_shape(request, search, _SEARCH_SHAPE)
     _query(request, search["query"], session)
     _require(request, search["docFamilyFiltering"] in (BY_FAMILY, BY_DOCUMENT), "docFamilyFiltering")
-    _require(
-        request, search["start"] >= 0 and 0 < search["pageCount"] <= _MAX_PAGE_SIZE, "start or pageCount"
-    )
-    if search["sort"] != "date_publ desc":
-        raise Refused(server_error(f"Unknown sort: {search['sort']}"))
+    _require(request, search["start"] >= 0, "start")
+    _check_paging(request, search["pageCount"], search["sort"])
     return search
+
+
+def _cursor_search(request: Request) -> Any:
+    search = _json(request)
+    _require_shape(request, search, _CURSOR_SEARCH_SHAPE)
+    _require(request, bool(re.fullmatch(r"\*|after-[0-9]{1,9}", search["cursorMarker"])), "cursorMarker")
+    _check_terms(request, search, {})
+    _check_paging(request, search["pageSize"], search["sort"])
+    return search
+
+
+def _check_terms(request: Request, query: Any, rest_of_filter: dict[str, Any]) -> None:
+    _require(request, query["op"].upper() in ("AND", "OR"), "op must be AND or OR")
+    known = [{"databaseName": name, **rest_of_filter} for name in DATABASES]
+    filters = query["databaseFilters"]
+    _require(request, bool(filters) and all(each in known for each in filters), "databaseFilters")
+    unquoted = re.sub(r'"[^"]*"', '""', query["q"])
+    if _FATAL_SYNTAX.search(unquoted) or unquoted.upper().count(" OR ") >= _MAX_ALTERNATIVES:
+        raise Refused(server_error("The query could not be run."))
+
+
+def _check_paging(request: Request, size: int, sort: str) -> None:
+    _require(request, 0 < size <= _MAX_PAGE_SIZE, f"a page holds 1 to {_MAX_PAGE_SIZE} rows")
+    if sort != "date_publ desc":
+        raise Refused(server_error(f"Unknown sort: {sort}"))
