@@ -1,1 +1,11 @@
-"""Every US patent of a date, from a crawler that learns the site's templates."""
+"""Every US patent of a date, from a crawler that learns the site's templates.
+
+Only the names below, and `usptotempl.addon.TemplateAddon`, are public.
+"""
+
+from usptotempl.extractors import extract
+from usptotempl.record import NotAPatentPage, Patent
+from usptotempl.rules import learn
+from usptotempl.templates import KMedians, TemplateModel, dom_features
+
+__all__ = ["KMedians", "NotAPatentPage", "Patent", "TemplateModel", "dom_features", "extract", "learn"]

@@ -115,3 +115,10 @@ CONTENT_KEYS = KEYS[: KEYS.index("source")]
 
 def is_partial(patent: Patent) -> bool:
     return any(warning.startswith(PARTIAL) for warning in patent.warnings)
+
+
+def fullness(patent: Patent) -> int:
+    """Ranks copies of one patent: a whole one first, then by fields filled, then by amount."""
+    values = [value for key in CONTENT_KEYS if (value := getattr(patent, key))]
+    amount = sum(map(len, values)) + sum(len(claim["text"]) for claim in patent.claims)
+    return (not is_partial(patent)) << 48 | len(values) << 40 | amount

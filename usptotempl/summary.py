@@ -30,6 +30,7 @@ class Summary:
     error: str | None = None  # why the run stopped early
     expected: int | None = None  # the service's own count
     listed: int = 0
+    proven: bool = False  # that what was listed is all there is
     fetched: int = 0
     reused: int = 0
     extracted: int = 0

@@ -54,9 +54,8 @@ def route(page: Page, bound: str | None, learned: Mapping[str, Extractor]) -> Pa
 def _first_reading(
     page: Page, extractors: Mapping[str, Extractor], bound: str | None, refusals: list[str]
 ) -> Patent | None:
-    for name in sorted(
-        reversed(list(extractors)), key=lambda name: name != bound
-    ):  # newer rules before older
+    newest_first = list(extractors)[::-1]
+    for name in sorted(newest_first, key=lambda name: name != bound):
         try:
             patent = extractors[name](page)
         except NotAPatentPage as refusal:

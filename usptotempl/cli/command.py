@@ -1,0 +1,86 @@
+"""What the commands share: help with an example, and errors without a traceback."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+import sys
+from abc import abstractmethod
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.log import configure_logging
+
+from usptotempl.configuration import output_of
+from usptotempl.errors import BadArgument, UserError
+from usptotempl.store.output import Output
+
+COMPLETE, FAILED, BAD_ARGUMENT, INCOMPLETE = 0, 1, 2, 3
+
+
+class HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
+    pass
+
+
+class ProjectCommand(ScrapyCommand):
+    """The subclass's docstring is its help, and the first line of that its summary."""
+
+    requires_project = True
+    requires_crawler_process = False
+    settings: Settings
+
+    def short_desc(self) -> str:
+        return self.long_desc().partition("\n")[0].rstrip(".")
+
+    def long_desc(self) -> str:
+        return inspect.getdoc(self) or ""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.formatter_class = HelpFormatter
+        self.add_own_options(parser)
+        super().add_options(parser)
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        """The options that come before Scrapy's global ones."""
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args:
+            raise UsageError(f"unexpected {' '.join(args)}")
+        if not self.requires_crawler_process:
+            configure_logging(self.settings)
+        try:
+            self.exitcode = self.execute(opts)
+        except UserError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            self.exitcode = exit_status(error)
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            self.exitcode = FAILED
+
+    @abstractmethod
+    def execute(self, opts: argparse.Namespace) -> int:
+        """Do the work and give the exit status."""
+
+    def stored_output(self, demo: bool) -> Output:
+        """The output folder whose store to read. The demo's is taken unasked only where there is no other."""
+        output = output_of(self.settings)
+        if demo or (not output.store.exists() and output.demo.store.exists()):
+            output = output.demo
+            print(f"Reading the demo's invented samples in {output.store}.", file=sys.stderr)
+        if not output.store.exists():
+            raise BadArgument(f"There is no store at {output.store}. Crawl first, or set USPTO_OUTPUT_DIR.")
+        return output
+
+
+def add_demo_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--demo", action="store_true", help="read the demo's store, not the real one")
+
+
+def exit_status(error: UserError) -> int:
+    return BAD_ARGUMENT if isinstance(error, BadArgument) else FAILED
+
+
+def user_path(text: str) -> Path:
+    return Path(text).expanduser()

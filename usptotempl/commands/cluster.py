@@ -1,0 +1,100 @@
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from usptotempl.addon import open_model
+from usptotempl.cli.command import COMPLETE, INCOMPLETE, ProjectCommand, add_demo_option, user_path
+from usptotempl.configuration import output_of
+from usptotempl.errors import BadArgument
+from usptotempl.feeds import open_records
+from usptotempl.files import replacing, writing_to
+from usptotempl.sources.saved import named_pages
+from usptotempl.store.database import Store
+from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel
+
+LABEL_COLUMNS = ("page", "template", "variant", "distance", *DomFeatures._fields)
+BLOCKS_SHOWN = 6
+
+
+class Command(ProjectCommand):
+    """Find the templates of any folder of HTML, or of the store.
+
+    Example: scrapy cluster saved/ -o labels.csv
+    """
+
+    def syntax(self) -> str:
+        return "[PATH] [options]"
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "path", nargs="?", type=user_path, help="a folder, file, zip or WARC; default: the store"
+        )
+        parser.add_argument("--method", choices=METHODS, help=f"default: {METHODS[0]}")
+        parser.add_argument("-k", metavar="N", help="the number of templates; default: chosen (5 for paper)")
+        parser.add_argument(
+            "-o", "--output", metavar="FILE", type=user_path, help="write each page's template, as CSV"
+        )
+        parser.add_argument("--save", action="store_true", help="route later crawls by these templates")
+        add_demo_option(parser)
+
+    def execute(self, opts: argparse.Namespace) -> int:
+        self.settings.set(
+            "TEMPLATE_METHOD", opts.method or self.settings["TEMPLATE_METHOD"] or METHODS[0], "cmdline"
+        )
+        self.settings.set("TEMPLATE_COUNT", opts.k or self.settings["TEMPLATE_COUNT"], "cmdline")
+        unread: list[str] = []
+        if opts.path:
+            output = output_of(self.settings).demo if opts.demo else output_of(self.settings)
+            model_file = open_model(self.settings, output.model)
+            rows = list(model_file.rows(named_pages(opts.path, unread), unread))
+        else:
+            output = self.stored_output(opts.demo)
+            model_file = open_model(self.settings, output.model)
+            with closing(Store(output.store)) as store:
+                rows = list(model_file.rows(store.pages(), unread))
+        if not rows:
+            raise BadArgument(f"{opts.path or output.store} holds no HTML page that can be read.")
+        if opts.save:
+            with model_file.editing():
+                model_file.refit(rows)
+        else:
+            if opts.path:  # other pages than the model's, so their ids start from t1
+                model_file.model = TemplateModel.fit_rows([], model_file.method)
+            model_file.refit(rows)
+        model = model_file.model
+        print(*table(model), sep="\n")
+        if opts.output:
+            write_labels(opts.output, model, rows)
+            print(f"Labels: {opts.output}")
+        print(
+            f"Saved in {model_file.path}." if opts.save else "Routing is unchanged; --save would change it."
+        )
+        print(*(f"Not read: {fault}\n" for fault in unread), sep="", end="", file=sys.stderr)
+        return INCOMPLETE if unread else COMPLETE
+
+
+def table(model: TemplateModel) -> Iterator[str]:
+    unknown = model.labels.count(None)
+    yield f"{len(model.labels):,} pages, {len(model.templates):,} templates by the {model.method} method" + (
+        f", {unknown:,} pages unknown" if unknown else ""
+    )
+    yield f"{'template':10}{'pages':>7}  typical page, and blocks"
+    for template in model.templates.values():
+        yield f"{template.id:10}{model.labels.count(template.id):>7,}  {template.typical}"
+        blocks = [f"{label} {share:.0%}" for label, share in template.blocks.items()]
+        if len(blocks) > BLOCKS_SHOWN:
+            blocks[BLOCKS_SHOWN:] = [f"and {len(blocks) - BLOCKS_SHOWN} more"]
+        if blocks:
+            yield f"{'':19}{' | '.join(blocks)}"
+
+
+def write_labels(path: Path, model: TemplateModel, rows: list[Row]) -> None:
+    with writing_to(path), replacing(path) as draft, open_records(draft, "csv", LABEL_COLUMNS) as write:
+        for row, label in zip(rows, model.labels, strict=True):
+            match = model.classify_row(row)
+            values = (row.name, label, match.variant, round(match.distance, 4), *row.features)
+            write(dict(zip(LABEL_COLUMNS, values, strict=True)))

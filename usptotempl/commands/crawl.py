@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+import argparse
+import asyncio
+from pathlib import Path
+
+from scrapy.commands import BaseRunSpiderCommand
+from scrapy.crawler import Crawler
+from scrapy.spiderloader import get_spider_loader
+
+from usptotempl.cli.command import COMPLETE, FAILED, INCOMPLETE, ProjectCommand, exit_status
+from usptotempl.crawl.console import log_summary
+from usptotempl.errors import BadArgument, UserError
+from usptotempl.files import writing_to
+from usptotempl.spiders.base import RunSpider
+from usptotempl.spiders.pages import PagesSpider
+from usptotempl.spiders.uspto import UsptoSpider
+from usptotempl.summary import Summary
+
+
+class Command(ProjectCommand, BaseRunSpiderCommand):
+    """Get patents from a service (spider uspto) or from saved pages (spider pages).
+
+    Exit status: 0 complete, 1 failed, 2 bad argument, 3 incomplete.
+    """
+
+    requires_crawler_process = True
+
+    def syntax(self) -> str:
+        return "<spider> [-a NAME=VALUE]... [options]"
+
+    def long_desc(self) -> str:
+        spiders = (
+            f"{spider.name}: {spider.__doc__}\n  Example: scrapy crawl {spider.name} {spider.example}\n"
+            + "".join(f"  -a {name + '=':10} {text}\n" for name, text in spider.arguments.items())
+            for spider in (UsptoSpider, PagesSpider)
+        )
+        return "\n".join([super().long_desc() + "\n", *spiders])
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("spider", help="uspto or pages")
+
+    def execute(self, opts: argparse.Namespace) -> int:
+        try:
+            crawler = self._crawl(opts.spider, opts.spargs)
+        except UserError as error:
+            if self.settings["LOG_FILE"]:  # a Scrapyd job that never began still gives its summary line
+                log_summary(
+                    Summary(run="", source=opts.spargs.get("source", ""), selection="", error=str(error))
+                )
+            raise
+        if not isinstance(crawler.spider, RunSpider):
+            return COMPLETE
+        run = crawler.spider.current_run
+        if run.error or not run.closed:
+            return exit_status(run.error) if run.error else FAILED
+        self._check_feeds_written(crawler)
+        return COMPLETE if run.summary.complete else INCOMPLETE
+
+    def _crawl(self, spider: str, arguments: dict[str, str]) -> Crawler:
+        spiders = get_spider_loader(self.settings).list()
+        if spider not in spiders:
+            raise BadArgument(f"There is no spider {spider!r}. Choose from {', '.join(spiders)}.")
+        self._check_feeds_writable()
+        assert self.crawler_process
+        crawler = self.crawler_process.create_crawler(spider)
+        crawl = self.crawler_process.crawl(crawler, **arguments)
+        self.crawler_process.start()
+        if isinstance(crawl, asyncio.Task) and crawl.done():
+            crawl.result()  # raises what stopped the spider from starting
+        return crawler
+
+    def _check_feeds_writable(self) -> None:
+        """Scrapy would crawl on, log a traceback for every record, and exit 0."""
+        for uri in map(str, self.settings.getdict("FEEDS")):
+            if ":" not in uri and "%" not in uri:
+                with writing_to(path := Path(uri)):
+                    existed = path.exists()
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.open("ab").close()
+                    if not existed:
+                        path.unlink()
+
+    def _check_feeds_written(self, crawler: Crawler) -> None:
+        stats = crawler.stats.get_stats()
+        written = sum(count for name, count in stats.items() if name.startswith("feedexport/success_count"))
+        if written < len(self.settings.getdict("FEEDS")) and stats.get("item_scraped_count"):
+            raise UserError(
+                "A feed named by -o, -O or FEEDS could not be written. The run's own folder is whole."
+            )

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+import argparse
+import itertools
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from usptotempl.addon import open_model
+from usptotempl.cli.command import COMPLETE, ProjectCommand, user_path
+from usptotempl.configuration import output_of
+from usptotempl.errors import BadArgument
+from usptotempl.page import Page, PageRefused
+from usptotempl.rules import Rules, learn
+from usptotempl.sources.examples import read_examples
+from usptotempl.sources.saved import named_pages
+from usptotempl.templates import TemplateModel, row_of
+
+UNLABELLED_PAGES = 60  # held in memory for learning; the fill rates are of all
+
+
+class Command(ProjectCommand):
+    """Teach fields by example, for the pages of any site.
+
+    EXAMPLES is a JSON file, [{"page": "saved/1.html", "title": "...", "authors": ["...", "..."]}],
+    or a CSV file with a column `page` and a column for each field, its lists joined by ' | '.
+
+    Example: scrapy learn examples.json --pages saved/
+    """
+
+    def syntax(self) -> str:
+        return "EXAMPLES [--pages PATH] [options]"
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "examples", type=user_path, help="a JSON or CSV file of page paths and their values"
+        )
+        parser.add_argument(
+            "--pages", metavar="PATH", type=user_path, help="more pages of the site, with no values"
+        )
+
+    def execute(self, opts: argparse.Namespace) -> int:
+        model_file = open_model(self.settings, output_of(self.settings).model)
+        examples = read_examples(opts.examples, [Path(), *filter(None, [opts.pages])])
+        taught = [page for page, _ in examples]
+        unread: list[str] = []
+
+        def pages() -> Iterator[Page]:
+            return named_pages(opts.pages, unread) if opts.pages else iter(taught)
+
+        rows = list(model_file.rows(taught, unread))
+        if unread:
+            raise BadArgument(unread[0])
+        rows += model_file.rows(pages(), unread)
+        rules = learn(examples, _of_same_layout(taught, pages))
+        with model_file.editing():
+            labels = model_file.absorb(rows)[: len(taught)]
+            name = model_file.replace_taught_rules(Counter(labels).most_common(1)[0][0], rules)
+        print(f"Learned {name} from {len(taught)} of the site's pages, and saved it in {model_file.path}.")
+        print(*_described(rules, pages()), sep="\n")
+        print(f"Now run: scrapy crawl pages -a path={opts.pages or 'PATH'}")
+        print(*(f"Not read: {fault}\n" for fault in dict.fromkeys(unread)), sep="", end="", file=sys.stderr)
+        return COMPLETE
+
+
+def _of_same_layout(taught: list[Page], pages: Callable[[], Iterator[Page]]) -> list[Page]:
+    """An even sample of the pages that share a template with an example."""
+    rows = {}
+    for page in itertools.chain(taught, pages()):
+        with suppress(PageRefused):
+            rows[page.url] = row_of(page, "structure")
+    labels = dict(zip(rows, TemplateModel.fit_rows(rows.values(), "structure").labels, strict=True))
+    wanted = {labels[page.url] for page in taught}
+    names = [name for name, label in labels.items() if label in wanted]
+    sample = set(names[:: len(names) // UNLABELLED_PAGES + 1])
+    return [page for page in pages() if page.url in sample]
+
+
+def _described(rules: Rules, pages: Iterable[Page]) -> Iterator[str]:
+    filled: Counter[str] = Counter()
+    read = others = 0
+    for page in pages:
+        with suppress(PageRefused):
+            if rules.recognises(page):
+                read += 1
+                filled.update(field for field, value in rules.extract(page).items() if value)
+            else:
+                others += 1
+    yield f"The rules fit {read:,} pages" + (f"; {others:,} have another layout." if others else ".")
+    xpaths = rules.xpaths()
+    width = max(map(len, ["field", *rules.fields])) + 2
+    yield f"{'field':{width}}fill rate  leading rule"
+    for field in rules.fields:
+        yield f"{field:{width}}{filled[field] / max(read, 1):>9.0%}  {xpaths.get(field, 'none')}"

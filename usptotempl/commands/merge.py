@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+import argparse
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from usptotempl.addon import open_model
+from usptotempl.cli.command import COMPLETE, ProjectCommand, user_path
+from usptotempl.configuration import output_of
+from usptotempl.errors import BadArgument
+from usptotempl.store.database import Store
+from usptotempl.store.merge import refit
+from usptotempl.store.model_file import ModelFile
+from usptotempl.store.output import DEMO, MODEL_FILE, Output
+
+
+class Command(ProjectCommand):
+    """Join the stores of several nodes into one, and refit the templates over the whole.
+
+    The stores named are only read. Running it again adds nothing twice.
+
+    Example: scrapy merge node1/output node2/output -o merged
+    """
+
+    def syntax(self) -> str:
+        return "STORE... [-o FOLDER] [options]"
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "stores", nargs="+", type=user_path, help="a store.sqlite, or the output folder that holds it"
+        )
+        parser.add_argument("-o", "--output", metavar="FOLDER", type=user_path, help="default: output")
+
+    def execute(self, opts: argparse.Namespace) -> int:
+        output = Output(opts.output) if opts.output else output_of(self.settings)
+        with ExitStack() as stack:
+            parts = [stack.enter_context(closing(Store(_store_file(path)))) for path in opts.stores]
+            sources = {source for part in parts for source in part.sources()}
+            if DEMO in sources and len(sources) > 1:
+                raise BadArgument(
+                    "Some of these stores hold the demo's samples and some real pages. Merge them apart."
+                )
+            if DEMO in sources and output.folder.name != DEMO:
+                output = output.demo
+            models = [ModelFile(part.path.with_name(MODEL_FILE)).model for part in parts]
+            model_file = open_model(self.settings, output.model)
+            store = stack.enter_context(closing(Store(output.store)))
+            for part in parts:
+                print(f"{part.path}: {store.absorb(part):,} pages added")
+            refit(store, model_file, [data for model in models for data in model.rules.items()])
+            patents, templates = len(store.holdings()), len(model_file.model.templates)
+        print(f"{output.store} holds {patents:,} patents in {templates} templates.")
+        print(f"To write them out: scrapy export -s USPTO_OUTPUT_DIR={output.folder}")
+        return COMPLETE
+
+
+def _store_file(path: Path) -> Path:
+    for candidate in (path, Output(path).store, Output(path).demo.store):
+        if candidate.is_file():
+            return candidate
+    raise BadArgument(f"There is no store at {path}.")

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+import argparse
+
+from usptotempl.cli.stored import StoredCommand
+from usptotempl.store.run_folder import RunFolder
+from usptotempl.store.snapshot import Snapshot
+from usptotempl.templates import TemplateModel
+
+
+class Command(StoredCommand):
+    """Write report.html from the store: the verdict, the templates and the paper's figures.
+
+    Example: scrapy report --run 1979-07-03 --tables
+    """
+
+    default_folder = "report"
+
+    def add_own_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--tables", action="store_true", help="also write the paper's tables as CSV")
+        super().add_own_options(parser)
+
+    def write(
+        self, folder: RunFolder, snapshot: Snapshot, model: TemplateModel, opts: argparse.Namespace
+    ) -> None:
+        folder.write_patents(snapshot.records(), formats=())
+        folder.tally()
+        folder.write_report(model)
+        if opts.tables:
+            folder.report.write_tables(folder.draft / "tables")

@@ -1,0 +1,43 @@
+"""Scrapy's settings, read as this project's own objects."""
+
+from __future__ import annotations
+
+import logging
+import math
+import re
+from pathlib import Path
+
+from scrapy.settings import BaseSettings, get_settings_priority
+
+from usptotempl.errors import BadArgument
+from usptotempl.sources.pacing import LIVE_REQUESTS_PER_MINUTE
+from usptotempl.sources.ppubs import LIVE_URL
+from usptotempl.store.output import Output
+
+logger = logging.getLogger(__name__)
+
+
+def output_of(settings: BaseSettings) -> Output:
+    return Output(Path(settings["USPTO_OUTPUT_DIR"] or "output").expanduser())
+
+
+def requests_per_minute(settings: BaseSettings, source: str) -> float:
+    """0 means no pacing, which is what the demo gets unless the user sets a rate."""
+    name = "USPTO_REQUESTS_PER_MINUTE"
+    if source == "demo" and (settings.getpriority(name) or 0) <= get_settings_priority("project"):
+        return 0
+    try:
+        rate = float(settings[name])
+    except (TypeError, ValueError):
+        rate = math.nan
+    if not 0 <= rate < math.inf:
+        raise BadArgument(f"{name}: {settings[name]!r} is not a number of 0 or more.")
+    live = source != "demo" and re.match(
+        r"(?i)\s*\w+://[\w.]*uspto\.gov", settings["USPTO_BASE_URL"] or LIVE_URL
+    )
+    if live and not 0 < rate <= LIVE_REQUESTS_PER_MINUTE:
+        logger.warning(
+            "The USPTO allows %d requests a minute, and the crawl keeps to that.", LIVE_REQUESTS_PER_MINUTE
+        )
+        return LIVE_REQUESTS_PER_MINUTE
+    return rate

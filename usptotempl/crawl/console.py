@@ -1,0 +1,104 @@
+"""What a run says to its user: a forecast, and a few plain lines at the end."""
+
+from __future__ import annotations
+
+import json
+import logging
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from usptotempl.summary import Summary
+from usptotempl.templates import TemplateModel
+
+BULK_PAGES = 1000  # PatFT's old daily threshold; the USPTO gives no current one
+SHOWN = 5
+SUMMARY_MARK = "summary: "
+
+logger = logging.getLogger("usptotempl")
+
+
+def log_always(text: str) -> None:
+    """Above every level, since a Scrapyd job's log is all that its user sees of it."""
+    logging.addLevelName(logging.CRITICAL + 1, "NOTICE")
+    logger.log(logging.CRITICAL + 1, "%s", text)
+
+
+def log_summary(summary: Summary) -> None:
+    log_always(SUMMARY_MARK + json.dumps(asdict(summary)))
+
+
+def logged_summary(log: str) -> dict[str, Any] | None:
+    """The last summary line of a job's log."""
+    lines = re.findall(rf"NOTICE: {SUMMARY_MARK}({{.*}})\s*$", log, re.MULTILINE)
+    return json.loads(lines[-1]) if lines else None
+
+
+def forecast(patents: int, requests: int, interval: float, live: bool) -> list[str]:
+    if not requests:
+        return [f"Listed {patents:,} patents. The store has them all."]
+    pace = (
+        f" At {60 / interval:.3g} a minute that takes about {_duration(requests * interval)}."
+        if interval
+        else ""
+    )
+    lines = [f"Listed {patents:,} patents, {requests:,} to fetch.{pace}"]
+    if live and requests > BULK_PAGES:
+        lines.append(
+            "The USPTO does not mean this service for bulk download, and may block heavy use. "
+            "Its Open Data Portal has the weekly bulk files."
+        )
+    return lines
+
+
+def closing_lines(summary: Summary, origin: str, model: TemplateModel, folder: Path | None) -> list[str]:
+    """`folder` is None if no feeds were written."""
+    verdict = "Failed" if summary.error else "Complete" if summary.complete else "Incomplete"
+    of = f" of {summary.expected:,}" if summary.expected is not None and summary.source != "pages" else ""
+    counts = {
+        "fetched": summary.fetched,
+        "reused": summary.reused,
+        "duplicates": summary.duplicates,
+        "skipped": summary.skipped,
+        "partial": summary.partial,
+        "missing": len(summary.missing),
+    }
+    detail = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    limited = ", as limited," if summary.limited else ""
+    records = f"{summary.extracted:,}{of} records{limited} from {origin}"
+    lines = [f"{verdict}: {records}{f': {detail}' if detail else ''}."]
+    if summary.error:
+        return [*lines, f"Error: {summary.error}"] if summary.listed else [f"Error: {summary.error}"]
+    lines += [f"  missing {entry['number']}: {entry['reason']}" for entry in summary.missing[:SHOWN]]
+    lines += ["  ... summary.json lists them all"] if len(summary.missing) > SHOWN else []
+    templates = [
+        f"{name} ({pages:,} pages, {model.templates[name].extractor or 'no extractor'})"
+        for name, pages in summary.templates.items()
+    ]
+    templates += [f"{summary.unknown:,} unknown pages"] if summary.unknown else []
+    lines += [f"Templates, by the {summary.method} method: {', '.join(templates)}."] if templates else []
+    for repair in summary.repairs:
+        outcome = (
+            f"learned {', '.join(repair['learned'])}" if repair["repaired"] else "used their JSON documents"
+        )
+        lines.append(
+            f"The layout changed for {repair['pages']:,} pages (template {repair['template']}): {outcome}."
+        )
+    if summary.partial and summary.source in ("ppubs", "demo"):
+        lines.append("Partial records name what they lack in their warnings. -a details=json completes them.")
+    return [*lines, f"Files: {folder}/ ({', '.join(_files(folder))})"] if folder else lines
+
+
+def _files(folder: Path) -> list[str]:
+    return sorted(file.name for file in folder.iterdir() if not file.name.startswith("."))
+
+
+def _duration(seconds: float) -> str:
+    """
+    >>> [_duration(seconds) for seconds in (12, 819 * 3, 5835 * 3)]
+    ['12 seconds', '41 minutes', '4.9 hours']
+    """
+    if seconds < 120:
+        return f"{max(seconds, 2):.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 2 * 3600 else f"{seconds / 3600:.1f} hours"

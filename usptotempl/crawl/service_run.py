@@ -1,0 +1,198 @@
+"""A run against a patent service. Every listed patent ends with a record, or with the reason it has none."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from usptotempl.crawl.ledger import Entry, Status
+from usptotempl.crawl.run import Run
+from usptotempl.extractors import BUILT_IN
+from usptotempl.extractors.routing import USUAL_FIELDS, blank_fields
+from usptotempl.page import Page, PageRefused
+from usptotempl.record import PARTIAL, NotAPatentPage, Patent, is_partial
+from usptotempl.sources.source import Listing
+from usptotempl.store.model_file import ModelFile
+from usptotempl.store.output import Output
+from usptotempl.store.reader import ExtractorCrash, combined
+from usptotempl.summary import Summary
+from usptotempl.templates import Match
+
+PAGE_END = re.compile(r"</(html|body)\s*>", re.IGNORECASE)
+
+
+class ServiceRun(Run):
+    def __init__(self, summary: Summary, output: Output, model_file: ModelFile, details: bool) -> None:
+        super().__init__(summary, output, model_file)
+        self.details = details
+        self.document_faults: dict[Entry, str] = {}
+        self.blanks: dict[Entry, frozenset[str]] = {}  # of the waiting entries, in the order read
+        self._blank_streak: Counter[str] = Counter()  # by field: the latest utility patents that all lack it
+        self._cut_off: dict[Entry, int] = {}
+
+    def enter(self, listing: Listing, limit: int | None) -> None:
+        hits = list({hit.number: hit for hit in listing.hits.values()}.values())[:limit]
+        self.entries = [Entry(hit.number, replace(hit, page=None) if hit.page else hit) for hit in hits]
+        for entry, hit in zip(self.entries, hits, strict=True):
+            if hit.page:
+                self.store.put(self.summary.source, hit.number, "html", hit.page)
+                entry.fetched = True
+            self._look_in_store(entry)
+        self.summary.expected, self.summary.listed = listing.expected, len(hits)
+        self.summary.limited = bool(limit and limit < listing.expected)
+        self.summary.missing += [{"number": number, "reason": why} for number, why in listing.absent.items()]
+        found = len(listing.hits) + len(listing.absent)
+        self.summary.proven = found >= limit if limit and self.summary.limited else found == listing.expected
+        if not self.summary.proven:
+            self.warn(f"The service counts {listing.expected:,} documents but lists {found:,}.")
+        if listing.queries and not listing.hits and self.summary.proven:
+            self.warn(
+                f"No hits. A query with bad syntax has none too. The query sent was: {listing.queries[0]}"
+            )
+
+    def to_fetch(self) -> int:
+        lacking = [entry for entry in self.entries if not entry.page_id and entry.status is Status.WANTED]
+        return max(
+            len(lacking),
+            sum(not self.stored_document(entry) for entry in self.entries) if self.details else 0,
+        )
+
+    def _look_in_store(self, entry: Entry) -> None:
+        """An accepted page spares a request. So does one that an interrupted run had no time to judge."""
+        accepted = self.store.find(self.summary.source, entry.name, "html", "accepted")
+        entry.accepted_before = bool(accepted)
+        entry.page_id = accepted or self.store.find(self.summary.source, entry.name, "html", "fetched")
+        if not entry.page_id and self.store.stands_in(self.summary.source, entry.name):
+            entry.settle(Status.NO_PAGE, "an earlier run found no readable page")
+
+    def stored_document(self, entry: Entry) -> int | None:
+        return self.store.find(self.summary.source, entry.name, "json", "accepted")
+
+    def document(self, entry: Entry) -> Patent | None:
+        stored = self.stored_document(entry)
+        return self.reader.read_document(self.summary.source, self.store.page(stored)) if stored else None
+
+    def read(self, entry: Entry, page: Page, match: Match | None) -> Patent | None:
+        try:
+            patent = self.read_page(entry, page, match)
+        except (PageRefused, ExtractorCrash) as error:
+            self._reject(entry, Status.NO_PAGE, str(error))
+        except NotAPatentPage as refusal:
+            self._unread(entry, page, str(refusal))
+        else:
+            return self._judge(entry, page, patent)
+        return None
+
+    def read_document(self, entry: Entry, page_id: int, page: Page) -> bool:
+        """Whether the reply is this patent's JSON document."""
+        try:
+            patent = self.reader.read_document(self.summary.source, page)
+            if patent.number != entry.name:
+                raise NotAPatentPage(f"it belongs to patent {patent.number}")
+        except (NotAPatentPage, ExtractorCrash) as error:
+            self.document_faults[entry] = str(error)
+            self.store.reject(page_id, str(error))
+            return False
+        self.store.accept(page_id, patent)
+        return True
+
+    def fading_fields(self) -> set[str]:
+        """Fields that have stopped being filled."""
+        return {name for name, streak in self._blank_streak.items() if streak >= USUAL_FIELDS[name]}
+
+    def release(self) -> Iterator[Patent]:
+        """The waiting records, once nothing calls them into question."""
+        for entry in self.having(Status.WAITING):
+            yield self._accept(entry, self.record_of(entry))
+
+    def fall_back(self, entry: Entry) -> Patent | None:
+        """The best that is left for an entry with no good page: its JSON document, else a partial record."""
+        from_page = self.record_of(entry) if entry.record else None
+        from_document = self.document(entry)
+        patent = combined(from_page, from_document)
+        if entry.page_id and from_page and not (from_document and is_partial(from_page)):
+            if not (from_document or is_partial(from_page)):
+                from_page.warnings.append(f"{PARTIAL}{entry.reason}")
+            self.store.accept(entry.page_id, from_page, flaw=None if from_document else entry.reason)
+        elif entry.page_id:
+            self.store.reject(entry.page_id, entry.reason)
+        if patent is None:
+            fault = self.document_faults.get(entry)
+            entry.settle(
+                Status.FAILED, f"page: {entry.reason}" + (f"; JSON document: {fault}" if fault else "")
+            )
+            return None
+        if patent is from_document:
+            entry.row = None
+            if not is_partial(patent):
+                self.store.let_stand_in(self.summary.source, entry.name)
+            patent.warnings.append("read from the JSON document, for want of a readable page")
+        self.keep(entry, patent, Status.EXTRACTED)
+        return patent
+
+    def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
+        built_in = patent.extractor in BUILT_IN
+        if patent.number != entry.name:
+            self._unread(entry, page, f"the page belongs to patent {patent.number}", may_hold=False)
+        elif is_partial(patent) and (built_in or not self._rules_did_their_best(patent, page)):
+            self.keep(entry, patent, Status.HELD)
+            self._unread(entry, page, next(text for text in patent.warnings if text.startswith(PARTIAL)))
+        elif (
+            built_in
+            and not entry.accepted_before
+            and entry not in self.blanks
+            and self._note_blanks(entry, patent)
+        ):
+            self.keep(entry, patent, Status.WAITING)
+        else:
+            return self._accept(entry, patent)
+        return None
+
+    def _rules_did_their_best(self, patent: Patent, page: Page) -> bool:
+        """A learned record is partial by nature where the rules lack fields. A new fetch would not help."""
+        whole = patent.title and patent.inventors and (patent.issue_date or patent.publication_date)
+        return bool(whole and PAGE_END.search(page.text[-2000:]))
+
+    def _note_blanks(self, entry: Entry, patent: Patent) -> bool:
+        if patent.type != "utility":  # the other kinds rightly lack several
+            return False
+        blanks = blank_fields(patent)
+        for name in USUAL_FIELDS:
+            self._blank_streak[name] = self._blank_streak[name] + 1 if name in blanks else 0
+        if blanks:
+            self.blanks[entry] = blanks
+        return bool(blanks)
+
+    def _unread(self, entry: Entry, page: Page, reason: str, may_hold: bool = True) -> None:
+        """Hold a whole page of the right patent for repair. Ask again for anything else."""
+        assert entry.page_id
+        if not (may_hold and _carries_number(page, entry.name)):
+            self._reject(entry, Status.WANTED, reason)
+        elif PAGE_END.search(page.text[-2000:]) or self._cut_off.get(entry) == entry.page_id:
+            entry.settle(Status.HELD, reason)  # the same bytes twice are no accident of the line
+        else:
+            self._cut_off[entry] = entry.page_id
+            self._reject(entry, Status.WANTED, "the page is cut off")
+
+    def _reject(self, entry: Entry, status: Status, reason: str) -> None:
+        assert entry.page_id
+        self.store.reject(entry.page_id, reason)
+        entry.row, entry.misrouted = None, False
+        entry.settle(status, reason)
+
+    def _accept(self, entry: Entry, from_page: Patent) -> Patent:
+        assert entry.page_id
+        self.store.accept(entry.page_id, from_page)
+        document = self.document(entry)
+        patent = combined(from_page, document) or from_page
+        if self.details and not document:
+            patent.warnings.append(f"no details from the JSON document: {self.document_faults.get(entry)}")
+        self.keep(entry, patent, Status.EXTRACTED)
+        return patent
+
+
+def _carries_number(page: Page, number: str) -> bool:
+    digits = re.sub(r"\D", "", number)
+    return bool(re.search(r"(?<![1-9])" + r"[,./ ]?".join(digits) + r"(?!\d)", page.text))

@@ -1,0 +1,115 @@
+"""Being a good guest of one source: its pace, its refusals, its host, and its tokens."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from urllib.parse import quote, urlsplit
+
+from scrapy import exceptions
+from scrapy.http import Request, Response
+
+from usptotempl.errors import UserError
+from usptotempl.page import MAX_PAGE_BYTES
+from usptotempl.sources.pacing import Pace, asked_pause
+from usptotempl.sources.source import Refused, Source
+from usptotempl.sources.walls import is_sign_in_address, wall
+
+FIRST_CONTACT_SECONDS = 8
+MOST_UNANSWERED = 10  # different requests in a row
+SHORTEST_SECRET = 8  # removing a shorter text from pages would damage them
+UNREACHABLE = (
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadTimeoutError,
+)
+FAULTS: dict[type, str] = {
+    exceptions.CannotResolveHostError: "the host's name cannot be resolved",
+    exceptions.DownloadConnectionRefusedError: "the connection was refused",
+    exceptions.DownloadTimeoutError: "no reply in time",
+    exceptions.ResponseDataLossError: "the reply was cut off",
+    exceptions.DownloadCancelledError: f"the reply is larger than the limit of {MAX_PAGE_BYTES >> 20} MB",
+}
+
+
+class Connection:
+    """Its methods raise UserError when the whole crawl must stop."""
+
+    def __init__(self, source: Source, interval: float) -> None:
+        self.source, self.interval = source, interval
+        self._paces: dict[str, Pace] = defaultdict(lambda: Pace(self.interval))
+        self._reached = False
+        self._unanswered: set[str] = set()
+
+    def check_address(self, request: Request) -> None:
+        """Runs before anything, robots.txt included, is asked of the request's host."""
+        if "redirect_urls" in request.meta and "kind" in request.meta and is_sign_in_address(request.url):
+            raise Refused(
+                f"{self.source} redirects to a sign-in page. The crawl stops, and does not work around it."
+            )
+        if not self.source.owns(request.url):
+            raise exceptions.IgnoreRequest(
+                f"redirected to {urlsplit(request.url).netloc}, off the source's host"
+            )
+        if not self._reached:
+            request.meta["download_timeout"] = FIRST_CONTACT_SECONDS
+
+    async def wait_turn(self, request: Request, stopping: Callable[[], bool]) -> None:
+        await self._pace(request).turn(stopping)
+        if not stopping():
+            await self.source.prepare(request)
+        request.meta["sent_at"] = time.monotonic()
+
+    def must_repeat(self, request: Request, response: Response) -> bool:
+        """Whether the reply says "not now" (429) or "not under this session". Neither uses up a retry."""
+        self._reached = True
+        self._unanswered.clear()
+        if "kind" not in request.meta:  # robots.txt
+            return False
+        pace = self._pace(request)
+        if response.status == 429:
+            pace.too_fast(asked_pause(response), request.meta["sent_at"])
+            return True
+        if kind := wall(response):
+            raise Refused(
+                f"{self.source} answered with {kind}. The crawl stops, and does not work around it."
+            )
+        if response.status >= 500:
+            pace.pause(asked_pause(response))
+            return False
+        pace.served()
+        return self.source.session_expired(request, response)
+
+    def unanswered(self, request: Request, error: Exception) -> None:
+        if not self._reached and (isinstance(error, UNREACHABLE) or request.meta.get("retry_times", 0) >= 2):
+            raise UserError(
+                f"Cannot reach {self.source}: {describe(error)}. Check the network. "
+                "To try the crawler with no network, add -a source=demo."
+            )
+        if isinstance(error, UNREACHABLE):
+            self._unanswered.add(request.url)
+            if len(self._unanswered) >= MOST_UNANSWERED:
+                raise UserError(
+                    f"{self.source} stopped answering: {describe(error)}. Run the same command to go on."
+                )
+            self._pace(request).pause(min(60, max(self.interval, 0.1) * len(self._unanswered)))
+
+    def without_secrets(self, data: bytes) -> bytes:
+        for secret in self.source.secrets[-3:]:  # requests in flight are never further behind
+            if len(secret) >= SHORTEST_SECRET:
+                for spelling in {secret, quote(secret, safe="")}:
+                    data = data.replace(spelling.encode(), b"TOKEN")
+        return data
+
+    def _pace(self, request: Request) -> Pace:
+        return self._paces[request.meta.get("pace") or request.meta.get("kind", "")]
+
+
+def describe(error: object) -> str:
+    """A download's failure in plain words. The exception's own text may hold the signed URL."""
+    if isinstance(error, exceptions.IgnoreRequest):
+        return str(error)
+    if "certificate" in repr(error).lower() or "VerificationError" in repr(error):
+        return "its TLS certificate could not be verified"
+    return FAULTS.get(type(error), "the connection failed or was dropped")

@@ -1,0 +1,36 @@
+"""The bundled portal, crawled by the real PPUBS client."""
+
+from __future__ import annotations
+
+from usptotempl.demo import REDESIGNS, Portal, SampleCatalogue
+from usptotempl.errors import BadArgument
+from usptotempl.sources.dates import DateRange
+from usptotempl.sources.ppubs import Ppubs
+from usptotempl.sources.selection import Selection
+from usptotempl.sources.source import Download
+
+PAGES_BEFORE_REDESIGN = 400  # about half of a sample week
+
+
+class Demo(Ppubs):
+    name = "demo"
+
+    def __init__(self, selection: Selection, download: Download, redesign: str | None) -> None:
+        if redesign and redesign not in REDESIGNS:
+            raise BadArgument(f"USPTO_DEMO_REDESIGN: {redesign!r} is not one of {', '.join(REDESIGNS)}.")
+        old_pages = (
+            min(PAGES_BEFORE_REDESIGN, selection.limit // 2) if selection.limit else PAGES_BEFORE_REDESIGN
+        )
+        self.portal = Portal(redesign=redesign or None, redesign_after=old_pages)
+        self.portal.start()
+        super().__init__(self.portal.url, selection, download)
+
+    def __str__(self) -> str:
+        return "the demo portal (invented sample patents)"
+
+    def all_dates(self) -> DateRange:
+        days = SampleCatalogue().undated_days()
+        return DateRange(min(days), max(days))
+
+    def close(self) -> None:
+        self.portal.stop()

@@ -1,0 +1,139 @@
+"""PatFT, the site that the paper crawled. It closed in 2022, so this reads a mirror or a replay server."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote_plus
+
+from scrapy.http import Request, Response
+
+from usptotempl.errors import BadArgument
+from usptotempl.extractors import extract
+from usptotempl.extractors.numbers import patent_number
+from usptotempl.page import Page, timestamp
+from usptotempl.record import NotAPatentPage
+from usptotempl.sources.selection import Selection
+from usptotempl.sources.source import BadReply, Hit, Listing, Source
+
+PROGRAM = "/netacgi/nph-Parser?"
+SEARCH = "Sect1=PTO2&Sect2=HITOFF&u=%2Fnetahtml%2FPTO%2Fsearch-adv.htm&r=0&p=1&f=S&l=50&Query={}&d=PTXT"
+BY_NUMBER = (
+    "Sect1=PTO1&Sect2=HITOFF&d=PALL&p=1&u=/netahtml/PTO/srchnum.htm&r=1&f=G&l=50"
+    "&s1={0}.PN.&OS=PN/{0}&RS=PN/{0}"
+)
+LISTING_TRIES = 2
+
+
+@dataclass
+class ResultList:
+    """Links are kept as query strings, so that each leads to the mirror and none to another host."""
+
+    total: int
+    hits: list[Hit] = field(default_factory=list)
+    next_list: str | None = None
+    only_hit: str | None = None
+
+
+class Patft(Source):
+    name = "patft"
+
+    async def list_hits(self) -> Listing:
+        selection = self.selection
+        if selection.numbers and not (selection.dates or selection.terms):
+            hits = {number: Hit(number, BY_NUMBER.format(number)) for number in selection.numbers}
+            return Listing(len(hits), hits)
+        listing = Listing(queries=[query := build_query(selection)])
+        try:
+            for _ in range(LISTING_TRIES):
+                await self._read_lists(SEARCH.format(quote_plus(query)), listing)
+                if len(listing.hits) >= min(listing.expected, selection.limit or listing.expected):
+                    break
+        except BadReply as error:
+            if not listing.hits:
+                raise BadReply(f"The search failed ({error}). The query sent was: {query}") from None
+        return listing
+
+    def page_request(self, hit: Hit, attempt: int) -> Request:
+        # A hit's link holds its rank, which names another patent once new ones have issued.
+        return self._request(hit.locator if attempt < 2 else BY_NUMBER.format(hit.number), "page")
+
+    async def _read_lists(self, link: str | None, listing: Listing) -> None:
+        followed = set()
+        limit = self.selection.limit
+        while link and link not in followed and not (limit and len(listing.hits) >= limit):
+            followed.add(link)
+            results = await self.ask(self._request(link, "search"), read_result_list)
+            if results.only_hit:
+                results.hits = [await self._only_hit(results.only_hit)]
+            listing.expected = max(listing.expected, results.total)  # the total can change between lists
+            listing.hits |= {hit.number: hit for hit in results.hits}
+            link = results.next_list
+
+    async def _only_hit(self, link: str) -> Hit:
+        """The refresh page gives no number, so the patent's own page must tell it."""
+
+        def read(response: Response) -> Hit:
+            page = Page(response.body, response.url, timestamp())
+            try:
+                return Hit(extract(page).number, link, page)
+            except NotAPatentPage as error:
+                raise BadReply(str(error)) from None
+
+        return await self.ask(self._request(link, "page"), read)
+
+    def _request(self, link: str, kind: str) -> Request:
+        # Every kind shares one pace: PatFT is one program with one limit.
+        return Request(self.base_url + PROGRAM + link, meta={"kind": kind, "pace": "page"})
+
+
+def build_query(selection: Selection) -> str:
+    """
+    >>> build_query(Selection.parse({"date": "2010-01-05..2010-02-23", "assignee": "Wilson Sporting"}))
+    'ISD/20100105->20100223 AND AN/"Wilson Sporting"'
+    """
+    terms = []
+    if dates := selection.dates:
+        terms.append("ISD/" + "->".join(f"{day:%Y%m%d}" for day in sorted({dates.first, dates.last})))
+    if selection.numbers:
+        terms.append("(" + " OR ".join(f"PN/{number}" for number in selection.numbers) + ")")
+    for code, name in (("AN", selection.assignee), ("IN", selection.inventor)):
+        if name:
+            bare = name.isalnum() and name.upper() not in ("AND", "OR", "ANDNOT")
+            terms.append(f"{code}/{name}" if bare else f'{code}/"{name}"')
+    if cpc := selection.cpc:
+        terms.append(f"CPC/{cpc}" if "/" in cpc else f"CPC/{cpc}{'/' if len(cpc) > 4 else ''}$")
+    if selection.query:
+        terms.append(f"({selection.query})" if terms else selection.query)
+    return " AND ".join(terms)
+
+
+def read_result_list(response: Response) -> ResultList:
+    """Errors come with status 200 too, so the page itself must say what it is."""
+    root = Page(response.body).root
+    for meta in root.iter("meta"):
+        if meta.get("http-equiv", "").lower() == "refresh" and (link := _link(meta.get("content"))):
+            return ResultList(1, only_hit=link)
+    text = " ".join("".join(map(str, root.itertext())).split())
+    if complaint := re.search(r"was unparseable( \([^)]*\))?", text):
+        raise BadArgument(f"query: PatFT says that the query {complaint[0]}.")
+    if not (total := re.search(r"Results of Search in .*?: (\d+) (?:patents?|applications?)\.", text)):
+        raise BadReply(f"the reply is not a result list: {text[:80]!r}")
+    results = ResultList(int(total[1]))
+    ranked: dict[str, str] = {}
+    for anchor in root.iter("a"):
+        if not (link := _link(anchor.get("href"))):
+            continue
+        if any(image.get("alt") == "[NEXT_LIST]" for image in anchor.iter("img")):
+            results.next_list = link
+        elif "&f=G" in link:  # each hit is linked twice: by its number, then by its title
+            ranked.setdefault(link, "".join(map(str, anchor.itertext())))
+    results.hits = [Hit(number, link) for link, label in ranked.items() if (number := patent_number(label))]
+    return results
+
+
+def _link(url: str | None) -> str | None:
+    before, _, query = (url or "").partition(PROGRAM)
+    return (
+        None if "?" in before else query or None
+    )  # a shopping cart's link quotes the search in its own query

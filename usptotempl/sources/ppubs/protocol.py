@@ -1,0 +1,113 @@
+"""The bodies that PPUBS takes and gives, as recorded. The API is undocumented."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from scrapy.http import Response
+
+from usptotempl.extractors.numbers import patent_number
+from usptotempl.sources.source import BadReply, Hit
+
+GRANTS, APPLICATIONS, SCANS = "USPAT", "US-PGPUB", "USOCR"
+BY_FAMILY, BY_DOCUMENT = "familyIdFiltering", "noFiltering"
+PAGE_SIZE = 500
+SORT = "date_publ desc"
+
+Json = dict[str, Any]
+
+
+def counts_body(query: str, databases: Sequence[str]) -> Json:
+    """`caseId` belongs to the session, and is filled in when the request is sent."""
+    return {
+        "caseId": None,
+        "hl_snippets": "2",
+        "op": "OR",
+        "q": query,
+        "queryName": query,
+        "highlights": "1",
+        "qt": "brs",
+        "spellCheck": False,
+        "viewName": "tile",
+        "plurals": True,
+        "britishEquivalents": True,
+        "databaseFilters": [{"databaseName": name, "countryCodes": []} for name in databases],
+        "searchType": 1,
+        "ignorePersist": True,
+        "userEnteredQuery": query,
+    }
+
+
+def search_body(query: str, databases: Sequence[str], start: int, filtering: str) -> Json:
+    return {
+        "start": start,
+        "pageCount": PAGE_SIZE,
+        "sort": SORT,
+        "docFamilyFiltering": filtering,
+        "searchType": 1,
+        "familyIdEnglishOnly": True,
+        "familyIdFirstPreferred": APPLICATIONS,
+        "familyIdSecondPreferred": GRANTS,
+        "familyIdThirdPreferred": "FPRS",
+        "showDocPerFamilyPref": "showEnglish",
+        "queryId": 0,
+        "tagDocSearch": False,
+        "query": counts_body(query, databases),
+    }
+
+
+def cursor_body(query: str, databases: Sequence[str], cursor: str) -> Json:
+    """The search of the USPTO's own Basic Search page. No reply to it is recorded."""
+    return {
+        "cursorMarker": cursor,
+        "databaseFilters": [{"databaseName": name} for name in databases],
+        "fields": ["documentId", "patentNumber", "title", "datePublished", "inventors", "pageCount", "type"],
+        "op": "OR",
+        "pageSize": 100,
+        "q": query,
+        "searchType": 0,
+        "sort": SORT,
+    }
+
+
+def read_count(response: Response) -> int:
+    return int(_read(response, numResults=int)["numResults"])
+
+
+def read_search(response: Response) -> tuple[list[Hit], int]:
+    """The rows, and how many offsets there are to page through.
+
+    By family, only `numberOfFamilies` is the total; by document, only `numFound`. The other is never larger.
+    """
+    reply = _read(response, patents=list, numFound=int)
+    return _hits(reply["patents"], "guid"), max(reply.get("numberOfFamilies") or 0, reply["numFound"])
+
+
+def read_cursor_search(response: Response) -> tuple[list[Hit], str | None]:
+    reply = _read(response, docs=list)
+    return _hits(reply["docs"], "documentId"), reply.get("cursorMarker")
+
+
+def _hits(rows: list[Any], key: str) -> list[Hit]:
+    """A row that names no document is left out, and shows as a shortfall against the count."""
+    guids = [row.get(key) for row in rows if isinstance(row, dict)]
+    return [Hit(patent_number(guid) or guid, guid) for guid in guids if guid and isinstance(guid, str)]
+
+
+def _read(response: Response, **shape: type) -> Json:
+    try:
+        reply = json.loads(response.body)
+    except ValueError:
+        raise BadReply("the reply is not JSON") from None
+    if not isinstance(reply, dict):
+        raise BadReply("the reply is not a JSON object")
+    if error := reply.get("error"):
+        raise BadReply(
+            f"the service reports an error: {error.get('errorMessage') if isinstance(error, dict) else error}"
+        )
+    for key, kind in shape.items():
+        if not isinstance(reply.get(key), kind):
+            raise BadReply(f"the reply has no {key}")
+    return reply

@@ -1,0 +1,1 @@
+"""`uspto` crawls a service; `pages` reads saved pages."""

@@ -1,0 +1,73 @@
+"""The spider for saved pages."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import Any
+
+from scrapy import Request
+
+from usptotempl.addon import open_model
+from usptotempl.configuration import output_of
+from usptotempl.crawl.saved_run import SavedRun
+from usptotempl.errors import BadArgument
+from usptotempl.sources.saved import saved_files
+from usptotempl.sources.selection import parse_limit, slug
+from usptotempl.spiders.base import RunSpider, in_batches
+from usptotempl.summary import Summary
+
+
+class PagesSpider(RunSpider):
+    """Reads saved pages: patents from PPUBS, PatFT or AppFT, and any site taught with `learn`."""
+
+    name = "pages"
+    example = "-a path=saved/"
+    arguments = {
+        "path": "a folder, a file, a zip or a WARC",
+        "limit": "read only this many pages, for a trial",
+        "run": "the name of the run's folder",
+    }
+    current_run: SavedRun
+
+    def open_run(self, arguments: dict[str, str]) -> None:
+        if "path" not in arguments:
+            raise BadArgument(
+                "Say where the saved pages are: -a path=saved/ (a folder, a file, a zip or a WARC)."
+            )
+        path, output = Path(arguments["path"]).expanduser(), output_of(self.settings)
+        self.origin = str(path)
+        self.most_pages = parse_limit(arguments.get("limit"))
+        self.files = saved_files(path, ignore=output.folder)
+        name = f"pages-{slug(path.resolve().name)}" + (f"_limit-{self.most_pages}" if self.most_pages else "")
+        summary = Summary(
+            run=arguments.get("run", name), source=self.name, selection=f"saved pages in {path}"
+        )
+        self.current_run = SavedRun(summary, output, open_model(self.settings, output.model))
+
+    async def plan(self) -> AsyncIterator[Any]:
+        run = self.current_run
+        for step in in_batches(self._requests()):
+            yield step
+        if not run.entries:
+            raise BadArgument(f"{self.origin} holds no file.")
+        run.summary.expected, run.summary.proven = len(run.entries), True
+        released = False
+        for record in run.release():
+            released = True
+            yield record
+        if not released:
+            run.warn(
+                f"No page in {self.origin} gave a record; files.csv says why. `learn` teaches other sites."
+            )
+
+    def _requests(self) -> Iterator[Request]:
+        pages = 0
+        for file in self.files:
+            if file.page and pages == self.most_pages:
+                self.current_run.summary.limited = True
+                return
+            entry = self.current_run.add(file)
+            if entry.page_id:
+                pages += 1
+                yield self.from_store(entry, entry.page_id)

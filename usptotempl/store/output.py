@@ -1,0 +1,43 @@
+"""Where things are in the output folder."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from usptotempl.errors import BadArgument
+
+DEMO = "demo"
+STORE_FILE, MODEL_FILE, SCHEDULE_FILE = "store.sqlite", "model.json", "schedule.json"
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+
+    @property
+    def demo(self) -> Output:
+        """Samples have a store, a model and runs of their own, so they never mix with real data."""
+        return Output(self.folder / DEMO)
+
+    @property
+    def store(self) -> Path:
+        return self.folder / STORE_FILE
+
+    @property
+    def model(self) -> Path:
+        return self.folder / MODEL_FILE
+
+    @property
+    def schedule(self) -> Path:
+        return self.folder / SCHEDULE_FILE
+
+    def run(self, name: str) -> Path:
+        if not re.fullmatch(r"\w([\w .+-]{0,199}\w)?", name) or len(name.encode()) > 240:
+            raise BadArgument(f"run: {name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
+        if name.lower().startswith((STORE_FILE, MODEL_FILE, SCHEDULE_FILE)) or (
+            name.lower() == DEMO and self.folder.name != DEMO
+        ):
+            raise BadArgument(f"run: the name {name!r} is taken by the output folder's own files.")
+        return self.folder / name

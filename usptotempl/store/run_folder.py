@@ -1,0 +1,118 @@
+"""A run's folder: feeds, report and summary. It is drafted whole, then moved into place file by file."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from usptotempl.feeds import open_feed, open_records, open_tables
+from usptotempl.files import writing_to
+from usptotempl.record import CONTENT_KEYS, Patent, is_partial
+from usptotempl.summary import Summary
+from usptotempl.templates import TemplateModel
+
+if TYPE_CHECKING:
+    from usptotempl.report import Report
+
+SUMMARY_FILE = "summary.json"
+DEFAULT_FORMATS = ("jsonl", "csv")
+
+
+class RunFolder:
+    """Whatever is written through it is counted into `summary`."""
+
+    def __init__(self, draft: Path, summary: Summary) -> None:
+        self.draft, self.summary = draft, summary
+        self._pages: Counter[str] = Counter()
+        self._filled: dict[str, Counter[str]] = defaultdict(Counter)
+
+    @cached_property
+    def report(self) -> Report:
+        from usptotempl.report import Report
+
+        return Report()
+
+    def write_patents(
+        self, patents: Iterable[Patent], formats: Sequence[str] = DEFAULT_FORMATS, tables: bool = False
+    ) -> None:
+        with ExitStack() as files:
+            writers = [
+                files.enter_context(open_feed(self.draft / f"patents.{name}", name)) for name in formats
+            ]
+            if tables:
+                writers += [files.enter_context(open_tables(self.draft / "tables", name)) for name in formats]
+            for patent in patents:
+                for write in writers:
+                    write(patent)
+                self.report.add(patent)
+                self.summary.extracted += 1
+                self.summary.partial += is_partial(patent)
+                if patent.features:
+                    self.count_page(patent.template, {key: getattr(patent, key) for key in CONTENT_KEYS})
+
+    def write_rows(
+        self, name: str, formats: Sequence[str], fields: Sequence[str], rows: Iterable[dict[str, Any]]
+    ) -> None:
+        with ExitStack() as files:
+            writers = [
+                files.enter_context(open_records(self.draft / f"{name}.{form}", form, fields))
+                for form in formats
+            ]
+            for row in rows:
+                for write in writers:
+                    write(row)
+
+    def count_page(self, template: str | None, values: dict[str, Any]) -> None:
+        if template is None:
+            self.summary.unknown += 1
+            return
+        self._pages[template] += 1
+        filled = self._filled[template]
+        for name, value in values.items():
+            filled[name] += bool(value)
+
+    def tally(self) -> None:
+        """Finish the summary, once every record is written."""
+        summary = self.summary
+        summary.complete = summary.proven and not (summary.error or summary.missing or summary.partial)
+        summary.templates = dict(self._pages.most_common())
+        summary.fill_rates = {
+            template: {name: round(count / pages, 4) for name, count in self._filled[template].items()}
+            for template, pages in self._pages.most_common()
+        }
+
+    def write_report(self, model: TemplateModel) -> None:
+        self.report.write(self.draft / "report.html", self.summary, model)
+
+    def write_summary(self) -> None:
+        text = json.dumps(asdict(self.summary), indent=2, ensure_ascii=False)
+        (self.draft / SUMMARY_FILE).write_text(text + "\n", encoding="utf-8", errors="replace")
+
+
+@contextmanager
+def drafting(folder: Path, summary: Summary) -> Iterator[RunFolder]:
+    """Nothing in `folder` changes unless the block succeeds. Files of the user's own stay."""
+    draft = folder / ".draft"
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):
+            shutil.rmtree(draft, ignore_errors=True)  # a killed run may have left one
+            draft.mkdir()
+            try:
+                yield RunFolder(draft, summary)
+                # The summary goes last, so it never speaks of files that are not there yet.
+                for file in sorted(draft.rglob("*.*"), key=lambda file: file.name == SUMMARY_FILE):
+                    target = folder / file.relative_to(draft)
+                    target.parent.mkdir(exist_ok=True)
+                    file.replace(target)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
