@@ -2,7 +2,9 @@
 
 from usptotempl.templates.features import DomFeatures, dom_features
 from usptotempl.templates.kmedians import KMedians
-from usptotempl.templates.model import METHODS, Match, Row, Template, TemplateModel, row_of
+from usptotempl.templates.methods import METHODS, Row, row_of
+from usptotempl.templates.model import TemplateModel
+from usptotempl.templates.template import Match, Template
 
 __all__ = [
     "METHODS",

@@ -11,7 +11,7 @@ from lxml import etree
 from usptotempl.page import Element, Html, Page
 
 _NODES = etree.XPath("count(descendant-or-self::*)")
-_BRANCHES_BELOW = etree.XPath("count(descendant::*[node()])")
+_BRANCHES_BELOW = etree.XPath("count(descendant::*/node()[1])")
 
 
 class DomFeatures(NamedTuple):

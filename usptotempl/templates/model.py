@@ -1,172 +1,222 @@
-"""The templates of a site: fitting them, matching pages to them, and keeping them."""
+"""The templates of a site: fitting them, keeping them up to date, and matching pages to them."""
 
 from __future__ import annotations
 
-import json
-import re
-import sys
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
+from functools import cached_property
 from pathlib import Path
-from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-from usptotempl.errors import BadArgument, UnreadableFile
-from usptotempl.files import replacing
 from usptotempl.page import Html, Page
-from usptotempl.templates.features import DomFeatures, dom_features
-from usptotempl.templates.kmedians import KMedians
+from usptotempl.templates import modelfile, structure
+from usptotempl.templates.blocks import find_blocks, texts
+from usptotempl.templates.census import Census
+from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
+from usptotempl.templates.outline import Label, outline
+from usptotempl.templates.paper import Centroid
+from usptotempl.templates.profiles import Nearest, Profile
+from usptotempl.templates.template import Match, Template
 
-METHODS = ("structure", "paper", "text-mdl", "minhash-jaccard", "minhash-dice")
-RADIUS = 0.55
-
-
-class Row(NamedTuple):
-    key: int
-    name: str
-    features: DomFeatures
-    tokens: tuple[str, ...]
-    labels: tuple[str, ...]
+_OUTGROWN = 4  # what was learnt from a few pages gives way to a batch this many times larger
 
 
-def row_of(page: Page, method: str) -> Row:
-    _check(method, None)
-    key = int.from_bytes(blake2b(page.body, digest_size=6).digest())
-    return Row(key, page.url or "", dom_features(page), *page.derive(_outline))
-
-
-def _outline(page: Page) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    tokens, labels = set(), set()
-    for element in page.root.iter():
-        parent = element.getparent()
-        steps = [element] if parent is None else [parent, element]
-        tokens.add(sys.intern("/".join(f"{e.tag}.{re.sub('[0-9]', '', e.get('class', ''))}" for e in steps)))
-        text = " ".join((element.text or "")[:200].split())
-        if len(text) < 50 and (text.endswith(":") or (text and element.tag in ("h2", "h3", "b"))):
-            labels.add(text)
-    return tuple(tokens), tuple(labels)
-
-
-def _check(method: str, k: int | None) -> None:
-    if method not in METHODS:
-        raise BadArgument(f"there is no method {method!r}: choose from {', '.join(METHODS)}")
-    if k is not None and k < 1:
-        raise BadArgument(f"the number of templates must be at least 1, not {k!r}")
-
-
-@dataclass
-class Match:
-    template: str | None
-    distance: float
-    blocks: set[str]
-
-    @property
-    def variant(self) -> str | None:
-        return None if self.template is None else " + ".join(sorted(self.blocks)) or "plain"
-
-
-@dataclass
-class Template:
-    id: str
-    size: int
-    typical: str
-    blocks: dict[str, float]
-    radius: float | None
-    centre: list[Any]
-    keys: list[int]
-    extractor: str | None = None
-
-    def distance(self, row: Row) -> float:
-        if self.radius is None:
-            return float(sum(abs(a - b) for a, b in zip(self.centre, row.features, strict=True)))
-        shared = len(set(self.centre).intersection(row.tokens))
-        return 1 - shared / (len(self.centre) + len(row.tokens) - shared)
-
-
-@dataclass
+@dataclass(eq=False, repr=False)
 class TemplateModel:
+    """Templates, largest first. Make one with `fit` or `load`.
+
+    >>> shop = ["<h1>Pen</h1><ul><li>red</ul>", "<h1>Ink</h1><ul><li>blue<li>black</ul>"]
+    >>> model = TemplateModel.fit(shop)
+    >>> model.labels, model.classify("<table><tr><td>Closed").template
+    (['t1', 't1'], None)
+    """
+
     method: str
     templates: dict[str, Template] = field(default_factory=dict)
-    rules: dict[str, Any] = field(default_factory=dict)
-    issued: int = 0
-    labels: list[str | None] = field(default_factory=list)
+    rules: dict[str, Any] = field(default_factory=dict)  # learned rules by name, kept through every refit
+    k: int | None = None  # the number of templates that was asked for
+    last_id: int = 0
+    census: Census = field(default_factory=Census)
+    labels: list[str | None] = field(default_factory=list)  # of the pages last given, in order
 
     @classmethod
     def fit(cls, htmls: Iterable[Html], method: str = "structure", k: int | None = None) -> TemplateModel:
-        rows = [row_of(Page.of(html), method) for html in htmls]
+        """Find the templates of these pages. Only one page's tree is held at a time."""
+        method_named(method)
+        check_k(k)
+        if isinstance(htmls, (str, bytes)):
+            raise TypeError("htmls must be a collection of pages, not one page")
+        rows: list[Row] = []
+        for html in htmls:
+            check_size(method, len(rows) + 1)
+            rows.append(row_of(Page.of(html), method))
         if not rows:
-            raise ValueError("there are no pages to fit")
+            raise ValueError("there are no pages to fit: give at least one")
         return cls.fit_rows(rows, method, k)
 
     @classmethod
     def fit_rows(
         cls, rows: Iterable[Row], method: str, k: int | None = None, previous: TemplateModel | None = None
     ) -> TemplateModel:
-        _check(method, k)
-        if previous and previous.method == method:
-            return previous.updated(rows, k)
-        return cls(method, {}, *((previous.rules, previous.issued) if previous else ({}, 0))).updated(rows, k)
+        """A full fit. Templates that continue one of `previous` keep its id and its extractor."""
+        check_k(k)
+        rows = list(rows)
+        pages = _distinct(rows)
+        check_size(method, len(pages))
+        previous = previous or cls(method)
+        model = cls(method, rules=dict(previous.rules), k=k and int(k), last_id=previous.last_id)
+        if pages:
+            centres = method_named(method).centres([row.signature for row in pages], k)
+            drafts = [Template("", centre) for centre in centres]
+            members = model._place(drafts, pages, [1.0] * len(pages))
+            if previous.method == method:
+                previous._hand_down(members)
+            model._adopt(members, pages)
+        return model._labelling(rows)
 
     def updated(self, rows: Iterable[Row], k: int | None = None) -> TemplateModel:
+        """This model, having also seen `rows`. Pages that it has seen before change nothing."""
+        check_k(k)
         rows = list(rows)
-        model = replace(self, templates={name: replace(old) for name, old in self.templates.items()})
-        unknown = sorted({row.key: row for row in rows if not model.classify_row(row).template}.values())
-        if unknown and self.method == "paper":
-            matrix = [row.features for row in unknown]
-            found = KMedians(min(k or 5, len(set(matrix)))).fit(matrix).labels_
-            for cluster in set(found):
-                model._add([row for row, label in zip(unknown, found, strict=True) if label == cluster])
-        while unknown := [row for row in unknown if not model.classify_row(row).template]:
-            leader = Template("", 0, "", {}, RADIUS, list(unknown[0].tokens), [])
-            model._add([row for row in unknown if leader.distance(row) <= RADIUS])
-            unknown = unknown[1:]
-        model.labels = [model.classify_row(row).template for row in rows]
-        for template in model.templates.values():
-            own = (row.key for row, label in zip(rows, model.labels, strict=True) if label == template.id)
-            template.keys = sorted({*template.keys, *own})
-            template.size = len(template.keys)
-        model.templates = dict(sorted(model.templates.items(), key=lambda item: -item[1].size))
-        return model
-
-    def _add(self, rows: list[Row]) -> None:
-        self.issued += 1
-        labels = Counter(label for row in rows for label in row.labels).most_common(50)
-        blocks = {label: count / len(rows) for label, count in labels if 1 < count < len(rows)}
-        tokens = Counter(token for row in rows for token in row.tokens)
-        centre: list[Any] = sorted(token for token, count in tokens.items() if 2 * count >= len(rows))
-        if paper := self.method == "paper":
-            centre = [median(column) for column in zip(*(row.features for row in rows), strict=True)]
-        template = Template(f"t{self.issued}", 0, "", blocks, None if paper else RADIUS, centre, [])
-        template.typical = min(rows, key=template.distance).name
-        self.templates[template.id] = template
+        pages = _distinct(rows)
+        if self._needs_refit(pages, k):
+            return self.fit_rows(rows, self.method, k or (self.k if self.templates else None), self)
+        drafts = [replace(template) for template in self.templates.values()]
+        model = replace(self, templates={draft.id: draft for draft in drafts}, rules=dict(self.rules))
+        known = self._templates_of(pages)
+        if k is not None:  # their number is fixed, so pages of a new layout stay unknown
+            pages = [row for row, name in zip(pages, known, strict=True) if name]
+            known = [name for name in known if name]
+        weights = [
+            self.census.weight(row.key) if name else 1.0 for row, name in zip(pages, known, strict=True)
+        ]
+        if any(weights):
+            if method_named(self.method).has_radius and k is None:
+                _grow(drafts, [row.signature for row, weight in zip(pages, weights, strict=True) if weight])
+            model._adopt(model._place(drafts, pages, weights), pages)
+        return model._labelling(rows)
 
     def classify(self, html: Html) -> Match:
-        return self.classify_row(row_of(Page.of(html), self.method))
+        page = Page.of(html)
+        return self._match(page.derive(method_named(self.method).signature), page.derive(outline).labels)
 
     def classify_row(self, row: Row) -> Match:
-        if not self.templates:
-            return Match(None, 1.0, set())
-        distance, name = min((template.distance(row), name) for name, template in self.templates.items())
-        nearest = self.templates[name]
-        if nearest.radius is not None and distance > nearest.radius:
-            return Match(None, distance, set())
-        return Match(name, distance, nearest.blocks.keys() & row.labels)
+        return self._match(row.signature, row.labels)
 
     def save(self, path: str | Path) -> None:
-        data = {"format": 0, "method": self.method, "rules": self.rules, "issued": self.issued}
-        data["templates"] = [vars(template) for template in self.templates.values()]
-        with replacing(Path(path)) as draft:
-            draft.write_text(json.dumps(data))
+        modelfile.write(Path(path), {name: getattr(self, name) for name in modelfile.FIELDS})
 
     @classmethod
     def load(cls, path: str | Path) -> TemplateModel:
-        try:
-            data = json.loads(Path(path).read_bytes())
-            if data["format"] != 0:
-                raise UnreadableFile(f"it has format {data['format']}, from a newer release")
-            templates = {saved["id"]: Template(**saved) for saved in data["templates"]}
-            return cls(data["method"], templates, data["rules"], data["issued"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise UnreadableFile(f"{path} is not a readable template model: {error}") from None
+        return cls(**modelfile.read(Path(path)))
+
+    def __repr__(self) -> str:
+        return f"<TemplateModel {self.method}: {', '.join(self.templates) or 'no templates'}>"
+
+    def _match(self, signature: bytes, labels: Iterable[Label]) -> Match:
+        [(template, distance)] = self._nearest([signature])
+        if template is None:
+            return Match(None, distance)
+        return Match(template.id, distance, texts(labels) & template.blocks.keys())
+
+    def _templates_of(self, rows: Sequence[Row]) -> list[str | None]:
+        return [each.id if each else None for each, _ in self._nearest([row.signature for row in rows])]
+
+    def _labelling(self, rows: Sequence[Row]) -> TemplateModel:
+        self.labels = self._templates_of(rows)
+        return self
+
+    def _nearest(self, signatures: Sequence[bytes]) -> list[tuple[Template | None, float]]:
+        if not self.templates:
+            return [(None, 1.0)] * len(signatures)
+        templates, finder = self._finder
+        indexes, distances = finder(signatures)
+        found = zip(map(templates.__getitem__, indexes.tolist()), distances.tolist(), strict=True)
+        return [(each if each.radius is None or gap <= each.radius else None, gap) for each, gap in found]
+
+    @cached_property
+    def _finder(self) -> tuple[list[Template], Callable[[Sequence[bytes]], Nearest]]:
+        templates = sorted(self.templates.values(), key=_tie_order)
+        return templates, method_named(self.method).finder([template.centre for template in templates])
+
+    def _needs_refit(self, pages: Sequence[Row], k: int | None) -> bool:
+        method, known = method_named(self.method), sum(template.size for template in self.templates.values())
+        if not self.templates or (not method.has_radius and len(pages) >= _OUTGROWN * known):
+            return True
+        wanted, count = k or (method.default_k and (self.k or method.default_k)), len(self.templates)
+        if wanted is None or wanted == count or 2 * len(pages) < known:
+            return False
+        return len({row.signature for row in pages}) >= min(wanted, count + 1)
+
+    def _place(
+        self, drafts: list[Template], pages: Sequence[Row], weights: Sequence[float]
+    ) -> dict[Template, list[Row]]:
+        """Count each page, by its weight, in its nearest template. Leave out new ones that get none."""
+        method, drafts = method_named(self.method), sorted(drafts, key=_tie_order)
+        indexes, distances = method.finder([draft.centre for draft in drafts])(
+            [row.signature for row in pages]
+        )
+        placed: dict[int, list[tuple[float, Row, float]]] = defaultdict(list)
+        for index, *entry in zip(indexes.tolist(), distances.tolist(), pages, weights, strict=True):
+            placed[index].append(cast("tuple[float, Row, float]", entry))
+        members = {}
+        for index, draft in enumerate(drafts):
+            if entries := placed[index]:
+                _count(draft, entries, method.has_radius)
+            if entries or draft.id:
+                members[draft] = [row for _, row, _ in entries]
+        return members
+
+    def _hand_down(self, members: dict[Template, list[Row]]) -> None:
+        """Give each id to the new template with most of its pages, if they are most of that template."""
+        overlaps = [
+            (count, self.templates[name], heir)
+            for heir, rows in members.items()
+            for name, count in Counter(self._templates_of(rows)).items()
+            if name and 2 * count >= len(rows)
+        ]
+        given = set()
+        for _, old, heir in sorted(overlaps, key=lambda overlap: -overlap[0]):
+            if not heir.id and old not in given:
+                heir.id, heir.extractor = old.id, old.extractor
+                given.add(old)
+
+    def _adopt(self, drafts: Iterable[Template], pages: Sequence[Row]) -> None:
+        ordered = sorted(drafts, key=lambda draft: -draft.size)
+        for draft, blocks in zip(ordered, find_blocks([draft.tally for draft in ordered]), strict=True):
+            draft.blocks = blocks
+            if not draft.id:
+                self.last_id += 1
+                draft.id = f"t{self.last_id}"
+        self.templates = {draft.id: draft for draft in ordered}
+        self.census = self.census.including(row.key for row in pages)
+
+
+def _distinct(rows: Iterable[Row]) -> list[Row]:
+    """One row a page, in the order of their digests, which owes nothing to the order they came in."""
+    return list({row.key: row for row in sorted(rows, reverse=True)}.values())[::-1]
+
+
+def _tie_order(template: Template) -> list[float]:
+    """A page that is equally near two templates goes to the same one, whatever their ids and sizes."""
+    centre: Profile | Centroid = template.centre
+    return [-centre.pages, *centre.tokens.tolist()] if isinstance(centre, Profile) else centre
+
+
+def _grow(drafts: list[Template], signatures: Sequence[bytes]) -> None:
+    centres = structure.grow_layouts([cast("Profile", draft.centre) for draft in drafts], signatures)
+    for draft, centre in zip(drafts, centres, strict=False):
+        draft.centre = centre
+    drafts += [Template("", centre) for centre in centres[len(drafts) :]]
+
+
+def _count(template: Template, entries: list[tuple[float, Row, float]], has_radius: bool) -> None:
+    added = round(sum(weight for _, _, weight in entries))
+    if added > template.size:
+        template.typical = min(entries)[1].name
+    if has_radius:
+        before = 0.0 if added >= _OUTGROWN * template.size else template.radius or 0.0
+        template.radius = max(structure.radius(max(template.size + added, 1)), before, max(entries)[0])
+    template.size += added
+    template.tally = template.tally.including([row.labels for _, row, weight in entries if weight])

@@ -1,0 +1,93 @@
+"""Finding the optional, labelled parts of templates from their pages alone."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from usptotempl.templates.outline import Label
+
+MAX_BLOCKS = 50
+_MAX_COUNTS = 400
+_RARE = 0.01
+_OWN_PLACE = 0.9
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts over a template's pages. They add up, so the pages need not be kept."""
+
+    pages: int = 0
+    labels: dict[Label, int] = field(default_factory=dict)  # pages that show each of the commonest labels
+    held: dict[str, int] = field(default_factory=dict)  # texts that each place held, however rare
+    filled: dict[str, int] = field(default_factory=dict)  # pages on which each place held any
+
+    def including(self, pages: Sequence[Sequence[Label]]) -> Tally:
+        added = Counter(chain.from_iterable(pages))
+        place_of = {label: _place(label) for label in added}
+        held, filled = Counter(self.held), Counter(self.filled)
+        for label, count in added.items():
+            held[place_of[label]] += count
+        filled.update(chain.from_iterable(set(map(place_of.__getitem__, page)) for page in pages))
+        labels = dict(_commonest(added + Counter(self.labels), _MAX_COUNTS))
+        places = sorted(set(map(_place, labels)))
+        return Tally(
+            self.pages + len(pages), labels, *({at: each[at] for at in places} for each in (held, filled))
+        )
+
+    def counts(self) -> Counter[str]:
+        """Pages by text, wherever it stands."""
+        counts: Counter[str] = Counter()
+        for label, count in self.labels.items():
+            counts[_text(label)] = min(self.pages, counts[_text(label)] + count)
+        return counts
+
+    def optional(self) -> set[str]:
+        """Texts that recur, but not on every page, in a place that holds labels rather than values."""
+        recurring = {
+            label: count for label, count in self.labels.items() if count > max(1, _RARE * self.pages)
+        }
+        explained: Counter[str] = Counter()
+        for label, count in recurring.items():
+            explained[_place(label)] += count
+
+        def is_label(label: Label) -> bool:
+            place = _place(label)
+            held = self.held.get(place, 0)
+            # A heading that takes turns with others in a place for one is a page's title or subject.
+            takes_turns = held == self.filled.get(place) and recurring[label] < _OWN_PLACE * held
+            return 2 * explained[place] > held and (label.endswith(":") or not takes_turns)
+
+        counts = self.counts()
+        return {_text(label) for label in recurring if is_label(label) and counts[_text(label)] < self.pages}
+
+
+def find_blocks(tallies: Sequence[Tally]) -> list[dict[str, float]]:
+    """Each template's blocks, with the share of its pages that have them.
+
+    A label that is optional in one template is a block in all, so that it means the same on every page.
+    """
+    optional = set().union(*(tally.optional() for tally in tallies))
+    blocks = []
+    for tally in tallies:
+        counts = Counter({text: count for text, count in tally.counts().items() if text in optional})
+        blocks.append({text: round(count / tally.pages, 4) for text, count in _commonest(counts, MAX_BLOCKS)})
+    return blocks
+
+
+def texts(labels: Iterable[Label]) -> set[str]:
+    return set(map(_text, labels))
+
+
+def _commonest(counts: Counter[str], limit: int) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:limit]
+
+
+def _place(label: Label) -> str:
+    return label.partition("\t")[0]
+
+
+def _text(label: Label) -> str:
+    return label.partition("\t")[2]

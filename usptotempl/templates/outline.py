@@ -1,0 +1,123 @@
+"""One walk over a page's tree, giving the parts of its layout and the texts that may be labels.
+
+This is the hot loop of `classify`: it touches each element once and leaves all else to cached functions.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from usptotempl.page import Element, Page
+
+Tokens: TypeAlias = NDArray[np.uint32]
+Step: TypeAlias = tuple[str, str | None]  # an element's tag and class attribute
+Label: TypeAlias = str  # where a text stands, a tab, and the text
+
+# Authors sprinkle these over their text, and browsers insert tbody when saving: none of them is layout.
+_SEE_THROUGH = frozenset({"b", "strong", "i", "em", "u", "sub", "sup", "font", "wbr", "tbody"})
+_HEADINGS = frozenset(
+    {"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend", "summary", "center"}
+)
+_HEADING_CLASS = re.compile("label|head|caption", re.IGNORECASE)
+_CLASS_STEM = re.compile(r"(?<!\S)[^\s\d:]+")  # what follows a digit or a colon numbers the element
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_CONTENT = re.compile(r"\d{4}|\d[-/.:]\d|^\d+[.)] |(\S+ ){7}")  # a date, an item of a list or a sentence
+_MAX_TOKENS = 2_000
+_MAX_LABELS = 150
+_MAX_TITLE = 200
+_MAX_LABEL = 60
+
+
+class Outline(NamedTuple):
+    signature: bytes
+    labels: tuple[Label, ...]
+
+
+def outline(page: Page) -> Outline:
+    """The signature is a set of tokens: each distinct pair of parent and child, and each title word."""
+    children, texts = _walk(page.root)
+    tokens = {_pair_token(parent, child) for parent, steps in children.items() for child in steps}
+    title = page.root.findtext("head/title") or ""
+    tokens.update(crc32(word.encode()) | 1 for word in _WORD.findall(title[:_MAX_TITLE]))
+    labels = [label for label in dict.fromkeys(map(_label, texts)) if label]
+    return Outline(pack(sorted(tokens)[:_MAX_TOKENS]), tuple(labels[:_MAX_LABELS]))
+
+
+def pack(tokens: Iterable[int]) -> bytes:
+    return np.fromiter(tokens, "<u4").tobytes()
+
+
+def unpack(signature: bytes) -> Tokens:
+    return np.frombuffer(signature, "<u4")
+
+
+def is_word(tokens: Tokens) -> NDArray[np.bool_]:
+    """Words of the title are the odd tokens; parts of the layout are the even ones."""
+    return (tokens & 1).astype(bool)
+
+
+def without_words(signature: bytes) -> bytes:
+    tokens = unpack(signature)
+    return tokens[~is_word(tokens)].tobytes()
+
+
+def _walk(root: Element) -> tuple[dict[Step, set[Step]], list[tuple[Step, str]]]:
+    top: Step = (root.tag, None)
+    children: dict[Step, set[Step]] = defaultdict(set, {("", None): {top}})
+    texts: list[tuple[Step, str]] = []
+    queue = [(root, top)]
+    for parent, above in queue:
+        found = children[above].add
+        in_heading = above[0] in _HEADINGS
+        for element in parent[:]:  # type: ignore[index,attr-defined]
+            tag = element.tag
+            if tag == "br":
+                continue
+            if tag in _SEE_THROUGH:
+                step, heading = above, in_heading
+            else:
+                step = tag, element.get(b"class")
+                found(step)
+                heading = in_heading or tag in _HEADINGS or (step[1] and _is_heading_class(step[1]))  # type: ignore[assignment]
+            text = element.text
+            if text and (heading or ":" in text) and len(text) < 4 * _MAX_LABEL:
+                texts.append((above if in_heading else step, text))
+            if len(element):
+                queue.append((element, step))
+    return children, texts
+
+
+@lru_cache(maxsize=4096)
+def _is_heading_class(classes: str) -> bool:
+    return bool(_HEADING_CLASS.search(classes))
+
+
+@lru_cache(maxsize=8192)
+def _pair_token(parent: Step, child: Step) -> int:
+    return crc32(f"{_name(parent)}>{_name(child)}".encode()) & ~1
+
+
+def _name(step: Step) -> str:
+    return ".".join([step[0], *sorted(set(_CLASS_STEM.findall(step[1] or "")))])
+
+
+@lru_cache(maxsize=4096)
+def _label(found: tuple[Step, str]) -> Label | None:
+    step, text = found[0], " ".join(found[1].split())
+    if len(text) > _MAX_LABEL or not any(map(str.isalpha, text)) or step[0] in ("title", "script", "style"):
+        return None
+    heading = step[0] in _HEADINGS or _is_heading_class(step[1] or "")
+    usable = (text.endswith(":") or (heading and not any(map(str.isdigit, text)))) and not _CONTENT.search(
+        text
+    )
+    # Interned, so that the rows of a large crawl share their labels.
+    return sys.intern(f"{_name(step)}\t{text}") if usable else None

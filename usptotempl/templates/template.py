@@ -1,0 +1,43 @@
+"""A template, and a page's match to one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from usptotempl.templates.blocks import Tally
+from usptotempl.templates.paper import Centroid
+from usptotempl.templates.profiles import Profile
+
+
+@dataclass(eq=False)
+class Template:
+    """A cluster of pages with one layout."""
+
+    id: str
+    centre: Profile | Centroid = field(repr=False)
+    size: int = 0  # distinct pages
+    typical: str = ""  # the name of the most central page
+    radius: float | None = None  # None: the nearest template always wins
+    blocks: dict[str, float] = field(default_factory=dict)  # the share of pages with each label
+    extractor: str | None = None
+    tally: Tally = field(default_factory=Tally, repr=False)
+
+
+@dataclass
+class Match:
+    """Where a page belongs. `template` is None for a page that is near no template."""
+
+    template: str | None
+    distance: float
+    blocks: set[str] = field(default_factory=set)
+
+    @property
+    def variant(self) -> str | None:
+        """The blocks that the page has, as one name.
+
+        >>> Match("t1", 0.0, {"Reviews", "Price:"}).variant, Match("t1", 0.0).variant
+        ('Price: + Reviews', 'plain')
+        """
+        if self.template is None:
+            return None
+        return " + ".join(sorted(self.blocks)) or "plain"
