@@ -8,6 +8,7 @@ from lxml import html
 
 from tests.feeds.samples import party
 from tests.report.samples import features, patent, report_of, rows, summary, text, write
+from usptotempl.page import Page
 from usptotempl.record import Patent
 from usptotempl.report import Report
 from usptotempl.templates import Match, TemplateModel
@@ -27,6 +28,7 @@ SCRIPT = "\"><script>alert(1)</script><img src=x onerror='alert(1)'>{{ 7 * 7 }}"
             {"expected": 3, "extracted": 3, "partial": 1},
             "Incomplete 3 of 3 expected records extracted. 1 read",
         ),
+        ({"extracted": 2}, "Incomplete 2 records extracted. The list of what to fetch is not proven whole."),
         ({"error": "A sign-in is needed."}, "Failed 0 records extracted. A sign-in is needed."),
     ],
 )
@@ -84,6 +86,12 @@ def test_blocks_and_variants(tmp_path):
         ["t1", "4", "", "ppubs", "3"],
         ["t2", "1", "", "ppubs", "1"],
     ]
+
+
+def test_the_typical_page_goes_by_its_patent_number(tmp_path):
+    model = TemplateModel.fit([Page(b"<p>one</p>", url="https://a.invalid/1")])
+    patents = [patent(n, url=f"https://a.invalid/{n}", template=model.labels[0]) for n in range(3)]
+    assert rows(write(tmp_path, patents, model).get_element_by_id("template-list"))[1][-1] == "4000001"
 
 
 def test_fill_rates_never_round_away_an_exception(tmp_path):
@@ -144,7 +152,7 @@ def test_text_from_pages_stays_text(tmp_path):
         0,
         number=SCRIPT,
         title=SCRIPT,
-        url="javascript:alert(1)",
+        url="javascript:alert(2)",
         inventors=[party(SCRIPT)],
         assignees=[party(SCRIPT)],
         uspc=[SCRIPT],

@@ -23,14 +23,13 @@ class Report:
 
     def add(self, patent: Patent) -> None:
         self._tally.add_patent(patent)
-        if patent.features:  # a record read from a JSON document has no page
-            self.add_page(patent.number, patent.template, patent.variant, patent.features)
+        self._results = None
 
     def add_page(
         self, name: str, template: str | None, variant: str | None, features: Mapping[str, int]
     ) -> None:
         """Count a page that is not a patent."""
-        self._tally.add_page(name, template, variant, features)
+        self._tally.add_page(name, None, template, variant, features)
         self._results = None
 
     def write(self, path: Path, summary: Summary, model: TemplateModel | None) -> None:

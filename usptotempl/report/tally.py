@@ -38,6 +38,7 @@ class Tally:
     def __init__(self) -> None:
         self.page_names: list[str] = []
         self.features = array("I")  # the matrix, row after row
+        self._url_hashes = array("q")  # a fraction of the memory that the addresses would take
         self.templates: defaultdict[str, TemplateTally] = defaultdict(TemplateTally)
         self.unknown = 0
         self.first_unknown: list[str] = []
@@ -50,10 +51,16 @@ class Tally:
         self.classes: dict[str, Counter[str]] = {scheme: Counter() for scheme in ("cpc", "ipc", "uspc")}
 
     def add_page(
-        self, name: str, template: str | None, variant: str | None, features: Mapping[str, int]
+        self,
+        name: str,
+        url: str | None,
+        template: str | None,
+        variant: str | None,
+        features: Mapping[str, int],
     ) -> None:
         self.features.extend([features[feature] for feature in DomFeatures._fields])
         self.page_names.append(name)
+        self._url_hashes.append(hash(url))
         if template is None:
             self.unknown += 1
             if len(self.first_unknown) < LISTED_PAGES:
@@ -65,7 +72,10 @@ class Tally:
 
     def add_patent(self, patent: Patent) -> None:
         self.patents += 1
-        self.without_page += not patent.features
+        if patent.features:
+            self.add_page(patent.number, patent.url, patent.template, patent.variant, patent.features)
+        else:  # read from a JSON document
+            self.without_page += 1
         if patent.template and patent.extractor:
             self.templates[patent.template].extractors[patent.extractor] += 1
         # Sets, so that a patent counts once for a name or a class, however often it repeats them.
@@ -78,6 +88,12 @@ class Tally:
             self.first_partial[patent.number] = "; ".join(lacks)
         if len(self.first_patents) < LISTED_PATENTS:
             self.first_patents.append(_row(patent))
+
+    def name_of(self, url: str) -> str:
+        """The number of the run's patent at this address, or else the address."""
+        if hash(url) in self._url_hashes:
+            return self.page_names[self._url_hashes.index(hash(url))]
+        return url
 
 
 def _row(patent: Patent) -> PatentRow:
