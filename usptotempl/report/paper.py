@@ -16,7 +16,8 @@ FEATURES = DomFeatures._fields
 PAPER_K = 5
 FIGURE_KS = (3, 4, 5, 6)
 LARGEST_K = 8
-QUICK_STARTS = 8  # for each k that only adds a point to the curves
+FEW_PAGES = 200
+QUICK_STARTS = 5
 SAMPLE_PAGES = 7
 SILHOUETTE_PAGES = 1_000  # it needs the distance between every two of them
 
@@ -42,10 +43,7 @@ class PaperResults:
         self.matrix = np.array(features, dtype=np.float64).reshape(-1, len(FEATURES))
         self.distinct = len(np.unique(self.matrix, axis=0))
         self.k = min(PAPER_K, self.distinct)
-        self.fits = {
-            k: KMedians(k, n_init=None if k in FIGURE_KS else QUICK_STARTS).fit(self.matrix)
-            for k in range(1, min(LARGEST_K, self.distinct) + 1)
-        }
+        self.fits = {k: self._fit(k) for k in range(1, min(LARGEST_K, self.distinct) + 1)}
         self.costs = {k: fit.inertia_ for k, fit in self.fits.items()}
         self.silhouettes = self._silhouettes()
         columns = dict(zip(FEATURES, self.matrix.T, strict=True))
@@ -61,6 +59,11 @@ class PaperResults:
             "table2-centroids": Table(["cluster", "pages", *FEATURES], self._centroids()),
             "table3-distances": Table(["page", *FEATURES, *clusters, "nearest"], self._distances()),
         }
+
+    def _fit(self, k: int) -> KMedians:
+        """Full effort goes to Table 2, and to Figure 3 of a few pages, where starts differ most."""
+        is_thorough = k == PAPER_K or (k in FIGURE_KS and len(self.matrix) <= FEW_PAGES)
+        return KMedians(k, n_init=None if is_thorough else QUICK_STARTS).fit(self.matrix)
 
     def _features(self) -> Iterator[list[Value]]:
         for name, row in zip(self.names, self.matrix, strict=True):
