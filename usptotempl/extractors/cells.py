@@ -107,7 +107,7 @@ class _Reader:
         else:
             self.end_cell()
             marked = element.text or ""
-            text = " ".join(marked.split())
+            text = marked and clean(marked)
             if text or tag in _GRID_CELLS:
                 self.cells.append(
                     Cell(text, marked, self.row, self.depth, self.headings > 0 or tag in _HEADINGS)
@@ -135,10 +135,9 @@ class _Reader:
 
     def stands_alone(self, span: Element) -> bool:
         """Whether a span is a cell of a grid, as opposed to a few words of running text."""
-        if (span.tail or "").strip() or any(map(str.strip, reversed(self.pieces))):
-            return False
         parent = span.getparent()
-        return parent is not None and parent.tag not in _RUNNING_TEXT
+        text_beside = "".join(self.pieces[-6:]) + (span.tail or "")
+        return parent is not None and parent.tag not in _RUNNING_TEXT and not text_beside.strip()
 
     def end_cell(self, keep_empty: bool = False) -> None:
         marked = "".join(self.pieces).strip()

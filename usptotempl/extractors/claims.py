@@ -9,12 +9,10 @@ from usptotempl.record import Claim
 
 # A reissue prints deleted text as .[.text.]. and added text as .Iadd.text.Iaddend.
 _OPENING_MARKS = r"(?P<marks>(?:(?:\.\[\.|\.Iadd\.|\[) ?){0,3})"
-_NUMBER = (
-    r"(?P<first>\d{1,4})(?:\.? ?(?:[-–—]|to|through) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}\(?(?i:cancel|delet)))?"
-)
+_CANCELED_UP_TO = r"\.? ?(?:[-–—,]|to|through|and) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}\(?(?i:cancel|delet))"
 _START = re.compile(
-    rf"{_OPENING_MARKS}(?:(?i:claims?) )?{_NUMBER}"
-    r"(?: ?(?P<style>[.):])(?!\d)[.:]? ?| (?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
+    rf"{_OPENING_MARKS}(?:(?i:claims?) )?(?P<first>\d{{1,4}})(?:{_CANCELED_UP_TO})?"
+    r"(?: ?(?P<style>[.):])(?!\d)[.:]? ?|,? ?(?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
     re.ASCII,
 )
 _RUN_IN = re.compile(r"[.:] (?=(\d{1,4})\. [A-Z])", re.ASCII)

@@ -67,10 +67,14 @@ class Form:
         return self.sections.get(name, [])
 
     def put(self, key: str, value: Any, printed: str | None = None) -> None:
-        """Sets a key. No value, where the page prints one, makes the record partial."""
         setattr(self.patent, key, value)
-        if not value and (printed := one_line(self.cells(key)) if printed is None else printed):
-            self.patent.warnings.append(unreadable(key, printed))
+        if not value:
+            self.check(key, value, one_line(self.cells(key)) if printed is None else printed)
+
+    def check(self, name: str, value: object, printed: str) -> None:
+        """No value, where the page prints one, makes the record partial."""
+        if not value and any(map(str.isalnum, printed)):
+            self.patent.warnings.append(unreadable(name, printed))
 
     def read(self, key: str, parse: Callable[[str], Any]) -> None:
         self.put(key, parse(self.text(key)), self.text(key))
@@ -89,6 +93,8 @@ class Form:
         patent.pct = references.pct(
             *map(self.text, ("pct_number", "pct_filed", "pct_publication", "pct_published"))
         )
+        for date in map(self.text, ("pct_filed", "pct_published")):
+            self.check("pct", iso_date(date), date)
         patent.abstract = paragraphs(lines(self.cells("abstract")))
         # PatFT puts a stray full stop between the references.
         patent.other_references = [line.removesuffix(" .") for line in lines(self.cells("other_references"))]

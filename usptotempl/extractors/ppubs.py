@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 
 from usptotempl.extractors import parties, references, related
@@ -43,6 +44,7 @@ _COLUMNS = Labels(
         "CPC": IGNORED,
     }
 )
+_NO_CLASS = re.compile(r"\b(?:CPC|USPC|None|N/A|1/1)\b")
 
 
 def read_page(page: Page) -> Patent:
@@ -96,6 +98,7 @@ def _read_classes(form: Form) -> None:
     # "CPC" and "USPC" head the lists inside these two sections, and the codes' forms tell them apart.
     classes, searched = ("; ".join(lines(form.cells(name))) for name in ("us_classes", "field_of_search"))
     patent.cpc, patent.uspc = cpc_codes(classes), uspc_codes(classes)
+    form.check("cpc or uspc", patent.cpc or patent.uspc, _NO_CLASS.sub("", classes))
     patent.field_of_search = cpc_codes(searched) + uspc_codes(searched)
 
 
@@ -104,7 +107,7 @@ def _read_priority_claims(form: Form) -> None:
     rows: list[list[str]] = []
     for text in lines(form.cells("priority_claims")):
         is_country = len(text) <= 3 and text.isalpha()
-        if not rows or is_country or references.priority_claim_in(rows[-1])["date"]:
+        if not rows or is_country or len(rows[-1]) == 3:
             rows.append([])
         rows[-1].append(text)
     form.patent.priority_claims = [references.priority_claim_in(row) for row in rows]

@@ -173,7 +173,7 @@ def _related(document: _Document) -> tuple[list[RelatedApplication], list[str]]:
     if prose != continuity or not rows:
         return told, prose
     # Beside prose, an old document lists the same applications as PatFT's table does.
-    return related.completed([related.related("", *row) for row in rows], told), prose
+    return related.completed([related.related("", *row) for row in rows], told, has_gaps=True), prose
 
 
 def merge_details(patent: Patent, document: Patent) -> Patent:

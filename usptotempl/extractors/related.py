@@ -17,7 +17,7 @@ _RELATIONS = {
     "reissue": r"reissue(?: application)?(?: of|:|$)",
     "substitution": r"substitut",
     "provisional": r"(?<!non[- ])(?<!non)provisional",
-    "national-stage": r"national[- ](?:stage|phase)|\b371\b",
+    "national-stage": r"national[- ](?:stage|phase)|(?<![\d,/])371(?!\d|,\d)",
 }
 _RELATION = re.compile("|".join(f"({pattern})" for pattern in _RELATIONS.values()), re.IGNORECASE)
 
@@ -75,12 +75,12 @@ def from_continuity(lines: list[str]) -> tuple[list[RelatedApplication], list[st
 
     Documents since about 2002 have coded lines. Older ones have the applicant's own paragraphs.
     """
-    prose = [line for line in lines if not _IS_CODED.match(line)]
+    coded = {line: list(_CODED.finditer(line)) for line in lines if _IS_CODED.match(line)}
+    prose = [line for line in lines if not coded.get(line)]
     found = [
         related(match["relation"] or "", match["number"], match["date"] or "", match["patent"] or "")
-        for line in lines
-        if _IS_CODED.match(line)
-        for match in _CODED.finditer(line)
+        for matches in coded.values()
+        for match in matches
         if match["relation"] not in _NO_RELATION
     ]
     return found + from_prose(prose), prose
@@ -111,8 +111,13 @@ def from_prose(lines: list[str]) -> list[RelatedApplication]:
     return list(found.values())
 
 
-def completed(listed: list[RelatedApplication], told: list[RelatedApplication]) -> list[RelatedApplication]:
-    """A table's entries, with the series and the relation that only the prose gives."""
+def completed(
+    listed: list[RelatedApplication], told: list[RelatedApplication], *, has_gaps: bool = False
+) -> list[RelatedApplication]:
+    """A table's entries, with the series and the relation that only the prose gives.
+
+    The prose has more slips than a table, so it gives dates and patents only to a table that `has_gaps`.
+    """
     by_serial = {(entry["application_number"] or "")[-6:]: entry for entry in told}
     for entry in listed:
         number = entry["application_number"]
@@ -121,6 +126,9 @@ def completed(listed: list[RelatedApplication], told: list[RelatedApplication]) 
             fuller = same["application_number"] or ""
             entry["application_number"] = fuller if fuller.endswith(number) else number
             entry["relation"] = entry["relation"] or same["relation"]
+            if has_gaps:
+                entry["filing_date"] = entry["filing_date"] or same["filing_date"]
+                entry["patent_number"] = entry["patent_number"] or same["patent_number"]
     return listed
 
 
