@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 from zlib import crc32
@@ -53,5 +53,8 @@ class Layout(NamedTuple):
         # The fewer the pages, the more of their common traits are there by chance.
         return cls(" ".join(sorted(core)), round(0.8 - 0.3 / len(pages) ** 0.5, 2), tuple(usual_fields))
 
-    def fits(self, page: Page) -> bool:
+    def fits(self, page: Page, values: Mapping[str, object]) -> bool:
+        """Whether a page, on which the rules found these values, has most of the traits and usual fields."""
+        if 2 * sum(bool(values.get(name)) for name in self.usual_fields) < len(self.usual_fields):
+            return False
         return _share(frozenset(self.traits.split()), page.derive(traits)) >= self.least_share

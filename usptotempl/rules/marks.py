@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import TypeAlias
 
 from usptotempl.rules.cuts import Cut, Mark, split
@@ -16,7 +16,9 @@ from usptotempl.rules.text import has_word, squeeze, squeeze_all
 Judge: TypeAlias = Callable[[str], float]
 
 MOST_CUTS = 4
-USUAL_SEPARATORS = (";", "|", "·", "•", "),", ",", " / ")
+PROSE = 250  # characters
+USUAL_SEPARATORS = (";", "|", "·", "•", ",", " / ")
+AFTER_BRACKETS = ("),", ");", ") and ")
 CONJUNCTIONS = (" and ", " & ")
 
 
@@ -28,8 +30,11 @@ def cuts(text: str, value: str, judge: Judge) -> list[tuple[Cut, float]]:
     found: dict[Cut, float] = {}
     for before, after in islice(around(text, value), 3):
         for (left, a), (right, b) in product(_marks(before, judge, True), _marks(after, judge, False)):
-            if squeeze(Cut(left, right).apply(text)) == wanted:
-                found.setdefault(Cut(left, right), a * b)
+            cut = Cut(left, right)
+            # Prose is full of punctuation, so there only words and edges can be relied on.
+            is_loose = any(mark and mark.nth and not has_word(mark.text) for mark in cut)
+            if not (is_loose and len(value) > PROSE) and squeeze(cut.apply(text)) == wanted:
+                found.setdefault(cut, a * b)
     return sorted(found.items(), key=lambda pair: -pair[1])[:MOST_CUTS]
 
 
@@ -79,19 +84,20 @@ def _punctuation_marks(gap: str, side: str, opens: bool) -> Iterator[tuple[Mark,
         yield Mark(gap, -1), sure * 0.95
         yield Mark(gap, -1, optional=True), sure * 0.7
     else:
-        # A bracket that closes the text is the last one, whatever brackets the value may hold.
-        yield Mark(gap, 1, optional=True), sure * (0.9 if gap == "(" and count == 1 else 1)
+        # A remark in brackets is the last one, whatever brackets the value may hold.
+        if not re.fullmatch(r"\s*\([^()]*\)\W*", side):
+            yield Mark(gap, 1, optional=True), sure
         yield Mark(gap, -count, optional=True), sure * 0.95 / count**0.25
 
 
-def splits(text: str, items: Sequence[str], judge: Judge) -> list[tuple[Rule, float]]:
+def splits(text: str, items: Sequence[str], judge: Judge, *, guess: bool) -> list[tuple[Rule, float]]:
     """The ways to get the items out of one text, as rules that have no steps yet."""
     before, _ = next(around(text, items[0]), ("", ""))
     *_, (_, after) = [("", ""), *around(text, items[-1])]
     lefts = [(None, 0.9), *_best(_marks(before, judge, True))]
     rights = [(None, 1.0), *_best(_marks(after, judge, False))]
     found: dict[Rule, float] = {}
-    for (left, a), (right, b), (separators, c) in product(lefts, rights, _separators(text, items)):
+    for (left, a), (right, b), (separators, c) in product(lefts, rights, _separators(text, items, guess)):
         parts = split(Cut(left, right).apply(text), separators)
         if len(parts) == len(items):
             for item_cut, d in cuts(parts[0], items[0], judge)[:3]:
@@ -106,25 +112,28 @@ def _best(marks: Iterator[tuple[Mark | None, float]]) -> list[tuple[Mark | None,
     return sorted(marks, key=lambda pair: -pair[1])[:2]
 
 
-def _separators(text: str, items: Sequence[str]) -> Iterator[tuple[tuple[str, ...], float]]:
-    """Those seen between the items. One item shows none, so the usual ones are offered."""
+def _separators(text: str, items: Sequence[str], guess: bool) -> Iterator[tuple[tuple[str, ...], float]]:
+    """Those seen between the items. With `guess`, also usual ones that the example does not show."""
     lines = () if any("\n" in item for item in items) else ("\n",)
     yield lines or ("\n\n",), 1.0
     if len(items) == 1:
-        for usual in USUAL_SEPARATORS:
-            yield (*lines, usual), 0.97 if usual == "," else 1.01
+        if ")" in text and ")" not in items[0][:-1]:
+            yield (*lines, *AFTER_BRACKETS), 1.01
+        yield from (((*lines, usual), 0.97) for usual in USUAL_SEPARATORS if guess)
         return
     seen: dict[str, None] = {}
     rest = next(around(text, items[0]), ("", ""))[1]
-    for item in items[1:8]:
+    for previous, item in pairwise(items[:8]):
         gap, rest = next(around(rest, item), ("", ""))
         gap = re.sub(r"\(.*\)", ")", gap)
-        marks = [word for word in CONJUNCTIONS if word in gap] + re.findall(r"\)?[^\w\s()&]+(?=\s*$)", gap)
-        seen |= dict.fromkeys(marks or ([] if "\n" in gap else [")" if ")" in gap else " "]))
+        closer = ")" if ")" in gap or previous.endswith(")") else ""
+        marks = [word for word in CONJUNCTIONS if word in gap] + re.findall(r"[^\w\s()&]+(?=\s*$)", gap)
+        seen |= dict.fromkeys([closer + mark for mark in marks] or ([] if "\n" in gap else [closer or " "]))
     plain = tuple(dict.fromkeys(mark.removeprefix(")") or mark for mark in seen))
     yield (*lines, *seen), 1.0
-    yield (*lines, *plain), 0.98
-    yield (*lines, *dict.fromkeys((*plain, ",", " and "))), 1.01 if " and " in seen else 0.96
+    yield (*lines, *plain), 0.9
+    if guess:
+        yield (*lines, *dict.fromkeys((*plain, ",", " and "))), 1.01 if " and " in seen else 0.88
 
 
 def clinging(items: Sequence[str]) -> str:

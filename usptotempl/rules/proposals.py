@@ -63,6 +63,7 @@ class Proposer:
     transcript: Transcript
     finder: Finder
     wording: Wording
+    guess: bool  # at separators that the example does not show
     _near: dict[tuple[int, int], list[Label]] = field(default_factory=dict)
 
     def for_text(self, value: str) -> Iterator[Proposal]:
@@ -87,7 +88,9 @@ class Proposer:
                     yield from self._offer(whole, target, readings, items)
             if whole.end - whole.start <= sum(map(len, items)) + LONGEST_SLACK * len(items) >= whole.slack:
                 for target in self._regions(whole, wide=True):
-                    readings = marks.splits(text_of(target.nodes()), items, self.wording.phrase)
+                    readings = marks.splits(
+                        text_of(target.nodes()), items, self.wording.phrase, guess=self.guess
+                    )
                     yield from self._offer(whole, target._replace(trust=0.9 * target.trust), readings, items)
 
     def _offer(
@@ -158,7 +161,9 @@ class Proposer:
         leads = list(_up_to_text(preceding(first)))
         head = leads[-1] if leads and has_text(leads[-1]) else None
         anchors = [node for node in leads if not isinstance(node, Text) or node == head]
-        for anchor in list(dict.fromkeys(anchors[:1] if tight else anchors[-2:])) or [first]:
+        for anchor in list(dict.fromkeys(anchors[:1] if tight else anchors[-2:])) + [first] * (
+            not tight or not anchors
+        ):
             passed = leads[: leads.index(anchor)] + run if leads and anchor != first else run
             until = routes.stops(first if head is None else head, passed)
             for ending, trust in self._endings(last, passed, until):

@@ -42,6 +42,13 @@ class Rule(NamedTuple):
                 finder.texts[key] = text_of(nodes, self.leaves_out if self.without else None)
             yield finder.texts[key]
 
+    @property
+    def wording(self) -> list[str]:
+        """The labels and names that the rule goes by."""
+        matches = [step.match for step in self.steps]
+        names = [value for match in matches for _, value in match.attributes]
+        return [match.label for match in matches if match.label] + self.cut.words + names
+
     def leaves_out(self, node: Node) -> bool:
         return any(match.fits(node) for match in self.without)
 

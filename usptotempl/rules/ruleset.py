@@ -28,10 +28,7 @@ class Rules(NamedTuple):
     def recognises(self, html: Html) -> bool:
         """Whether the page has the layout that the rules were learned on."""
         page = Page.of(html)
-        if not self.layout.fits(page):
-            return False
-        values, usual = self.extract(page), self.layout.usual_fields
-        return 2 * sum(bool(values.get(name)) for name in usual) >= len(usual)
+        return self.layout.fits(page, self.extract(page))
 
     def xpaths(self) -> dict[str, str]:
         """The leading rule of each field that has one, for display."""

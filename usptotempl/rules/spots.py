@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -111,9 +112,12 @@ class Transcript:
         return at in accumulate(len(squeeze(word)) for word in self.nodes[number].text.split())
 
 
+_squeezed_character = lru_cache(maxsize=4096)(squeeze)
+
+
 def around(text: str, value: str) -> Iterator[tuple[str, str]]:
     """What stands before and after each occurrence of the value in a text."""
-    squeezed = list(map(squeeze, text))
+    squeezed = list(map(_squeezed_character, text))
     origin = [at for at, chars in enumerate(squeezed) for _ in chars]
     whole, wanted, start = "".join(squeezed), squeeze(value), -1
     while (start := whole.find(wanted, start + 1)) >= 0:

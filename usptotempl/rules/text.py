@@ -53,17 +53,20 @@ def label_words(label: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def kinship(name: str, other: str) -> float:
-    """How much a label or an attribute resembles a field's name, from 0 to 1.
+    """How much a label or an attribute resembles a field's name, from 0 to 1. "Or" parts several names.
 
-    >>> kinship("filing_date", "Filed:"), kinship("list_price", "listPrice"), kinship("title", "row")
-    (0.5, 1.0, 0)
+    >>> kinship("filing_date", "Filed:"), kinship("cost or list_price", "listPrice"), kinship("title", "row")
+    (0.5, 1.0, 0.0)
     """
-    ours, theirs = (
-        {re.sub("(?<=...)(ing|ed|er|e)$", "", word)[:6] for word in label_words(_HUMP.sub(" ", text))}
-        for text in (name, other)
-    )
-    shared = len(ours & theirs)
-    return shared and shared / len(ours) * (0.5 + 0.5 * shared / len(theirs))
+    theirs, best = _stems(other), 0.0
+    for ours in map(_stems, name.split(" or ")):
+        if shared := len(ours & theirs):
+            best = max(best, shared / len(ours) * (0.5 + 0.5 * shared / len(theirs)))
+    return best
+
+
+def _stems(text: str) -> set[str]:
+    return {re.sub("(?<=...)(ing|ed|er|e)$", "", word)[:6] for word in label_words(_HUMP.sub(" ", text))}
 
 
 def kind_of(values: Sequence[str]) -> Kind | None:

@@ -109,7 +109,8 @@ def _try(candidate: Candidate, pages: Sequence[Finder], known: Sequence[str], is
         if not found:
             merits.append(SILENCE[candidate.basis])
             continue
-        looks = fmean(max(likeness(text, value) for value in known) for text in taken[:6])
+        likenesses = [max(likeness(text, value) for value in known) for text in taken[:6]]
+        looks = (min(likenesses) + fmean(likenesses)) / 2
         is_ambiguous = not is_list and len(set(found)) > 1
         merits.append(min(1, 0.35 + 0.85 * looks) * (0.85 if is_ambiguous else 1))
     candidate.answers, candidate.merits = answers, merits
@@ -131,7 +132,7 @@ def _score(candidates: Sequence[Candidate], is_list: bool) -> None:
         if candidate.is_constant:
             # Most likely a menu entry that happens to equal the example's value.
             candidate.score *= 0.5 if candidate.basis == "position" else 0.75
-        if is_list and any(len(answer) > 1 for answer, _ in found):
+        if is_list and not candidate.rule.separators[1:] and any(len(answer) > 1 for answer, _ in found):
             candidate.score *= 1.15
 
 

@@ -1,0 +1,6 @@
+"""Self-repair: an extractor for a new layout, taught by the records of a few of its pages."""
+
+from usptotempl.extractors.learned.extractor import LearnedExtractor
+from usptotempl.extractors.learned.teaching import teach
+
+__all__ = ["LearnedExtractor", "teach"]

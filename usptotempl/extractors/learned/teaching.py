@@ -1,0 +1,213 @@
+"""Learning each column on some teachers, and keeping it only if it is right on all the others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from usptotempl.extractors.learned.columns import BY_KEY, COLUMNS, Column
+from usptotempl.extractors.learned.extractor import (
+    DATE_KEYS,
+    LearnedExtractor,
+    has_end_tag,
+    mended,
+    read_all,
+    texts_of,
+)
+from usptotempl.extractors.learned.spellings import Spelling
+from usptotempl.page import Page, PageRefused
+from usptotempl.record import NotAPatentPage, Patent
+from usptotempl.rules.learner import Learner, sample
+from usptotempl.rules.rule import Field
+from usptotempl.rules.spots import Transcript
+from usptotempl.rules.text import kinship, squeeze
+
+FIRST_EXAMPLES = 3
+MOST_ROUNDS = 4
+REQUIRED = ("number", "title", "inventors")
+
+
+class Teacher(NamedTuple):
+    page: Page
+    patent: Patent
+
+    def printed(self, column: Column, spelling: Spelling) -> list[str] | None:
+        """The column's values as the page prints them, or None if it does not print them all this way."""
+        texts = []
+        for value in column.known(self.patent):
+            if not (text := value and spelling.find(self.page, value)):
+                return None
+            texts.append(text)
+        return texts
+
+
+class Passed(NamedTuple):
+    field: Field
+    spelling: Spelling
+
+
+def teach(lessons: Sequence[tuple[Page, Patent]], pages: Sequence[Page]) -> LearnedExtractor | None:
+    """An extractor for the layout of the lessons' pages, or None if number, title, date or inventors fail.
+
+    Each lesson is a page and its true record. `pages` are more of the layout, without records.
+    """
+    teachers = list({teacher.patent.number: teacher for teacher in _readable(lessons)}.values())
+    if len(teachers) < 2:
+        return None
+    others = [mended(page) for page in sample(pages, besides=[page for page, _ in lessons])]
+    learner = Learner([(teacher.page, _data(teacher.patent)) for teacher in teachers], others)
+    passed: dict[str, Passed] = {}
+    for key, columns in BY_KEY.items():
+        learned = _learn_key(columns, teachers, learner)
+        if not learned and key in REQUIRED:
+            return None
+        passed |= learned
+    extractor = _extractor(passed, teachers, learner)
+    # The columns were checked one by one. What counts is the record that they make together.
+    wrong = _wrong_keys(extractor, teachers)
+    extractor = _extractor(
+        {n: p for n, p in passed.items() if n.split(".")[0] not in wrong}, teachers, learner
+    )
+    return extractor if {*REQUIRED} <= {*extractor.fields} and {*DATE_KEYS} & {*extractor.fields} else None
+
+
+def _readable(lessons: Sequence[tuple[Page, Patent]]) -> Iterator[Teacher]:
+    for page, patent in lessons:
+        try:
+            page = mended(page)
+            page.derive(Transcript)
+        except PageRefused:
+            continue
+        yield Teacher(page, patent)
+
+
+def _data(patent: Patent) -> list[str]:
+    return [value for column in COLUMNS for value in column.known(patent)[:20] if value and len(value) < 200]
+
+
+def _learn_key(columns: Sequence[Column], teachers: Sequence[Teacher], learner: Learner) -> dict[str, Passed]:
+    passed: dict[str, Passed] = {}
+    for column in columns:
+        # The last column of claims, and of parties, is only a second way to get the one before it.
+        if {"claims", f"{column.key}.place"} & passed.keys():
+            break
+        attempts = (_learn_column(column, spelling, teachers, learner) for spelling in column.spellings)
+        if result := next(filter(None, attempts), None):
+            passed[column.name] = result
+        elif not passed and column.key != "claims":
+            break
+    return passed
+
+
+def _learn_column(
+    column: Column, spelling: Spelling, teachers: Sequence[Teacher], learner: Learner
+) -> Passed | None:
+    """A teacher on which the rules fail becomes an example, for as long as enough are left to check on."""
+    printed = [teacher.printed(column, spelling) for teacher in teachers]
+    if column.name == "claims" and not all(map(_numbers_show, printed, teachers)):
+        return None
+    filled = sorted((at for at, texts in enumerate(printed) if texts), key=lambda at: -len(printed[at] or ()))
+    examples = filled[: min(FIRST_EXAMPLES, len(filled) // 2)]
+    for _ in range(MOST_ROUNDS if examples else 0):
+        values = {at: printed[at] or [] for at in examples}
+        field = learner.field(column.hint, values, is_list=column.is_list, guess=False)
+        found = [texts_of(field.read(finder)) for finder in learner.finders[: len(teachers)]]
+        wrong = [
+            at
+            for at, teacher in enumerate(teachers)
+            if not _is_right(spelling, found[at], printed[at], column.known(teacher.patent))
+        ]
+        if not wrong:
+            return None if _is_mistakable(column, field, teachers) else Passed(field, spelling)
+        lesson = next((at for at in wrong if printed[at] is not None and at not in examples), None)
+        if lesson is None or 3 * len(set(filled) - {*examples, lesson}) < len(filled):
+            break
+        examples.append(lesson)
+    return None
+
+
+def _numbers_show(printed: list[str] | None, teacher: Teacher) -> bool:
+    claims = teacher.patent.claims
+    return (
+        not printed
+        or not claims[0]["number"]
+        or squeeze(printed[0]) != squeeze("".join(c["text"] for c in claims))
+    )
+
+
+def _is_right(spelling: Spelling, found: list[str], printed: list[str] | None, known: list[Any]) -> bool:
+    values = read_all(spelling, found)
+    if printed is None:  # the page does not print the value, or not so as to teach its spelling
+        return not found or values == known or (values is None and None in known)
+    return values is not None and _plain(values) == _plain(read_all(spelling, printed))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return squeeze(value).casefold() if isinstance(value, str) else value
+
+
+def _is_mistakable(column: Column, field: Field, teachers: Sequence[Teacher]) -> bool:
+    """Whether the rules may be reading another key, which no teacher tells from this one and no label does."""
+    if column.key in REQUIRED or column != BY_KEY[column.key][0]:
+        return False
+    known = [column.known(teacher.patent) for teacher in teachers]
+    twins = [
+        other
+        for other in COLUMNS
+        if other.key != column.key and [other.known(teacher.patent) for teacher in teachers] == known
+    ]
+    return bool(twins) and not any(kinship(column.hint, text) > 0.5 for text in field.rules[0].wording)
+
+
+def _extractor(passed: dict[str, Passed], teachers: Sequence[Teacher], learner: Learner) -> LearnedExtractor:
+    learned = [column for column in COLUMNS if column.name in passed]
+    missed = BY_KEY.keys() - {column.key for column in learned}
+    return LearnedExtractor(
+        learner.rules({name: result.field for name, result in passed.items()}),
+        {name: result.spelling.name for name, result in passed.items()},
+        tuple(key for key in BY_KEY if key in missed and any(_holds(t, key, learned) for t in teachers)),
+        all(has_end_tag(teacher.page) for teacher in teachers),
+    )
+
+
+def _holds(teacher: Teacher, key: str, learned: Sequence[Column]) -> bool:
+    """Whether the page shows the key, even in part, and not just as the value of a key that was learned."""
+    column = BY_KEY[key][0]
+    transcript = teacher.page.derive(Transcript)
+    for value in filter(None, column.known(teacher.patent)[:3]):
+        accounted = sum(value in other.known(teacher.patent) for other in learned)
+        middle = len(value) // 2
+        if len(value) > 200 and squeeze(value[middle : middle + 80]) in transcript.whole:
+            return True
+        for text in filter(None, (spelling.find(teacher.page, value) for spelling in column.spellings)):
+            if len(transcript.spots(text)) > accounted:
+                return True
+    return False
+
+
+def _wrong_keys(extractor: LearnedExtractor, teachers: Sequence[Teacher]) -> set[str]:
+    """The keys that differ from a teacher's record, of those that are not kept as printed."""
+    wrong = set()
+    for page, truth in teachers:
+        try:
+            patent = extractor(page)
+        except NotAPatentPage:
+            return {"number"}
+        wrong |= {
+            key for key in extractor.fields if not _agrees(key, getattr(patent, key), getattr(truth, key))
+        }
+    return wrong
+
+
+def _agrees(key: str, ours: Any, truth: Any) -> bool:
+    if key in ("number", "title", *DATE_KEYS, "claims"):
+        return bool(_plain(ours) == _plain(truth))
+    if key == "inventors":
+        return len(ours) == len(truth)
+    if key in ("kind", "filing_date", "application_number", "related_applications"):
+        return not ours or bool(ours == truth)
+    return True

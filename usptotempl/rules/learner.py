@@ -1,0 +1,70 @@
+"""The pages of one layout, ready for learning one field after another."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from usptotempl.page import Html, Page, PageRefused
+from usptotempl.rules.labels import Wording
+from usptotempl.rules.layout import Layout, of_same_layout, traits
+from usptotempl.rules.proposals import Proposal, Proposer
+from usptotempl.rules.rule import Field
+from usptotempl.rules.ruleset import Rules
+from usptotempl.rules.spots import Transcript
+from usptotempl.rules.steps import Finder
+from usptotempl.rules.weighing import choose
+
+SAMPLE = 30  # unlabelled pages
+
+
+class Learner:
+    def __init__(self, examples: Sequence[tuple[Page, Sequence[str]]], unlabelled: Sequence[Page]) -> None:
+        """Each example comes with the texts on it that are known to be data, and so are no labels."""
+        shown = [page for page, _ in examples]
+        self.pages = shown + of_same_layout(shown, unlabelled)
+        self.finders = [Finder(page.root) for page in self.pages]
+        self._wordings = [
+            Wording([other for other in self.pages if other.body != page.body], data)
+            for page, data in examples
+        ]
+
+    def field(
+        self, name: str, values: Mapping[int, list[str]], *, is_list: bool, guess: bool = True
+    ) -> Field:
+        """Rules that give these values on the examples with these numbers. The other pages are unlabelled."""
+
+        def proposals() -> Iterator[Iterator[Proposal]]:
+            for number, texts in values.items():
+                if texts:
+                    transcript = self.pages[number].derive(Transcript)
+                    proposer = Proposer(name, transcript, self.finders[number], self._wordings[number], guess)
+                    yield proposer.for_list(texts) if is_list else proposer.for_text(texts[0])
+
+        checks = [(self.finders[number], texts) for number, texts in values.items()]
+        others = [finder for number, finder in enumerate(self.finders) if number not in values]
+        return choose(name, proposals(), checks, others, is_list=is_list)
+
+    def rules(self, fields: dict[str, Field]) -> Rules:
+        fills = {name: sum(bool(field.read(f)) for f in self.finders) for name, field in fields.items()}
+        usual = [name for name, fill in fills.items() if fill >= 0.8 * max(fills.values())]
+        return Rules(fields, Layout.of(self.pages, usual))
+
+
+def sample(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
+    """An even sample in one pass. Only the chosen pages are kept and parsed."""
+    chance = random.Random(0)
+    chosen: list[Html] = []
+    for seen, html in enumerate(pages):
+        if seen < SAMPLE:
+            chosen.append(html)
+        elif (slot := chance.randrange(seen + 1)) < SAMPLE:
+            chosen[slot] = html
+    usable, bodies = [], {page.body for page in besides}
+    for page in map(Page.of, chosen):
+        with suppress(PageRefused):
+            if page.body not in bodies and page.derive(traits):
+                bodies.add(page.body)
+                usable.append(page)
+    return usable
