@@ -201,6 +201,8 @@ def test_applicants_equal_the_comment_that_repeats_them():
             (" ".join(html.unescape(who).split()), code.strip())
             for who, code in zip(names, countries, strict=True)
         ]
-        assert [(entry["name"], entry["country"]) for entry in real(name).applicants] == expected, name
+        assert [(entry["name"], entry["country"] or "N/A") for entry in real(name).applicants] == expected, (
+            name
+        )
         checked += len(expected)
     assert checked > 160
