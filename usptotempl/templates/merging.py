@@ -19,12 +19,13 @@ from usptotempl.templates.profiles import WITNESSES, Profile
 Array: TypeAlias = NDArray[np.float32]
 
 # Two groups are two templates when their own parts reach this share of what they have in common.
-SEPARATION = 0.038
+SEPARATION = 0.042
 # So are groups that lie this far apart in any direction, as an error page does from a full one.
 FAR = 0.55
 _DOUBT = 0.3  # pages added to a group's count, so that "always" and "never" weigh less in a small group
-_SMALL_LAYOUT = 15  # tokens added to the common part, so that one swapped element never splits a tiny layout
-_TITLE_WORDS = 2  # the most that a title can add to a group's own parts
+_SMALL_LAYOUT = 20  # tokens added to the common part, so that one swapped element never splits a tiny layout
+_WORD = 2  # what a word of the title adds to a group's own parts
+_TITLE = 3  # and the most that all of them add
 
 
 def merge(groups: Sequence[Profile], settled: int = 0, k: int | None = None) -> list[list[int]]:
@@ -37,14 +38,14 @@ def merge(groups: Sequence[Profile], settled: int = 0, k: int | None = None) -> 
     distances = state.distances()
     distances[:settled, :settled] = np.inf  # an average with infinity stays infinite
     np.fill_diagonal(distances, np.inf)
-    separations = state.separation(slice(None))
-    candidates = np.where(separations < SEPARATION, distances, np.inf)
+    candidates = np.where(state.separation(slice(None)) < SEPARATION, distances, np.inf)
     while len(members) > (k or 1):
         best = int(candidates.argmin())
         if candidates.flat[best] == np.inf:
             if k is None:
                 break
-            best = int(np.where(distances < np.inf, separations, np.inf).argmin())
+            # As in Ward's method, so that none of the k is spent on a stray page.
+            best = int((distances / (1 / state.pages[:, None] + 1 / state.pages)).argmin())
         kept, gone = sorted(divmod(best, len(groups)))
         distances[kept] = distances[:, kept] = np.average(
             distances[[kept, gone]], axis=0, weights=state.pages[[kept, gone]]
@@ -52,10 +53,8 @@ def merge(groups: Sequence[Profile], settled: int = 0, k: int | None = None) -> 
         distances[gone] = distances[:, gone] = candidates[gone] = candidates[:, gone] = np.inf
         state.join(kept, gone)
         members[kept] += members.pop(gone)
-        separations[kept] = separations[:, kept] = state.separation(slice(kept, kept + 1))[0]
-        candidates[kept] = candidates[:, kept] = np.where(
-            separations[kept] < SEPARATION, distances[kept], np.inf
-        )
+        alike = state.separation(slice(kept, kept + 1))[0] < SEPARATION
+        candidates[kept] = candidates[:, kept] = np.where(alike, distances[kept], np.inf)
     return list(members.values())
 
 
@@ -89,8 +88,8 @@ class _Clusters:
         # Titles can confirm a difference in layout, but never make one: they are often plain content.
         differs = np.minimum(ours + theirs, 1)
         mutual = np.sqrt(
-            (ours + differs * np.minimum(our_words, _TITLE_WORDS))
-            * (theirs + differs * np.minimum(their_words, _TITLE_WORDS))
+            (ours + differs * np.minimum(_WORD * our_words, _TITLE))
+            * (theirs + differs * np.minimum(_WORD * their_words, _TITLE))
         )
         # Groups whose pages vary a lot will differ by chance as well.
         common = shared + self._spread[some, None] + self._spread + _SMALL_LAYOUT

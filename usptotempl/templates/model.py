@@ -145,7 +145,9 @@ class TemplateModel:
         if not self.templates or (not method.has_radius and len(pages) >= _OUTGROWN * known):
             return True
         wanted, count = k or (method.default_k and (self.k or method.default_k)), len(self.templates)
-        if wanted is None or wanted == count or 2 * len(pages) < known:
+        # Templates are given up for another k only if this batch can stand for the pages behind them.
+        enough = known / 2 if k and k != self.k else 2 * known
+        if wanted is None or wanted == count or len(pages) < enough:
             return False
         return len({row.signature for row in pages}) >= min(wanted, count + 1)
 

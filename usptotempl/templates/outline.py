@@ -20,6 +20,7 @@ from usptotempl.page import Element, Page
 
 Tokens: TypeAlias = NDArray[np.uint32]
 Step: TypeAlias = tuple[str, str | None]  # an element's tag and class attribute
+Level: TypeAlias = list[tuple[Element, Step]]
 Label: TypeAlias = str  # where a text stands, a tab, and the text
 
 # Authors sprinkle these over their text, and browsers insert tbody when saving: none of them is layout.
@@ -31,6 +32,11 @@ _HEADING_CLASS = re.compile("label|head|caption", re.IGNORECASE)
 _CLASS_STEM = re.compile(r"(?<!\S)[^\s\d:]+")  # what follows a digit or a colon numbers the element
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _CONTENT = re.compile(r"\d{4}|\d[-/.:]\d|^\d+[.)] |(\S+ ){7}")  # a date, an item of a list or a sentence
+_BOLD_LINE = "bold"
+_FRAME_DEPTH = 4
+_FRAME = 0x9E3779B8  # turns a pair's token into the token of that pair in the frame
+_ROOT = 0  # the token that every page has
+_MAX_TEXT = 240  # as it stands in the page, with its indentation
 _MAX_TOKENS = 2_000
 _MAX_LABELS = 150
 _MAX_TITLE = 200
@@ -44,8 +50,18 @@ class Outline(NamedTuple):
 
 def outline(page: Page) -> Outline:
     """The signature is a set of tokens: each distinct pair of parent and child, and each title word."""
-    children, texts = _walk(page.root)
-    tokens = {_pair_token(parent, child) for parent, steps in children.items() for child in steps}
+    children: dict[Step, set[Step]] = defaultdict(set)
+    texts: list[tuple[Step, str]] = []
+    level: Level = [(page.root, (page.root.tag, None))]
+    for _ in range(_FRAME_DEPTH):
+        level = _descend(level, children, texts)
+    # The top of the tree is the template's own frame, and the depths are mostly content: it counts twice.
+    tokens = {_ROOT} | {
+        _pair_token(parent, child) ^ _FRAME for parent in children for child in children[parent]
+    }
+    while level:
+        level = _descend(level, children, texts)
+    tokens.update([_pair_token(parent, child) for parent in children for child in children[parent]])
     title = page.root.findtext("head/title") or ""
     tokens.update(crc32(word.encode()) | 1 for word in _WORD.findall(title[:_MAX_TITLE]))
     labels = [label for label in dict.fromkeys(map(_label, texts)) if label]
@@ -70,35 +86,49 @@ def without_words(signature: bytes) -> bytes:
     return tokens[~is_word(tokens)].tobytes()
 
 
-def _walk(root: Element) -> tuple[dict[Step, set[Step]], list[tuple[Step, str]]]:
-    top: Step = (root.tag, None)
-    children: dict[Step, set[Step]] = defaultdict(set, {("", None): {top}})
-    texts: list[tuple[Step, str]] = []
-    queue = [(root, top)]
-    for parent, above in queue:
+def _descend(level: Level, children: dict[Step, set[Step]], texts: list[tuple[Step, str]]) -> Level:
+    """Note the children of one level's elements and their texts, and give the next level."""
+    below: Level = []
+    for parent, above in level:
         found = children[above].add
         in_heading = above[0] in _HEADINGS
-        for element in parent[:]:  # type: ignore[index,attr-defined]
+        elements: list[Element] = parent[:]  # type: ignore[index,assignment]
+        heads_paragraph = len(elements) == 1 and _is_bold_line(parent, above, elements[0])
+        for element in elements:
             tag = element.tag
             if tag == "br":
                 continue
-            if tag in _SEE_THROUGH:
-                step, heading = above, in_heading
-            else:
-                step = tag, element.get(b"class")
-                found(step)
-                heading = in_heading or tag in _HEADINGS or (step[1] and _is_heading_class(step[1]))  # type: ignore[assignment]
             text = element.text
-            if text and (heading or ":" in text) and len(text) < 4 * _MAX_LABEL:
-                texts.append((above if in_heading else step, text))
+            if tag in _SEE_THROUGH:
+                if text and (in_heading or heads_paragraph or ":" in text) and len(text) < _MAX_TEXT:
+                    texts.append(((_BOLD_LINE, above[1]) if heads_paragraph else above, text))
+                if len(element):
+                    level.append((element, above))
+                continue
+            step = tag, element.get(b"class")
+            found(step)
+            if text and len(text) < _MAX_TEXT:
+                if in_heading and tag != "a":  # a link in a heading names some other page
+                    texts.append((above, text))
+                elif ":" in text or _is_heading(step):
+                    texts.append((step, text))
             if len(element):
-                queue.append((element, step))
-    return children, texts
+                below.append((element, step))
+    return below
+
+
+def _is_bold_line(parent: Element, step: Step, child: Element) -> bool:
+    """A heading made by hand: a paragraph that is all bold."""
+    return (
+        step[0] in ("p", "div")
+        and child.tag in ("b", "strong")
+        and not (parent.text or child.tail or "").strip()
+    )
 
 
 @lru_cache(maxsize=4096)
-def _is_heading_class(classes: str) -> bool:
-    return bool(_HEADING_CLASS.search(classes))
+def _is_heading(step: Step) -> bool:
+    return step[0] in _HEADINGS or step[0] == _BOLD_LINE or bool(_HEADING_CLASS.search(step[1] or ""))
 
 
 @lru_cache(maxsize=8192)
@@ -115,7 +145,7 @@ def _label(found: tuple[Step, str]) -> Label | None:
     step, text = found[0], " ".join(found[1].split())
     if len(text) > _MAX_LABEL or not any(map(str.isalpha, text)) or step[0] in ("title", "script", "style"):
         return None
-    heading = step[0] in _HEADINGS or _is_heading_class(step[1] or "")
+    heading = _is_heading(step)
     usable = (text.endswith(":") or (heading and not any(map(str.isdigit, text)))) and not _CONTENT.search(
         text
     )
