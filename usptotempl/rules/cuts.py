@@ -17,8 +17,10 @@ class Mark(NamedTuple):
     optional: bool = False
 
     def locate(self, text: str, *, opens: bool) -> re.Match[str] | None:
-        edge = "" if self.nth else "start" if opens else "end"
-        found = list(_pattern(self.text, edge).finditer(text))
+        pattern = _pattern(self.text, "" if self.nth else "start" if opens else "end")
+        if self.nth in (0, 1):
+            return pattern.search(text)
+        found = list(pattern.finditer(text))
         at = self.nth - 1 if self.nth > 0 else self.nth
         return found[at] if -len(found) <= at < len(found) else None
 

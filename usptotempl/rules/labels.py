@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from usptotempl.rules.nodes import (
     Text,
     children,
     column,
+    flow,
     following,
     has_text,
     is_alone,
@@ -22,12 +23,13 @@ from usptotempl.rules.nodes import (
     text_of,
 )
 from usptotempl.rules.routes import plain
-from usptotempl.rules.spots import Transcript, fork
+from usptotempl.rules.spots import Spot, Transcript, fork
 from usptotempl.rules.steps import LONGEST_LABEL, Axis
 from usptotempl.rules.text import has_word, kinship, label_words, squeeze
 
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "summary"})
-HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "b", "strong"})
+SECTION_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
+HEADINGS = SECTION_HEADINGS | {"b", "strong"}
 LABEL_CLASS = re.compile(r"label|lbl|\bkey\b|\bterm\b|caption", re.IGNORECASE)
 SURE = 0.8
 REACH = 6  # text nodes before a value in which a landmark is looked for
@@ -142,24 +144,55 @@ def _filled(nodes: Iterator[Node], most: int = 200) -> list[Node]:
     return list(islice(filter(has_text, nodes), most))
 
 
-def labels_near(first: int, last: int, transcript: Transcript, wording: Wording, name: str) -> list[Label]:
-    """The labels around the text nodes `first` to `last`."""
-    nodes = transcript.nodes
-    earlier = [node for node in nodes[max(first - 2 * REACH, 0) : first][::-1] if has_word(node.text)][:REACH]
-    later = [node for node in nodes[last + 1 : last + 4] if has_word(node.text)][:1]
-    sure = {node: wording.label(node, name) for node in earlier + later}
-    own = earlier[0] if earlier else None
-    if later and sure[later[0]] >= SURE and _label_follows(own, nodes[first], nodes[last], later[0]):
-        own = later[0]
-    elif own and not _introduces(own, nodes[first], wording, name):
-        own = None
-    if (head := _column_head(nodes[first], transcript)) and wording.label(head, name):
-        return [Label(head, text_of([head]), "below", 1.0, True)]
-    chosen = [node for node in earlier if sure[node]][:2] + [node for node in later if sure[node]]
-    return [
-        Label(node, text_of([node]), "previous" if node in later else "next", sure[node], node == own)
-        for node in chosen
-    ]
+class Signposts:
+    """Finds the labels that might lead to one field's value on one page."""
+
+    def __init__(self, name: str, transcript: Transcript, wording: Wording) -> None:
+        self._name, self._transcript, self._wording = name, transcript, wording
+        self._sure = cache(lambda node: wording.label(node, name))
+        self._beside = cache(self._labels_beside)
+
+    def around(self, spot: Spot, goal: Node, *, is_section: bool) -> list[Label]:
+        """`goal` is the node to be reached. A section is a list or a long text, which a heading may name."""
+        labels = self._beside(spot.first, spot.last)
+        inside = (part for part in flow([goal]) if isinstance(part, Text) and has_word(part.text))
+        if (opening := next(inside, None)) and goal in lineage(self._transcript.nodes[spot.first]):
+            (number,) = self._transcript.numbers([opening])
+            if number < spot.first:  # the goal holds more than the value, so it may have a label of its own
+                own = [label for label in self._beside(number, spot.last) if label.is_own]
+                labels = labels + own + [self._label(opening, "next", True)] * _is_prominent(opening)
+        if is_section:
+            earlier = self._transcript.nodes[max(spot.first - 3 * REACH, 0) : spot.first]
+            heading = next((node for node in reversed(earlier) if _holders(node) & SECTION_HEADINGS), None)
+            labels = labels + ([self._label(heading, "next", True)] if heading else [])
+        return [label for label in dict.fromkeys(labels) if label.sure]
+
+    def _label(self, node: Text, axis: Axis, is_own: bool) -> Label:
+        return Label(node, text_of([node]), axis, self._sure(node), is_own)
+
+    def _labels_beside(self, first: int, last: int) -> list[Label]:
+        nodes = self._transcript.nodes
+        if (head := _column_head(nodes[first], self._transcript)) and self._sure(head):
+            return [self._label(head, "below", True)]
+        earlier = [node for node in nodes[max(first - 2 * REACH, 0) : first][::-1] if has_word(node.text)]
+        later = [node for node in nodes[last + 1 : last + 4] if has_word(node.text)][:1]
+        own = earlier[0] if earlier else None
+        if (
+            later
+            and self._sure(later[0]) >= SURE
+            and _label_follows(own, nodes[first], nodes[last], later[0])
+        ):
+            own = later[0]
+        elif own and not _introduces(own, nodes[first], self._wording, self._name):
+            own = None
+        before = [
+            self._label(node, "next", node == own) for node in islice(filter(self._sure, earlier[:REACH]), 2)
+        ]
+        return before + [self._label(node, "previous", node == own) for node in later]
+
+
+def _is_prominent(node: Text) -> bool:
+    return is_marked(node) or bool(_holders(node) & HEADINGS)
 
 
 def _label_follows(before: Text | None, first: Text, last: Text, after: Text) -> bool:
@@ -180,7 +213,7 @@ def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
     shared, (block, *_), (holder, *_) = fork(label, value)
     if len(_filled(children(block), 3)) > 2 or len(text_of([block])) > LONGEST_LABEL:
         return False
-    if is_marked(label) or kinship(name, label.text) or _holders(label) & HEADINGS:
+    if _is_prominent(label) or kinship(name, label.text):
         return True
     if plain(block) != plain(holder) or len(_filled(children(shared[-1]), 3)) == 2:
         return True

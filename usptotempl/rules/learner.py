@@ -14,9 +14,10 @@ from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import Rules
 from usptotempl.rules.spots import Transcript
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.weighing import choose
+from usptotempl.rules.weighing import Contest, Daring
 
 SAMPLE = 30  # unlabelled pages
+BOLD = Daring()
 
 
 class Learner:
@@ -31,20 +32,24 @@ class Learner:
         ]
 
     def field(
-        self, name: str, values: Mapping[int, list[str]], *, is_list: bool, guess: bool = True
+        self, name: str, values: Mapping[int, list[str]], *, is_list: bool, daring: Daring = BOLD
     ) -> Field:
         """Rules that give these values on the examples with these numbers. The other pages are unlabelled."""
 
         def proposals() -> Iterator[Iterator[Proposal]]:
-            for number, texts in values.items():
+            for number, texts in sorted(values.items(), key=lambda pair: -len(pair[1])):
                 if texts:
                     transcript = self.pages[number].derive(Transcript)
-                    proposer = Proposer(name, transcript, self.finders[number], self._wordings[number], guess)
-                    yield proposer.for_list(texts) if is_list else proposer.for_text(texts[0])
+                    proposer = Proposer(name, transcript, self.finders[number], self._wordings[number])
+                    yield (
+                        proposer.for_list(texts, guess=daring.guess)
+                        if is_list
+                        else proposer.for_text(texts[0])
+                    )
 
         checks = [(self.finders[number], texts) for number, texts in values.items()]
         others = [finder for number, finder in enumerate(self.finders) if number not in values]
-        return choose(name, proposals(), checks, others, is_list=is_list)
+        return Contest(name, checks, others, is_list, daring).winners(proposals())
 
     def rules(self, fields: dict[str, Field]) -> Rules:
         fills = {name: sum(bool(field.read(f)) for f in self.finders) for name, field in fields.items()}

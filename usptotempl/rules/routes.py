@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
-from usptotempl.rules.nodes import Node, Text, below, following, lineage, parent, preceding
+from usptotempl.rules.nodes import Node, Text, below, following, lineage, preceding
 from usptotempl.rules.spots import fork
 from usptotempl.rules.steps import TEXT, Axis, Finder, Match, Route, Step
 
@@ -187,11 +187,3 @@ def stops(label: Node, passed: Sequence[Node]) -> tuple[Match, ...]:
     return tuple(
         match for match in dict.fromkeys(fitting) if not match.attributes or bare(label) not in fitting
     )
-
-
-def above(node: Node, levels: int) -> list[Node]:
-    """The node and its nearest ancestors, short of the root."""
-    found = [node]
-    while len(found) <= levels and (up := parent(found[-1])) is not None and parent(up) is not None:
-        found.append(up)
-    return found

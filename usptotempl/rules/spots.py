@@ -70,7 +70,7 @@ class Transcript:
             if len(row) == len(items):
                 rows[row[-1]] = row
         ranked = sorted(rows.values(), key=lambda row: row[-1].end - row[0].start + row[0].slack)
-        return ranked[:MOST_SPOTS]
+        return ranked[: MOST_SPOTS // 2]
 
     def nearest(self, value: str) -> str:
         """The text on the page that is most like a value which is not on it."""

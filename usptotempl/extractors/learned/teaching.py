@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from usptotempl.extractors.learned.columns import BY_KEY, COLUMNS, Column
+from usptotempl.extractors.learned.columns import BY_KEY, BY_NAME, COLUMNS, Column
 from usptotempl.extractors.learned.extractor import (
     DATE_KEYS,
     LearnedExtractor,
@@ -21,10 +21,13 @@ from usptotempl.rules.learner import Learner, sample
 from usptotempl.rules.rule import Field
 from usptotempl.rules.spots import Transcript
 from usptotempl.rules.text import kinship, squeeze
+from usptotempl.rules.weighing import Daring
 
 FIRST_EXAMPLES = 3
 MOST_ROUNDS = 4
 REQUIRED = ("number", "title", "inventors")
+ESSENTIAL = (*REQUIRED, *DATE_KEYS)
+USUAL = (*ESSENTIAL, "abstract", "filing_date", "application_number", "claims", "description")
 
 
 class Teacher(NamedTuple):
@@ -108,9 +111,12 @@ def _learn_column(
         return None
     filled = sorted((at for at, texts in enumerate(printed) if texts), key=lambda at: -len(printed[at] or ()))
     examples = filled[: min(FIRST_EXAMPLES, len(filled) // 2)]
+    # Where a field is optional, its position is a neighbour's on the pages that lack it.
+    is_optional = len(filled) < len(teachers) or column.key not in USUAL
+    daring = Daring(guess=False, trust_in_positions=0 if is_optional and column.key not in ESSENTIAL else 0.5)
     for _ in range(MOST_ROUNDS if examples else 0):
         values = {at: printed[at] or [] for at in examples}
-        field = learner.field(column.hint, values, is_list=column.is_list, guess=False)
+        field = learner.field(column.hint, values, is_list=column.is_list, daring=daring)
         found = [texts_of(field.read(finder)) for finder in learner.finders[: len(teachers)]]
         wrong = [
             at
@@ -166,8 +172,10 @@ def _is_mistakable(column: Column, field: Field, teachers: Sequence[Teacher]) ->
 def _extractor(passed: dict[str, Passed], teachers: Sequence[Teacher], learner: Learner) -> LearnedExtractor:
     learned = [column for column in COLUMNS if column.name in passed]
     missed = BY_KEY.keys() - {column.key for column in learned}
+    rules = learner.rules({name: result.field for name, result in passed.items()})
+    usual = tuple(name for name in rules.layout.usual_fields if BY_NAME[name].key in ESSENTIAL)
     return LearnedExtractor(
-        learner.rules({name: result.field for name, result in passed.items()}),
+        rules._replace(layout=rules.layout._replace(usual_fields=usual)),
         {name: result.spelling.name for name, result in passed.items()},
         tuple(key for key in BY_KEY if key in missed and any(_holds(t, key, learned) for t in teachers)),
         all(has_end_tag(teacher.page) for teacher in teachers),

@@ -1,0 +1,107 @@
+"""A proposed rule, and how it fared on the examples and on the unlabelled pages."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import TypeAlias
+
+from usptotempl.rules.nodes import Node
+from usptotempl.rules.routes import Basis
+from usptotempl.rules.rule import Rule
+from usptotempl.rules.steps import Finder
+from usptotempl.rules.text import squeeze_all
+
+MOST_ITEMS = 10  # of a list, enough to judge it by
+LIKELY = 0.85  # the merit of a value that looks like the examples'
+# What finding nothing on a page is worth, beside 1 for a likely value. A missing label
+# means a missing field, but a missing path more often means a brittle rule.
+SILENCE: dict[Basis, float] = {"label": 0.75, "name": 0.5, "path": 0.3, "position": 0.2}
+# What being outvoted costs. A name or a label does not slip, so there it may be the others that are wrong.
+DISSENT: dict[Basis, float] = {"label": 0.25, "name": 0.25, "path": 0.4, "position": 0.5}
+
+Answer: TypeAlias = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Candidate:
+    rule: Rule
+    basis: Basis
+    says: str
+    places: set[Node] = field(default_factory=set)
+    right: set[int] = field(default_factory=set)  # the examples whose value it finds
+    wrong: set[int] = field(default_factory=set)  # those on which it finds something else
+    answers: list[Answer] = field(default_factory=list)  # on the unlabelled pages, squeezed
+    merits: list[float] = field(default_factory=list)
+    score: float = 0.0
+
+    def check(self, examples: Sequence[tuple[Finder, list[str]]], is_list: bool) -> None:
+        for number, (finder, values) in enumerate(examples):
+            if found := self.rule.read(finder, len(values) + 1 if is_list else 1):
+                (self.right if squeeze_all(found) == squeeze_all(values) else self.wrong).add(number)
+
+    def observe(self, pages: Sequence[Finder], looks: Callable[[str], float], is_list: bool) -> None:
+        """`looks` says how like the examples' values a text is."""
+        for page in pages:
+            found = self.rule.read(page, MOST_ITEMS if is_list else 2)
+            taken = [text[:200] + text[200:][-50:] for text in (found if is_list else found[:1])]
+            self.answers.append(squeeze_all(taken))
+            if not found:
+                self.merits.append(SILENCE[self.basis])
+                continue
+            likenesses = [looks(text) for text in found[: len(taken)]]
+            likeness = (min(likenesses) + sum(likenesses) / len(likenesses)) / 2
+            is_ambiguous = not is_list and len(set(found)) > 1
+            self.merits.append(min(1, 0.35 + 0.85 * likeness) * (0.85 if is_ambiguous else 1))
+
+    @property
+    def is_constant(self) -> bool:
+        given = list(filter(None, self.answers))
+        return len(given) > 2 and len(set(given)) == 1
+
+    def agrees(self, other: Candidate, least: float) -> bool:
+        both = [a == b for a, b in zip(self.answers, other.answers, strict=True) if a and b]
+        return not both or fmean(both) >= least
+
+
+def score(candidates: Sequence[Candidate], filled: int) -> None:
+    """Trust beforehand, times examples found, times likely values, times agreement, times variety."""
+    voters = [each for each in candidates if not (each.is_constant and each.basis == "position")]
+    support = [_support(voters, page) for page in range(len(candidates[0].answers))]
+    for candidate in candidates:
+        backing = [votes[answer] for answer, votes in zip(candidate.answers, support, strict=True) if answer]
+        value = candidate.rule.weight * (len(candidate.right) / filled) ** (1 - SILENCE[candidate.basis])
+        if support:
+            value *= fmean(candidate.merits) ** 2 * (0.8 + 0.2 * len(backing) / len(support))
+        if backing:
+            value *= 1 - DISSENT[candidate.basis] * (1 - fmean(backing))
+        if candidate.is_constant:  # most likely a menu entry that happens to equal the example's value
+            value *= 0.5 if candidate.basis == "position" else 0.75
+        candidate.score = value * (0.6 if _stops_short(candidate, candidates) else 1)
+
+
+def _support(voters: Sequence[Candidate], page: int) -> dict[Answer, float]:
+    """How strongly each answer is backed on one page, the best as 1. Rules of a sort count once."""
+    backers: dict[Answer, dict[object, float]] = defaultdict(dict)
+    for voter in voters:
+        if answer := voter.answers[page]:
+            voice = (voter.basis, frozenset(voter.places))
+            backers[answer][voice] = max(
+                backers[answer].get(voice, 0), voter.rule.weight * voter.merits[page]
+            )
+    totals = {answer: sum(voices.values()) for answer, voices in backers.items()}
+    best = max(totals.values(), default=1)
+    return defaultdict(float, {answer: total / best for answer, total in totals.items()})
+
+
+def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether a sound rule finds the same list with more items in it, on some page."""
+    return any(
+        ours and set(ours) < set(theirs) and merit >= LIKELY
+        for other in others
+        if not other.wrong and (other.basis in ("label", "name") or candidate.basis == other.basis)
+        for ours, theirs, merit in zip(candidate.answers, other.answers, other.merits, strict=True)
+        if len(theirs) > len(ours)
+    )

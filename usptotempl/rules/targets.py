@@ -1,0 +1,147 @@
+"""Proposing which nodes to read for a value: one node, a run of siblings, or a node for each item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from usptotempl.rules.labels import Wording
+from usptotempl.rules.nodes import (
+    Node,
+    Text,
+    children,
+    following,
+    has_text,
+    is_alone,
+    onward,
+    preceding,
+    text_of,
+)
+from usptotempl.rules.routes import bare, down, names, plain, stops
+from usptotempl.rules.spots import Spot, Transcript, fork
+from usptotempl.rules.steps import Match, Route, Step
+
+ASIDES = tuple(map(Match, ("a", "button", "div", "p", "table", "ul")))  # these end a short text
+
+
+class Target(NamedTuple):
+    """Nodes to read: where a route must lead, and the steps that go on from there."""
+
+    node: Node
+    trust: float = 1.0
+    rest: Route = ()
+    join: bool = False
+
+    def nodes(self) -> list[Node]:
+        found = [self.node]
+        for step in self.rest:
+            found = [node for start in found for node in step.take(start)]
+        return found
+
+
+@dataclass
+class Targets:
+    transcript: Transcript
+    wording: Wording
+
+    def holding(self, spot: Spot, *, wide: bool) -> Iterator[Target]:
+        """The nodes and runs of siblings that hold a spot. `wide` favours those with room for more."""
+        first, last = self.transcript.nodes[spot.first], self.transcript.nodes[spot.last]
+        shared, ours, theirs = fork(first, last)
+        wrappers = [shared[-1]]
+        for outer in shared[-2:0:-1][:4]:
+            if bare(outer).tag == "head" or not is_alone(wrappers[-1]):
+                break
+            wrappers.append(outer)
+        elements = [node for node in wrappers if not isinstance(node, Text)]
+        for rank, element in enumerate(elements[::-1] if wide else elements):
+            yield Target(element, 0.96**rank)
+        if ours:
+            yield from self._runs(ours[0], theirs[0])
+        else:
+            yield Target(first, 0.8 if wide else 0.9)
+        if wide and (elements or not ours):
+            yield from self._runs(wrappers[-1], wrappers[-1])
+        elif not elements:  # on other pages, emphasis may break the text into several nodes
+            yield from self._runs(first, first, short=True)
+
+    def of_items(self, row: Sequence[Spot]) -> Iterator[Target]:
+        """Steps that reach one node for each item, from a node that holds them all."""
+        nodes = self.transcript.nodes
+        first, last = (fork(nodes[spot.first], nodes[spot.last])[0] for spot in (row[0], row[-1]))
+        depth = len(fork(first[-1], last[-1])[0])
+        # One item does not show at which level the list repeats.
+        for level in [depth] if len(row) > 1 else range(depth - 1, max(depth - 5, 1), -1):
+            if level < min(len(first), len(last)):
+                for end in range(len(first), max(level, len(first) - 3), -1):
+                    yield from self._repeated(first[level - 1 : end], last[level])
+
+    def _repeated(self, line: Sequence[Node], last: Node) -> Iterator[Target]:
+        """`line` leads from the list to its first item, and `last` is the sibling that holds its last."""
+        holder, trust = line[0], 0.85 if isinstance(line[-1], Text) else 1.0
+        has_brackets = any(isinstance(node, Text) and "(" in node.text for node in children(holder))
+        variants = (
+            (*down(line[:2], pin=False, classes=classes), *down(line[1:], pin=True, classes=classes))
+            for classes in (True, False)
+        )
+        for each, *within in dict.fromkeys(variants):
+            if has_brackets:
+                yield Target(holder, trust * 1.02, (each._replace(outside_brackets=True), *within))
+            yield Target(holder, trust, (each, *within))
+            for run in self._runs(line[1], last, each.match):
+                yield run._replace(trust=run.trust * trust, rest=(*run.rest, *within))
+            trust *= 0.97
+
+    def _runs(
+        self, first: Node, last: Node, each: Match | None = None, *, short: bool = False
+    ) -> Iterator[Target]:
+        """The siblings from `first` to `last`, bounded by whatever stands before and after them."""
+        run = [*takewhile(lambda node: node != last, onward(first)), last]
+        leads = list(_up_to_text(preceding(first)))
+        head = leads[-1] if leads and has_text(leads[-1]) else first
+        anchors = [node for node in leads if not isinstance(node, Text) or node == head]
+        for anchor in (anchors or [first])[:1] if short else [*anchors[-2:], first]:
+            passed = run if anchor == first else leads[: leads.index(anchor)] + run
+            until = stops(head, passed) + ASIDES * short
+            for ending, trust in self._endings(last, passed, until):
+                step = Step("onward" if anchor == first else "next", each or Match(), until=ending)
+                yield Target(anchor, trust * (0.9 if anchor == first else 1.01), (step,), join=not each)
+
+    def _endings(
+        self, last: Node, passed: list[Node], until: tuple[Match, ...]
+    ) -> Iterator[tuple[tuple[Match, ...], float]]:
+        after = list(_up_to_text(following(last)))
+        if not after or not has_text(after[-1]) or any(stop.fits(node) for stop in until for node in after):
+            yield until, 1.0
+            return
+        for match in (bare(after[-1]), plain(after[-1]), *names(after[-1])):
+            if not any(map(match.fits, passed)):
+                yield (*until, match), 0.98
+                break
+        opening = self.transcript.nodes[self.transcript.numbers(after[-1:])[0]]
+        if self.wording.label(opening, ""):
+            yield (*until, bare(after[-1])._replace(label=text_of([opening]))), 0.95
+        yield until, 0.9  # what follows may be cut off as text
+
+    def unwanted(self, nodes: Sequence[Node], spots: Sequence[Spot]) -> tuple[Match, ...]:
+        """Describes the largest elements among these nodes that hold text, but none of the spots' text."""
+        kept = {n for spot in spots for n in set(range(spot.first, spot.last + 1)).difference(spot.skipped)}
+        found, waiting = set(), list(nodes)
+        while waiting:
+            node = waiting.pop()
+            if not isinstance(node, Text) and (numbers := self.transcript.numbers([node])):
+                if kept.isdisjoint(numbers):
+                    found.add(plain(node))
+                elif not kept.issuperset(numbers):
+                    waiting += children(node)
+        return tuple(sorted(found))[:8]
+
+
+def _up_to_text(siblings: Iterator[Node]) -> Iterator[Node]:
+    """The siblings as far as the first that holds a word."""
+    for node in siblings:
+        yield node
+        if has_text(node):
+            return
