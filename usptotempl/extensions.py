@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Request
 from tqdm import tqdm
+from twisted.logger import globalLogBeginner
 
 from usptotempl.components import RunComponent
 from usptotempl.crawl.console import closing_lines, log_summary
@@ -60,8 +61,11 @@ class ProgressBar(RunComponent):
             self.bar.close()
 
 
-class TokenFilter:
-    """Scrapy's download errors quote the URL as it was sent, token and all."""
+class LogFilter:
+    """Scrapy's download errors quote the URL as it was sent, token and all.
+
+    Twisted logs a bad certificate with a traceback, which the crawl's own message replaces.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         crawler.signals.connect(self.install, signals.spider_opened)
@@ -71,6 +75,7 @@ class TokenFilter:
         return cls(crawler)
 
     def install(self) -> None:
+        globalLogBeginner.beginLoggingTo([], redirectStandardIO=False)  # or Twisted prints past the filter
         for handler in logging.root.handlers:
             handler.addFilter(self)
 
@@ -78,7 +83,7 @@ class TokenFilter:
         if record.exc_info:
             record.exc_text = _redacted(logging.Formatter().formatException(record.exc_info))
         record.msg, record.args = _redacted(record.getMessage()), ()
-        return True
+        return "while verifying certificate" not in record.msg
 
 
 def _redacted(text: str) -> str:

@@ -122,3 +122,12 @@ def fullness(patent: Patent) -> int:
     values = [value for key in CONTENT_KEYS if (value := getattr(patent, key))]
     amount = sum(map(len, values)) + sum(len(claim["text"]) for claim in patent.claims)
     return (not is_partial(patent)) << 48 | len(values) << 40 | amount
+
+
+def number_order(number: str) -> tuple[str, int, str]:
+    """Utility patents first, then each lettered series.
+
+    >>> sorted(["D252199", "10000000", "4159541"], key=number_order)
+    ['4159541', '10000000', 'D252199']
+    """
+    return number.rstrip("0123456789"), len(number), number

@@ -56,7 +56,7 @@ ITEM_PIPELINES = {
     "usptotempl.pipelines.ExtractionPipeline": 200,
 }
 EXTENSIONS = {
-    "usptotempl.extensions.TokenFilter": 0,
+    "usptotempl.extensions.LogFilter": 0,
     "usptotempl.extensions.ProgressBar": 10,  # closes before the hook prints
     "usptotempl.extensions.CloseHook": 20,
 }

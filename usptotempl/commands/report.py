@@ -23,7 +23,7 @@ class Command(StoredCommand):
     def write(
         self, folder: RunFolder, snapshot: Snapshot, model: TemplateModel, opts: argparse.Namespace
     ) -> None:
-        folder.write_patents(snapshot.records(), formats=())
+        folder.write_patents(folder.reported(snapshot.records()), formats=())
         folder.tally()
         folder.write_report(model)
         if opts.tables:

@@ -39,7 +39,7 @@ def forecast(patents: int, requests: int, interval: float, live: bool) -> list[s
     if not requests:
         return [f"Listed {patents:,} patents. The store has them all."]
     pace = (
-        f" At {60 / interval:.3g} a minute that takes about {_duration(requests * interval)}."
+        f" At {round(60 / interval, 1):,g} a minute that takes about {_duration(requests * interval)}."
         if interval
         else ""
     )

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from usptotempl.crawl.ledger import Entry, Status
 from usptotempl.crawl.service_run import ServiceRun
 from usptotempl.errors import BadArgument
+from usptotempl.extractors import BUILT_IN
 from usptotempl.extractors.learned import LearnedExtractor, teach
 from usptotempl.extractors.routing import blank_fields
-from usptotempl.page import Page
 from usptotempl.templates import TemplateModel, row_of
 
 TEACHERS = 10  # for each template
@@ -20,74 +20,67 @@ UNLABELLED_PAGES = 30
 
 @dataclass
 class Repair:
-    """The suspect pages of one layout, in the order read."""
+    """The suspect pages of one layout: those that nothing reads in full, and those whose fields faded."""
 
     run: ServiceRun
     template: str | None
-    entries: list[Entry]
+    held: list[Entry]
+    faded: list[Entry]  # in the order read
 
     def teachers(self) -> list[Entry]:
-        """Spread over the pages for variety. Where fields faded, the latest pages are the ones to show it."""
-        if held := [entry for entry in self.entries if entry.status is Status.HELD]:
-            return _spread(held, TEACHERS)
-        return [entry for entry in self.entries if entry.status is Status.WAITING][-TEACHERS:]
+        """Spread over the pages for variety. Faded fields show best in the latest utility patents."""
+        self.held = [entry for entry in self.held if entry.status is Status.HELD]  # other rules may read some
+        latest = sorted(self.faded, key=lambda entry: entry.name.isdigit())[-TEACHERS:]
+        return _spread(self.held, TEACHERS) or latest
 
     def attempt(self) -> list[Entry]:
         """Learn from the teachers' documents. Returns the entries to read again, by the new rules."""
-        run = self.run
+        run, blanks = self.run, self.run.drift.blanks
         documents = {entry: document for entry in self.teachers() if (document := run.document(entry))}
         lost = {
             name
             for entry, document in documents.items()
-            for name in run.blanks.get(entry, frozenset()) - blank_fields(document)
+            if entry in self.faded
+            for name in blanks[entry] - blank_fields(document)
         }
-        suspects = [
-            entry
-            for entry in self.entries
-            if entry.status is Status.HELD or lost & run.blanks.get(entry, frozenset())
-        ]
-        if not suspects:
-            if not documents:
-                fields = ", ".join(sorted(run.fading_fields()))
-                run.warn(f"The last pages all lack {fields}, and no JSON document came to check that.")
+        if self.held:  # the faded pages have no teachers of their own, so they share the others' fate
+            lost = run.drift.fading() if self.faded else set()
+        elif self.faded and not documents:
+            fields = ", ".join(sorted(run.drift.fading()))
+            run.warn(f"The last pages all lack {fields}, and no JSON document came to check that.")
+        faded = [entry for entry in self.faded if lost & blanks[entry]]
+        if not (suspects := self.held + faded):
             return []
-        lessons = [(self._page(entry), document) for entry, document in documents.items()]
-        unlabelled = [self._page(entry) for entry in _spread(suspects, UNLABELLED_PAGES)]
+        lessons = [(run.page_of(entry), document) for entry, document in documents.items()]
+        unlabelled = [run.page_of(entry) for entry in _spread(suspects, UNLABELLED_PAGES)]
         extractor = teach(lessons, unlabelled) if lessons else None
-        if extractor and lost <= set(extractor.fields):
-            self._bind(extractor)
-        else:
-            extractor = None
-            for entry in suspects:
-                if entry.status is Status.WAITING:
-                    entry.settle(Status.HELD, f"the page no longer gives {', '.join(sorted(lost))}")
-        run.summary.repairs.append(
+        if extractor is None or not lost <= set(extractor.fields):
+            self._note(suspects, None)
+            for entry in faded:
+                entry.settle(Status.HELD, f"the page has stopped giving {', '.join(sorted(lost))}")
+            return []
+        self._note(suspects, extractor)
+        with run.model_file.editing():  # saved at once: from here on, accepted pages depend on these rules
+            run.model_file.add_rules(self.template, extractor.to_json())
+        run.reader.reload_rules()
+        return run.having(Status.HELD) + faded
+
+    def _note(self, suspects: list[Entry], extractor: LearnedExtractor | None) -> None:
+        only_fills_blanks = not self.held and suspects[-1].extractor in BUILT_IN
+        self.run.summary.repairs.append(
             {
                 "template": self.template or "unknown",
                 "pages": len(suspects),
                 "repaired": extractor is not None,
                 "learned": list(extractor.fields) if extractor else [],
-                # Where a built-in extractor still reads the page, the rules need only what it lost.
-                "lacking": list(extractor.lacking) if extractor and not lost else [],
+                "lacking": list(extractor.lacking) if extractor and not only_fills_blanks else [],
             }
         )
-        return suspects if extractor else []
-
-    def _bind(self, extractor: LearnedExtractor) -> None:
-        """Saved at once: from here on, accepted pages depend on these rules."""
-        with self.run.model_file.editing():
-            self.run.model_file.add_rules(self.template, extractor.to_json())
-        self.run.reader.reload_rules()
-
-    def _page(self, entry: Entry) -> Page:
-        assert entry.page_id
-        return self.run.store.page(entry.page_id)
 
 
 def needed_repairs(run: ServiceRun) -> list[Repair]:
-    """Cluster the pages that nothing reads in full, or whose fields have stopped being filled."""
-    fading = run.fading_fields()
-    suspects = run.having(Status.HELD) + [entry for entry, blanks in run.blanks.items() if blanks & fading]
+    """Cluster the suspect pages. The largest layout comes first."""
+    suspects = run.having(Status.HELD) + run.drift.suspects()
     if len(suspects) < FEWEST_PAGES:
         return []
     try:
@@ -97,13 +90,21 @@ def needed_repairs(run: ServiceRun) -> list[Repair]:
         labels = {}
     layouts = [labels.get(entry) for entry in suspects]
     if run.model_file.method != "structure":  # the others do not group by layout
-        rows = [row_of(run.store.page(entry.page_id or 0), "structure") for entry in suspects]
+        rows = [row_of(run.page_of(entry), "structure") for entry in suspects]
         layouts = TemplateModel.fit_rows(rows, "structure").labels
     groups: dict[str | None, list[Entry]] = defaultdict(list)
     for layout, entry in zip(layouts, suspects, strict=True):
         groups[layout].append(entry)
-    large = sorted((group for group in groups.values() if len(group) >= FEWEST_PAGES), key=len, reverse=True)
-    return [Repair(run, labels.get(group[-1]), group) for group in large]
+    return [
+        Repair(
+            run,
+            labels.get(group[-1]),
+            held=[entry for entry in group if entry.status is Status.HELD],
+            faded=[entry for entry in group if entry.status is Status.WAITING],
+        )
+        for group in sorted(groups.values(), key=len, reverse=True)
+        if len(group) >= FEWEST_PAGES or group[-1].status is Status.WAITING
+    ]
 
 
 def _spread(entries: list[Entry], count: int) -> list[Entry]:

@@ -12,7 +12,7 @@ from usptotempl.crawl.changes import changes_since
 from usptotempl.crawl.ledger import Entry, Spool, Status
 from usptotempl.errors import BadArgument, UserError
 from usptotempl.page import Page, timestamp
-from usptotempl.record import Patent
+from usptotempl.record import Patent, number_order
 from usptotempl.store.database import Store
 from usptotempl.store.model_file import ModelFile
 from usptotempl.store.output import Output
@@ -65,6 +65,10 @@ class Run(ABC):
     def record_of(self, entry: Entry) -> Patent:
         assert entry.record
         return self.spool.get_patent(entry.record)
+
+    def page_of(self, entry: Entry) -> Page:
+        assert entry.page_id
+        return self.store.page(entry.page_id)
 
     def read_page(self, entry: Entry, page: Page, match: Match | None) -> Patent:
         patent = self.reader.read_page(self.summary.source, page, match)
@@ -142,7 +146,7 @@ class Run(ABC):
         self.feeds_written = True
 
     def write_feeds(self, folder: RunFolder) -> None:
-        folder.write_patents(self._patents())
+        folder.write_patents(folder.reported(self._patents()))
 
     def match_of(self, entry: Entry) -> Match | None:
         """By the model as it is now, so that even a first crawl has templates."""
@@ -151,7 +155,7 @@ class Run(ABC):
 
     def _patents(self) -> Iterator[Patent]:
         entries = [entry for entry in self.having(Status.EXTRACTED) if entry.record]
-        for entry in sorted(entries, key=lambda entry: (len(entry.number or ""), entry.number)):
+        for entry in sorted(entries, key=lambda entry: number_order(entry.number or "")):
             patent = self.record_of(entry)
             if patent.features and (match := self.match_of(entry)):
                 patent.template, patent.variant = match.template, match.variant

@@ -70,9 +70,7 @@ class SavedRun(Run):
         taught = [entry for entry in self.having(Status.EXTRACTED) if entry in self._taught]
         for entry in (entry for entry in taught if not entry.record):
             assert entry.row
-            match = self.match_of(entry) or self.model_file.model.classify(
-                self.store.page(entry.page_id or 0)
-            )
+            match = self.match_of(entry) or self.model_file.model.classify(self.page_of(entry))
             folder.count_page(match.template, self.spool.get(self._taught[entry]))
             folder.report.add_page(entry.name, match.template, match.variant, entry.row.features._asdict())
             self.summary.extracted += 1

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from usptotempl.crawl.drift import Drift
 from usptotempl.crawl.ledger import Entry, Status
 from usptotempl.crawl.run import Run
-from usptotempl.extractors import BUILT_IN
-from usptotempl.extractors.routing import USUAL_FIELDS, blank_fields
+from usptotempl.extractors.routing import blank_fields
 from usptotempl.page import Page, PageRefused
 from usptotempl.record import PARTIAL, NotAPatentPage, Patent, is_partial
 from usptotempl.sources.source import Listing
@@ -20,7 +19,8 @@ from usptotempl.store.reader import ExtractorCrash, combined
 from usptotempl.summary import Summary
 from usptotempl.templates import Match
 
-PAGE_END = re.compile(r"</(html|body)\s*>", re.IGNORECASE)
+# So many pages with no closing tag, each the same when fetched again, show a layout and not a bad line.
+UNENDED_PAGES = 5
 
 
 class ServiceRun(Run):
@@ -28,8 +28,7 @@ class ServiceRun(Run):
         super().__init__(summary, output, model_file)
         self.details = details
         self.document_faults: dict[Entry, str] = {}
-        self.blanks: dict[Entry, frozenset[str]] = {}  # of the waiting entries, in the order read
-        self._blank_streak: Counter[str] = Counter()  # by field: the latest utility patents that all lack it
+        self.drift = Drift()
         self._cut_off: dict[Entry, int] = {}
 
     def enter(self, listing: Listing, limit: int | None) -> None:
@@ -98,10 +97,6 @@ class ServiceRun(Run):
         self.store.accept(page_id, patent)
         return True
 
-    def fading_fields(self) -> set[str]:
-        """Fields that have stopped being filled."""
-        return {name for name, streak in self._blank_streak.items() if streak >= USUAL_FIELDS[name]}
-
     def release(self) -> Iterator[Patent]:
         """The waiting records, once nothing calls them into question."""
         for entry in self.having(Status.WAITING):
@@ -133,45 +128,35 @@ class ServiceRun(Run):
         return patent
 
     def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
-        built_in = patent.extractor in BUILT_IN
         if patent.number != entry.name:
-            self._unread(entry, page, f"the page belongs to patent {patent.number}", may_hold=False)
-        elif is_partial(patent) and (built_in or not self._rules_did_their_best(patent, page)):
+            self._reject(entry, Status.WANTED, f"the page belongs to patent {patent.number}")
+            return None
+        rules = self.reader.learned.get(patent.extractor or "")
+        faults = [text for text in patent.warnings if text.startswith(PARTIAL)]
+        # Rules that lack fields mark every record partial. That one mark says nothing about the page.
+        if len(faults) > bool(rules and rules.lacking):
             self.keep(entry, patent, Status.HELD)
-            self._unread(entry, page, next(text for text in patent.warnings if text.startswith(PARTIAL)))
-        elif (
-            built_in
-            and not entry.accepted_before
-            and entry not in self.blanks
-            and self._note_blanks(entry, patent)
-        ):
-            self.keep(entry, patent, Status.WAITING)
-        else:
-            return self._accept(entry, patent)
-        return None
+            self._unread(entry, page, faults[0].removeprefix(PARTIAL))
+            return None
+        if not entry.accepted_before and entry not in self.drift.blanks:
+            blanks = blank_fields(patent)
+            self.drift.note(
+                entry, blanks.intersection(rules.fields) if rules else blanks, patent.type == "utility"
+            )
+            if entry in self.drift.blanks:
+                self.keep(entry, patent, Status.WAITING)
+                return None
+        return self._accept(entry, patent)
 
-    def _rules_did_their_best(self, patent: Patent, page: Page) -> bool:
-        """A learned record is partial by nature where the rules lack fields. A new fetch would not help."""
-        whole = patent.title and patent.inventors and (patent.issue_date or patent.publication_date)
-        return bool(whole and PAGE_END.search(page.text[-2000:]))
-
-    def _note_blanks(self, entry: Entry, patent: Patent) -> bool:
-        if patent.type != "utility":  # the other kinds rightly lack several
-            return False
-        blanks = blank_fields(patent)
-        for name in USUAL_FIELDS:
-            self._blank_streak[name] = self._blank_streak[name] + 1 if name in blanks else 0
-        if blanks:
-            self.blanks[entry] = blanks
-        return bool(blanks)
-
-    def _unread(self, entry: Entry, page: Page, reason: str, may_hold: bool = True) -> None:
+    def _unread(self, entry: Entry, page: Page, reason: str) -> None:
         """Hold a whole page of the right patent for repair. Ask again for anything else."""
         assert entry.page_id
-        if not (may_hold and _carries_number(page, entry.name)):
+        if not _carries_number(page, entry.name):
             self._reject(entry, Status.WANTED, reason)
-        elif PAGE_END.search(page.text[-2000:]) or self._cut_off.get(entry) == entry.page_id:
-            entry.settle(Status.HELD, reason)  # the same bytes twice are no accident of the line
+        elif _ends(page) or (
+            self._cut_off.get(entry) == entry.page_id and len(self._cut_off) >= UNENDED_PAGES
+        ):
+            entry.settle(Status.HELD, reason)
         else:
             self._cut_off[entry] = entry.page_id
             self._reject(entry, Status.WANTED, "the page is cut off")
@@ -191,6 +176,10 @@ class ServiceRun(Run):
             patent.warnings.append(f"no details from the JSON document: {self.document_faults.get(entry)}")
         self.keep(entry, patent, Status.EXTRACTED)
         return patent
+
+
+def _ends(page: Page) -> bool:
+    return bool(re.search(r"(?i)</(html|body)\s*>", page.text))
 
 
 def _carries_number(page: Page, number: str) -> bool:

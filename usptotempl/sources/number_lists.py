@@ -55,7 +55,7 @@ def _read_file(path: Path) -> list[str]:
     numbers = []
     for line, cells in rows:
         for cell in filter(None, cells if column is None else cells[column : column + 1]):
-            if re.search(r"\d{3}", cell):
+            if re.search(r"\d{3}", cell) or _looks_like_number(cell):
                 numbers += _numbers_in(cell, f"{path}, line {line}")
             else:
                 logger.warning(

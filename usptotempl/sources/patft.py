@@ -56,7 +56,8 @@ class Patft(Source):
 
     def page_request(self, hit: Hit, attempt: int) -> Request:
         # A hit's link holds its rank, which names another patent once new ones have issued.
-        return self._request(hit.locator if attempt < 2 else BY_NUMBER.format(hit.number), "page")
+        # So the last attempt asks by number.
+        return self._request(hit.locator if attempt < 3 else BY_NUMBER.format(hit.number), "page")
 
     async def _read_lists(self, link: str | None, listing: Listing) -> None:
         followed = set()

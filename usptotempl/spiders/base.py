@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -34,7 +33,7 @@ SETTINGS_MISTAKEN_FOR_ARGUMENTS = {
 }
 
 
-class RunSpider(Spider, ABC):
+class RunSpider(Spider):
     arguments: ClassVar[dict[str, str]]  # each with its line of help
     example: ClassVar[str]
     current_run: Run
@@ -62,13 +61,13 @@ class RunSpider(Spider, ABC):
             crawler.signals.connect(spider._crashed, signal)
         return spider
 
-    @abstractmethod
     def open_run(self, arguments: dict[str, str]) -> None:
         """Set `current_run` and `origin`. Raises UserError before anything is fetched or written."""
+        raise NotImplementedError
 
-    @abstractmethod
     def plan(self) -> AsyncIterator[Any]:
         """The whole crawl from first to last, as requests, finished records and SETTLE marks."""
+        raise NotImplementedError
 
     async def start(self) -> AsyncIterator[Request]:
         yield self._next_steps()

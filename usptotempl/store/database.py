@@ -17,7 +17,7 @@ from filelock import FileLock
 from usptotempl.errors import UnreadableFile, UserError
 from usptotempl.files import writing_to
 from usptotempl.page import Page
-from usptotempl.record import Patent, fullness
+from usptotempl.record import Patent, fullness, number_order
 from usptotempl.store.compression import zstd
 from usptotempl.summary import Summary
 
@@ -100,7 +100,8 @@ class Store:
         with self._transaction():
             inserted = self._db.execute(
                 "INSERT OR IGNORE INTO pages"
-                " (source, asked_for, format, digest, url, fetched_at, content_type) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                " (source, asked_for, format, digest, url, fetched_at, content_type)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (*key, page.url, page.fetched_at, page.content_type),
             )
             if inserted.rowcount:
@@ -174,7 +175,7 @@ class Store:
         rows = self._rows(
             "SELECT number, source, format, id FROM pages"
             " WHERE number NOT NULL AND coalesce(date, '') BETWEEN ? AND ? AND source = coalesce(?, source)"
-            " ORDER BY length(number), number, state = 'accepted' DESC, fullness DESC, digest",
+            " ORDER BY state = 'accepted' DESC, fullness DESC, digest",
             first,
             last,
             source,
@@ -186,7 +187,7 @@ class Store:
                 best[number] = held._replace(page=page_id)
             elif form == "json" and not held.document:
                 best[number] = held._replace(document=page_id)
-        return list(best.values())
+        return [best[number] for number in sorted(best, key=number_order)]
 
     def page_ids(self) -> list[int]:
         """Of every HTML page but those that were rejected."""

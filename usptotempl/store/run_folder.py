@@ -53,7 +53,6 @@ class RunFolder:
             for patent in patents:
                 for write in writers:
                     write(patent)
-                self.report.add(patent)
                 self.summary.extracted += 1
                 self.summary.partial += is_partial(patent)
                 if patent.features:
@@ -89,6 +88,12 @@ class RunFolder:
             template: {name: round(count / pages, 4) for name, count in self._filled[template].items()}
             for template, pages in self._pages.most_common()
         }
+
+    def reported(self, patents: Iterable[Patent]) -> Iterator[Patent]:
+        """The patents, each noted for the report as it passes."""
+        for patent in patents:
+            self.report.add(patent)
+            yield patent
 
     def write_report(self, model: TemplateModel) -> None:
         self.report.write(self.draft / "report.html", self.summary, model)

@@ -1,0 +1,88 @@
+"""`cluster` and `learn`, on pages that are not patents."""
+
+import json
+
+import pytest
+
+from tests.cli import read_csv, read_jsonl
+from tests.commands import shop
+from usptotempl import TemplateModel
+from usptotempl.errors import BadArgument
+from usptotempl.sources.examples import read_examples
+
+
+@pytest.fixture(autouse=True)
+def saved(cli):
+    shop.save(cli.folder / "saved")
+
+
+def test_cluster_prints_templates_and_changes_routing_only_with_save(cli):
+    result = cli("cluster", "saved", "-o", "labels.csv")
+    labels = {(row["page"][:4], row["template"]) for row in read_csv(cli.folder / "labels.csv")}
+    assert (result.status, labels) == (0, {("book", "t1"), ("shel", "t2")})
+    assert "Price: 75%" in result.text
+    assert not cli.output.exists()
+    assert cli("cluster", "saved", "--method", "paper", "-k", "3", "--save").status == 0
+    model = TemplateModel.load(cli.output / "model.json")
+    assert (model.method, len(model.templates)) == ("paper", 3)
+
+
+def test_learned_rules_are_routed_to_and_survive_a_change_of_method(cli):
+    (cli.folder / "examples.json").write_text(json.dumps([{"page": "saved/book1.html", **shop.book(1)[1]}]))
+    learned = cli("learn", "examples.json", "--pages", "saved")
+    assert learned.status == 0, learned.text
+    assert [line.split()[:2] for line in learned.text.splitlines() if line.startswith("price")] == [
+        ["price", "75%"]
+    ]
+    expected = {f"book{n}.html": shop.book(n)[1] for n in range(12)}
+    for method in ("structure", "paper"):
+        result = cli.pages("saved", "-s", f"TEMPLATE_METHOD={method}")
+        records = read_jsonl(result.folder / "records.jsonl")
+        assert {
+            r["page"]: {field: r[field] for field in ("title", "authors", "price")} for r in records
+        } == expected
+        assert (result.status, result.summary["extracted"], result.summary["skipped"]) == (0, 12, 4)
+    assert read_csv(result.folder / "records.csv")[1]["authors"] == "Author 1-0 | Author 1-1"
+
+
+def test_a_value_that_is_not_on_its_page_is_named(cli):
+    (cli.folder / "examples.csv").write_text("page,title\nsaved/book1.html,Tails volume 1\n")
+    result = cli("learn", "examples.csv")
+    assert result.status == 2
+    assert all(words in result.text for words in ("title", "book1.html", "Tales, volume 1"))
+    assert not cli.output.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", b'page,title,authors\nsaved/book1.html,"Caf\xc3\xa9, 1",A | B\n'),
+        (
+            "a.csv",
+            b"\xef\xbb\xbfMy examples;;\r\n;;\r\nPage;title;authors\r\n"
+            + b"saved\\book1.html;Caf\xc3\xa9, 1;A | B\r\n" * 2,
+        ),
+        ("a.txt", "page\ttitle\tauthors\t\nsaved/book1.html\tCafé, 1\tA | B\t\n".encode("utf-16")),
+        ("a.json", '\ufeff{"saved/book1.html": {"title": "Café, 1", "authors": ["A", "B"]}}'.encode()),
+    ],
+)
+def test_examples_as_people_save_them(cli, name, data):
+    (cli.folder / name).write_bytes(data)
+    [(page, values)] = read_examples(cli.folder / name, [])
+    assert (page.text, values) == (shop.book(1)[0], {"title": "Café, 1", "authors": ["A", "B"]})
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("title,price\nx,y\n", "a column named 'page'"),
+        ("page,title\nnowhere.html,x\n", "no page nowhere.html"),
+        ("page,title\nsaved/book1.html,Tales, volume 1\n", "line 2: more cells"),
+        ("page,title\nsaved/book1.html,a\nsaved/book1.html,b\n", "listed twice"),
+        ('[{"page": "saved/book1.html"', "not valid JSON"),
+    ],
+)
+def test_bad_examples_name_the_cause(cli, text, words):
+    (cli.folder / "examples").write_text(text)
+    with pytest.raises(BadArgument, match=words):
+        read_examples(cli.folder / "examples", [])

@@ -1,0 +1,99 @@
+"""The site changes part-way through a crawl."""
+
+import pytest
+
+from tests.cli import content, read_jsonl, rewriting
+from usptotempl.demo import Failure, Faults
+
+REDESIGNS = ("classes", "tables", "labels", "order", "dates")
+
+
+def assert_no_wrong_value(records, portal):
+    for record in records:
+        patent = portal.catalogue.get(record["number"])
+        assert (record["title"], record["issue_date"]) == (patent.title, "1979-07-03")
+        assert [party["name"] for party in record["inventors"]] == [party.name for party in patent.inventors]
+        assert [party["name"] for party in record["assignees"]] == [party.name for party in patent.assignees]
+        assert record["filing_date"] == str(patent.filing_date)
+        assert record["application_number"] == patent.application_number
+        assert record["abstract"] == patent.abstract
+        assert len(record["claims"]) == len(patent.claims)
+
+
+def learned(records):
+    return [record for record in records if record["extractor"].startswith("learned:")]
+
+
+@pytest.mark.parametrize("redesign", REDESIGNS)
+def test_a_redesign_is_learned_within_the_run(cli, small_portal, redesign):
+    small_portal.redesign, small_portal.redesign_after = redesign, 12
+    result = cli.crawl(small_portal.url, "-O", "x.jsonl")
+    assert result.numbers == small_portal.week, result.text
+    assert sorted(record["number"] for record in read_jsonl(cli.folder / "x.jsonl")) == small_portal.week
+    assert_no_wrong_value(result.records, small_portal)
+    assert len(learned(result.records)) == 28
+    assert all(record["extractor"] == f"learned:{record['template']}" for record in learned(result.records))
+    assert (small_portal.requests["page"], small_portal.requests["document"]) == (40, 10)
+    lacking = result.summary["repairs"][0]["lacking"]
+    # The ten teachers' records are completed by their own documents.
+    assert (result.status, result.summary["partial"]) == ((3, 18) if lacking else (0, 0))
+    assert ("-a details=json" in result.text) == bool(lacking)
+
+
+def test_the_next_crawl_needs_no_teacher_and_details_complete_it(cli, small_portal):
+    small_portal.redesign = "tables"
+    cli.crawl(small_portal.url)
+    following = cli.crawl(small_portal.url, date="1979-07-10")
+    assert (len(learned(following.records)), small_portal.requests["document"]) == (40, 10)
+    assert {record["routed_by"] for record in following.records} == {"model"}
+    assert (following.status, following.summary["partial"]) == (3, 40)
+    assert "-a details=json" in following.text
+    assert all("rules miss related_applications" in " ".join(r["warnings"]) for r in following.records)
+
+    completed = cli.crawl(small_portal.url, details="json")
+    assert (completed.status, small_portal.requests["page"]) == (0, 80), completed.text
+    assert content(cli("export", "--run", "run", folder="export").records) == content(completed.records)
+
+
+def test_a_new_skin_only_makes_a_new_template(cli, small_portal):
+    cli.crawl(small_portal.url)
+    small_portal.redesign = "skin"
+    result = cli.crawl(small_portal.url, date="1979-07-10")
+    assert (result.status, small_portal.requests["document"], result.summary["repairs"]) == (0, 0, [])
+    assert {record["extractor"] for record in result.records} == {"ppubs"}
+    assert result.summary["templates"] == {"t2": 40}
+    assert "Template t2 is new" in result.summary["changes"][-1]
+
+
+@pytest.mark.parametrize("teachers_come", [True, False])
+def test_a_renamed_label_never_goes_quietly_blank(cli, small_portal, teachers_come):
+    pages = []
+
+    def rename(path, body):
+        pages.extend([path] * ("/html/" in path))
+        return body.replace(b"Assignee:", b"Owned by:") if len(pages) > 10 else body
+
+    small_portal.faults = Faults(failures=[] if teachers_come else [Failure("404", on="document")])
+    with rewriting(small_portal, rename) as proxy:
+        result = cli.crawl(proxy.url)
+    assert result.numbers == small_portal.week
+    if teachers_come:
+        assert result.status == 0, result.text
+        assert_no_wrong_value(result.records, small_portal)
+    else:
+        assert "all lack assignees" in result.text
+
+
+def test_what_cannot_be_learned_falls_back_to_json_and_then_is_missing(cli, small_portal):
+    def scramble(path, body):
+        number = next((n for n in small_portal.week if n.lstrip("P0") in path), None)
+        return f"<html><body><p>Image of {number}</p></body></html>".encode() if "/html/" in path else body
+
+    small_portal.faults = Faults(failures=[Failure("404", on="document", numbers=small_portal.week[:1])])
+    with rewriting(small_portal, scramble) as proxy:
+        result = cli.crawl(proxy.url)
+    assert (result.status, list(result.missing)) == (3, small_portal.week[:1])
+    assert {record["extractor"] for record in result.records} == {"ppubs-json"}
+    assert_no_wrong_value(result.records, small_portal)
+    assert [repair["repaired"] for repair in result.summary["repairs"]] == [False]
+    assert small_portal.requests["page"] == 40

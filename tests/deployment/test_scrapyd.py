@@ -1,0 +1,72 @@
+"""Real Scrapyd daemons, running the project from its zipped egg."""
+
+import json
+
+import requests
+
+from tests.cli import content, read_jsonl
+
+
+def run_job(daemon, **arguments):
+    data = {"project": "usptotempl", "spider": "uspto", **arguments}
+    job_id = requests.post(f"{daemon.url}/schedule.json", data=data, timeout=60).json()["jobid"]
+    [job] = daemon.wait_for(lambda: [job for job in daemon.jobs("finished") if job["id"] == job_id])
+    log = requests.get(daemon.url + job["log_url"], timeout=30).text
+    [line] = [line for line in log.splitlines() if " summary: " in line]
+    return job, log, json.loads(line.partition(" summary: ")[2])
+
+
+def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
+    [daemon] = daemons(1)
+    local = cli.start("crawl", "uspto", "-a", "date=1979-07-03", "-a", "source=demo")
+    job, log, summary = run_job(daemon, date="1979-07-03", source="demo", setting="LOG_LEVEL=ERROR")
+    expected = content(cli.finish(local, "demo/1979-07-03").records)
+    folder = daemon.folder / "output/demo/1979-07-03"
+    assert (summary["complete"], summary["extracted"]) == (True, 819), log
+    assert content(read_jsonl(folder / "patents.jsonl")) == expected
+    items = requests.get(daemon.url + job["items_url"], timeout=30).content.decode().splitlines()
+    assert content(map(json.loads, items)) == expected
+    assert "4159541" in (folder / "report.html").read_text()
+
+    _, _, refused = run_job(daemon, date="1979-07-04", source="demo")  # Scrapyd calls this one finished too
+    assert (refused["complete"], "Tuesdays" in refused["error"]) == (False, True)
+
+    # A job must run the egg's code and not the installed package, or none of this shows anything.
+    _, log, _ = run_job(
+        daemon, date="1979-07-03", source="demo", limit=1, setting=["LOG_FORMAT=%(pathname)s %(message)s"]
+    )
+    assert ".egg/usptotempl/" in log
+
+
+def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_portal):
+    doomed, survivor = daemons(2)
+    month = ("-a", "date=1979-07-01..1979-07-31", "-s", f"USPTO_BASE_URL={small_portal.url}")
+    schedule = (
+        "schedule",
+        *month,
+        "-s",
+        "USPTO_REQUESTS_PER_MINUTE=2400",
+        "--node",
+        doomed.url,
+        "--node",
+        survivor.url,
+    )
+    first = cli.start(*schedule)
+    doomed.wait_for(lambda: doomed.jobs("finished") and doomed.jobs("running"))
+    doomed.kill()
+    interrupted = cli.finish(first)
+    assert interrupted.status == 3, interrupted.text
+    assert "2 of 5 dates are not complete" in interrupted.text
+    assert "At 1,200 a minute" in next(survivor.folder.glob("logs/*/*/*.log")).read_text()
+
+    again = cli(*schedule)
+    assert (again.status, "Scheduling 2 of 5 dates" in again.text) == (0, True), again.text
+    assert len(survivor.jobs("finished")) == 5
+    assert "Scheduling 0 of 5 dates" in cli(*schedule).text
+
+    assert cli("merge", doomed.folder / "output", survivor.folder / "output", "-o", "merged").status == 0
+    merged = cli("export", "-s", "USPTO_OUTPUT_DIR=merged", folder="../merged/export")
+    single = cli.crawl(small_portal.url, date="1979-07-01..1979-07-31")
+    assert (merged.status, len(merged.records)) == (0, 200)
+    assert list(content(merged.records).items()) == list(content(single.records).items())
+    assert {record["routed_by"] for record in merged.records} == {"model"}
