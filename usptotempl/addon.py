@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy import Spider, signals
 from scrapy.http import HtmlResponse, Response
-from scrapy.utils.project import data_path
+from scrapy.utils.conf import closest_scrapy_cfg
 
 from usptotempl.errors import BadArgument, UserError
 from usptotempl.page import Page, PageRefused
@@ -51,7 +51,8 @@ class ClusteringHook:
 
     def __init__(self, crawler: Crawler) -> None:
         name = crawler.spider.name if crawler.spider else crawler.spidercls.name
-        self.model_file = open_model(crawler.settings, Path(data_path("templates"), f"{name}.json"))
+        project = Path(closest_scrapy_cfg()).parent  # the working folder, if there is no scrapy.cfg
+        self.model_file = open_model(crawler.settings, project / ".scrapy" / "templates" / f"{name}.json")
         self.rows: dict[int, Row] = {}
         crawler.signals.connect(self.spider_closed, signals.spider_closed)
 

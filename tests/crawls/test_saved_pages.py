@@ -59,7 +59,7 @@ def test_every_way_of_saving_gives_the_same_record(cli):
         for n, page in PAGES.items()
         if not page.isascii() and page.encode("cp1252", "ignore").decode("cp1252") == page
     }
-    undeclared = {n: re.sub(r"(?i)<meta[^>]*charset[^>]*>", "", page) for n, page in plain.items()}
+    undeclared = {n: re.sub(r"(?i)<meta[^>]*charset[^>]*>", "<meta>", page) for n, page in plain.items()}
     ways = [
         lambda n: undeclared[n].encode("cp1252"),
         lambda n: undeclared[n].encode("utf-8"),

@@ -12,6 +12,8 @@ from tests.cli import ENVIRONMENT, ROOT, read_jsonl, serving
 from tests.data import DATA, needs_data
 from usptotempl.addon import TemplateAddon
 
+NO_LISTENERS = ("-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0")
+
 
 def write_the_manuals_project(folder):
     files = re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
@@ -24,7 +26,7 @@ def crawl(folder, url):
     command = [sys.executable, "-m", "scrapy", "crawl", "shop", "-a", f"start_url={url}", "-O", "items.jsonl"]
     environment = ENVIRONMENT | {"SCRAPY_SETTINGS_MODULE": "settings"}
     done = subprocess.run(
-        [*command, "-L", "INFO"], cwd=folder, env=environment, capture_output=True, text=True
+        [*command, "-L", "INFO", *NO_LISTENERS], cwd=folder, env=environment, capture_output=True, text=True
     )
     assert "ERROR" not in done.stderr, done.stderr
     return read_jsonl(folder / "items.jsonl")
@@ -69,8 +71,11 @@ def test_another_project_gets_templates_callbacks_and_learned_fields(cli):
 
 
 def test_it_changes_no_other_setting():
-    settings = Settings({"EXTENSIONS": {"their.Extension": 5}})
+    settings = Settings({"EXTENSIONS": {"scrapy.extensions.periodic_log.PeriodicLog": 5}})
     before = settings.copy_to_dict()
     TemplateAddon().update_settings(settings)
     changed = {name for name, value in settings.copy_to_dict().items() if value != before[name]}
-    assert (changed, settings["EXTENSIONS"]["their.Extension"]) == ({"EXTENSIONS", "SPIDER_MIDDLEWARES"}, 5)
+    assert (changed, settings["EXTENSIONS"]["scrapy.extensions.periodic_log.PeriodicLog"]) == (
+        {"EXTENSIONS", "SPIDER_MIDDLEWARES"},
+        5,
+    )

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Protocol
 
 from usptotempl.extractors import BUILT_IN
 from usptotempl.page import Page
 from usptotempl.record import NotAPatentPage, Patent, is_partial
 
-Extractor = Callable[[Page], Patent]
+
+class Extractor(Protocol):
+    def __call__(self, page: Page, /) -> Patent: ...
+
 
 # Fields that a renamed label would blank without a word. The number is how many utility patents
 # in a row may lack the field before that stops being chance.
