@@ -17,9 +17,16 @@ class Census:
     keys: frozenset[int] = frozenset()
     limit: int = _ALL_KEYS
 
-    def weight(self, key: int) -> float:
-        """How many new pages the page with this key stands for: 1 or 0, while every key is still kept."""
-        return _ALL_KEYS / self.limit if key < self.limit and key not in self.keys else 0.0
+    def weight(self, key: int, stands_out: bool) -> float:
+        """How many new pages the page with this key stands for: 1 or 0, while every key is still kept.
+
+        A page that stands out from all those counted is not left to the sample: it counts for itself.
+        """
+        if key in self.keys:
+            return 0.0
+        if stands_out:
+            return 1.0
+        return _ALL_KEYS / self.limit if key < self.limit else 0.0
 
     def including(self, keys: Iterable[int]) -> Census:
         kept = sorted(self.keys.union(key for key in keys if key < self.limit))

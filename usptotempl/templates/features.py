@@ -1,9 +1,7 @@
-"""The paper's five features of a DOM tree. libxml2 does the counting, so no element reaches Python."""
+"""The paper's five features of a DOM tree. libxml2 does the counting, so few elements reach Python."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from functools import cache
 from typing import NamedTuple, cast
 
 from lxml import etree
@@ -12,6 +10,8 @@ from usptotempl.page import Element, Html, Page
 
 _NODES = etree.XPath("count(descendant-or-self::*)")
 _BRANCHES_BELOW = etree.XPath("count(descendant::*/node()[1])")
+_LEAP_LEVELS = 7
+_LEAP = etree.XPath("/".join("*" * _LEAP_LEVELS))
 
 
 class DomFeatures(NamedTuple):
@@ -39,12 +39,10 @@ def _count(page: Page) -> DomFeatures:
 
 
 def _depth(root: Element) -> int:
-    beyond = 16
-    while _reaches(beyond)(root):
-        beyond *= 2
-    return bisect_left(range(beyond), True, lo=2, key=lambda depth: not _reaches(depth)(root)) - 1
-
-
-@cache
-def _reaches(depth: int) -> etree.XPath:
-    return etree.XPath(f"boolean(self::*{'/*' * (depth - 1)})")
+    """Most elements lie near the top, so libxml2 leaps over those, and the few below are walked."""
+    deep = cast("list[Element]", _LEAP(root))
+    depth, level = (_LEAP_LEVELS, deep) if deep else (0, [root])
+    while level:
+        depth += 1
+        level = [child for element in level if len(element) for child in element]
+    return depth

@@ -17,7 +17,7 @@ _MAX_ROUNDS = 100
 class KMedians:
     """Cluster the rows of a matrix into `n_clusters`, none of them empty.
 
-    The best of `n_init` seeded k-medians++ starts is kept. By default small inputs get 400 starts and
+    The best of `n_init` seeded k-medians++ starts is kept. By default small inputs get 250 starts and
     large ones 20. The result does not depend on the order of the rows. Memory is O(rows x clusters).
 
     >>> model = KMedians(n_clusters=2).fit([[0, 0], [1, 0], [2, 3], [50, 50]])
@@ -48,7 +48,7 @@ class KMedians:
         if _count_distinct(sample) < self.n_clusters:
             sample = points
         rng = np.random.default_rng(self.random_state)
-        starts = self.n_init or int(np.clip(20_000 // len(sample), 20, 400))
+        starts = self.n_init or int(np.clip(20_000 // len(sample), 20, 250))
         tries = (_settle(sample, _seed(sample, self.n_clusters, rng)) for _ in range(starts))
         best, _ = min(tries, key=lambda tried: tried[1])
         centres, self.inertia_ = _settle(points, best)

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from usptotempl.page import Html, Page
-from usptotempl.templates import modelfile, structure
+from usptotempl.templates import modelfile
 from usptotempl.templates.blocks import find_blocks, texts
 from usptotempl.templates.census import Census
 from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
 from usptotempl.templates.outline import Label, outline
-from usptotempl.templates.paper import Centroid
-from usptotempl.templates.profiles import Nearest, Profile
+from usptotempl.templates.placing import OUTGROWN, distinct, grow, place, tie_order
+from usptotempl.templates.profiles import Nearest
 from usptotempl.templates.template import Match, Template
-
-_OUTGROWN = 4  # what was learnt from a few pages gives way to a batch this many times larger
 
 
 @dataclass(eq=False, repr=False)
@@ -62,40 +60,39 @@ class TemplateModel:
         """A full fit. Templates that continue one of `previous` keep its id and its extractor."""
         check_k(k)
         rows = list(rows)
-        pages = _distinct(rows)
+        pages = distinct(rows)
         check_size(method, len(pages))
         previous = previous or cls(method)
         model = cls(method, rules=dict(previous.rules), k=k and int(k), last_id=previous.last_id)
         if pages:
             centres = method_named(method).centres([row.signature for row in pages], k)
             drafts = [Template("", centre) for centre in centres]
-            members = model._place(drafts, pages, [1.0] * len(pages))
+            members = place(method_named(method), drafts, pages, [1.0] * len(pages))
             if previous.method == method:
                 previous._hand_down(members)
             model._adopt(members, pages)
-        return model._labelling(rows)
+        model.labels = model.labels_of(rows)
+        return model
 
     def updated(self, rows: Iterable[Row], k: int | None = None) -> TemplateModel:
         """This model, having also seen `rows`. Pages that it has seen before change nothing."""
         check_k(k)
         rows = list(rows)
-        pages = _distinct(rows)
+        pages, method = distinct(rows), method_named(self.method)
         if self._needs_refit(pages, k):
             return self.fit_rows(rows, self.method, k or (self.k if self.templates else None), self)
         drafts = [replace(template) for template in self.templates.values()]
         model = replace(self, templates={draft.id: draft for draft in drafts}, rules=dict(self.rules))
-        known = self._templates_of(pages)
+        unknown = {row.key for row, name in zip(pages, self.labels_of(pages), strict=True) if name is None}
         if k is not None:  # their number is fixed, so pages of a new layout stay unknown
-            pages = [row for row, name in zip(pages, known, strict=True) if name]
-            known = [name for name in known if name]
-        weights = [
-            self.census.weight(row.key) if name else 1.0 for row, name in zip(pages, known, strict=True)
-        ]
-        if any(weights):
-            if method_named(self.method).has_radius and k is None:
-                _grow(drafts, [row.signature for row, weight in zip(pages, weights, strict=True) if weight])
-            model._adopt(model._place(drafts, pages, weights), pages)
-        return model._labelling(rows)
+            pages, unknown = [row for row in pages if row.key not in unknown], set()
+        weights = [self.census.weight(row.key, row.key in unknown) for row in pages]
+        if news := [row for row, weight in zip(pages, weights, strict=True) if weight or row.key in unknown]:
+            if method.has_radius and k is None:
+                grow(drafts, news)
+            model._adopt(place(method, drafts, pages, weights), pages)
+        model.labels = model.labels_of(rows)
+        return model
 
     def classify(self, html: Html) -> Match:
         page = Page.of(html)
@@ -103,6 +100,10 @@ class TemplateModel:
 
     def classify_row(self, row: Row) -> Match:
         return self._match(row.signature, row.labels)
+
+    def labels_of(self, rows: Sequence[Row]) -> list[str | None]:
+        """The template of each row: what `classify_row` gives, and far quicker for many."""
+        return [each.id if each else None for each, _ in self._nearest([row.signature for row in rows])]
 
     def save(self, path: str | Path) -> None:
         modelfile.write(Path(path), {name: getattr(self, name) for name in modelfile.FIELDS})
@@ -120,13 +121,6 @@ class TemplateModel:
             return Match(None, distance)
         return Match(template.id, distance, texts(labels) & template.blocks.keys())
 
-    def _templates_of(self, rows: Sequence[Row]) -> list[str | None]:
-        return [each.id if each else None for each, _ in self._nearest([row.signature for row in rows])]
-
-    def _labelling(self, rows: Sequence[Row]) -> TemplateModel:
-        self.labels = self._templates_of(rows)
-        return self
-
     def _nearest(self, signatures: Sequence[bytes]) -> list[tuple[Template | None, float]]:
         if not self.templates:
             return [(None, 1.0)] * len(signatures)
@@ -137,45 +131,26 @@ class TemplateModel:
 
     @cached_property
     def _finder(self) -> tuple[list[Template], Callable[[Sequence[bytes]], Nearest]]:
-        templates = sorted(self.templates.values(), key=_tie_order)
+        templates = sorted(self.templates.values(), key=tie_order)
         return templates, method_named(self.method).finder([template.centre for template in templates])
 
     def _needs_refit(self, pages: Sequence[Row], k: int | None) -> bool:
         method, known = method_named(self.method), sum(template.size for template in self.templates.values())
-        if not self.templates or (not method.has_radius and len(pages) >= _OUTGROWN * known):
+        if not self.templates or (not method.has_radius and len(pages) >= OUTGROWN * known):
             return True
-        wanted, count = k or (method.default_k and (self.k or method.default_k)), len(self.templates)
+        wanted, count = k or ((self.k or method.default_k) if method.default_k else None), len(self.templates)
         # Templates are given up for another k only if this batch can stand for the pages behind them.
         enough = known / 2 if k and k != self.k else 2 * known
         if wanted is None or wanted == count or len(pages) < enough:
             return False
         return len({row.signature for row in pages}) >= min(wanted, count + 1)
 
-    def _place(
-        self, drafts: list[Template], pages: Sequence[Row], weights: Sequence[float]
-    ) -> dict[Template, list[Row]]:
-        """Count each page, by its weight, in its nearest template. Leave out new ones that get none."""
-        method, drafts = method_named(self.method), sorted(drafts, key=_tie_order)
-        indexes, distances = method.finder([draft.centre for draft in drafts])(
-            [row.signature for row in pages]
-        )
-        placed: dict[int, list[tuple[float, Row, float]]] = defaultdict(list)
-        for index, *entry in zip(indexes.tolist(), distances.tolist(), pages, weights, strict=True):
-            placed[index].append(cast("tuple[float, Row, float]", entry))
-        members = {}
-        for index, draft in enumerate(drafts):
-            if entries := placed[index]:
-                _count(draft, entries, method.has_radius)
-            if entries or draft.id:
-                members[draft] = [row for _, row, _ in entries]
-        return members
-
     def _hand_down(self, members: dict[Template, list[Row]]) -> None:
         """Give each id to the new template with most of its pages, if they are most of that template."""
         overlaps = [
             (count, self.templates[name], heir)
             for heir, rows in members.items()
-            for name, count in Counter(self._templates_of(rows)).items()
+            for name, count in Counter(self.labels_of(rows)).items()
             if name and 2 * count >= len(rows)
         ]
         given = set()
@@ -185,6 +160,7 @@ class TemplateModel:
                 given.add(old)
 
     def _adopt(self, drafts: Iterable[Template], pages: Sequence[Row]) -> None:
+        """Make these the model's templates, naming the new ones and finding the blocks of all."""
         ordered = sorted(drafts, key=lambda draft: -draft.size)
         for draft, blocks in zip(ordered, find_blocks([draft.tally for draft in ordered]), strict=True):
             draft.blocks = blocks
@@ -193,32 +169,3 @@ class TemplateModel:
                 draft.id = f"t{self.last_id}"
         self.templates = {draft.id: draft for draft in ordered}
         self.census = self.census.including(row.key for row in pages)
-
-
-def _distinct(rows: Iterable[Row]) -> list[Row]:
-    """One row a page, in the order of their digests, which owes nothing to the order they came in."""
-    return list({row.key: row for row in sorted(rows, reverse=True)}.values())[::-1]
-
-
-def _tie_order(template: Template) -> list[float]:
-    """A page that is equally near two templates goes to the same one, whatever their ids and sizes."""
-    centre: Profile | Centroid = template.centre
-    return [-centre.pages, *centre.tokens.tolist()] if isinstance(centre, Profile) else centre
-
-
-def _grow(drafts: list[Template], signatures: Sequence[bytes]) -> None:
-    centres = structure.grow_layouts([cast("Profile", draft.centre) for draft in drafts], signatures)
-    for draft, centre in zip(drafts, centres, strict=False):
-        draft.centre = centre
-    drafts += [Template("", centre) for centre in centres[len(drafts) :]]
-
-
-def _count(template: Template, entries: list[tuple[float, Row, float]], has_radius: bool) -> None:
-    added = round(sum(weight for _, _, weight in entries))
-    if added > template.size:
-        template.typical = min(entries)[1].name
-    if has_radius:
-        before = 0.0 if added >= _OUTGROWN * template.size else template.radius or 0.0
-        template.radius = max(structure.radius(max(template.size + added, 1)), before, max(entries)[0])
-    template.size += added
-    template.tally = template.tally.including([row.labels for _, row, weight in entries if weight])

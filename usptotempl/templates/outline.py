@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 from zlib import crc32
 
 import numpy as np
+from lxml import etree
 from numpy.typing import NDArray
 
 from usptotempl.page import Element, Page
@@ -28,11 +29,13 @@ _SEE_THROUGH = frozenset({"b", "strong", "i", "em", "u", "sub", "sup", "font", "
 _HEADINGS = frozenset(
     {"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend", "summary", "center"}
 )
+_PARAGRAPHS = frozenset({"p", "div"})
+_TITLE = etree.XPath("string(head/title)", smart_strings=False)
 _HEADING_CLASS = re.compile("label|head|caption", re.IGNORECASE)
 _CLASS_STEM = re.compile(r"(?<!\S)[^\s\d:]+")  # what follows a digit or a colon numbers the element
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _CONTENT = re.compile(r"\d{4}|\d[-/.:]\d|^\d+[.)] |(\S+ ){7}")  # a date, an item of a list or a sentence
-_BOLD_LINE = "bold"
+_BOLD_LINE = "bold"  # stands in for the tag of a paragraph that is all bold
 _FRAME_DEPTH = 4
 _FRAME = 0x9E3779B8  # turns a pair's token into the token of that pair in the frame
 _ROOT = 0  # the token that every page has
@@ -56,16 +59,13 @@ def outline(page: Page) -> Outline:
     for _ in range(_FRAME_DEPTH):
         level = _descend(level, children, texts)
     # The top of the tree is the template's own frame, and the depths are mostly content: it counts twice.
-    tokens = {_ROOT} | {
-        _pair_token(parent, child) ^ _FRAME for parent in children for child in children[parent]
-    }
+    tokens = {_ROOT, *[token ^ _FRAME for token in _pair_tokens(children)]}
     while level:
         level = _descend(level, children, texts)
-    tokens.update([_pair_token(parent, child) for parent in children for child in children[parent]])
-    title = page.root.findtext("head/title") or ""
-    tokens.update(crc32(word.encode()) | 1 for word in _WORD.findall(title[:_MAX_TITLE]))
-    labels = [label for label in dict.fromkeys(map(_label, texts)) if label]
-    return Outline(pack(sorted(tokens)[:_MAX_TOKENS]), tuple(labels[:_MAX_LABELS]))
+    tokens.update(_pair_tokens(children))
+    tokens.update(crc32(word.encode()) | 1 for word in _WORD.findall(str(_TITLE(page.root))[:_MAX_TITLE]))
+    labels = dict.fromkeys([_label(step, text) for step, text in texts if len(text) < _MAX_TEXT])
+    return Outline(pack(sorted(tokens)[:_MAX_TOKENS]), tuple(filter(None, labels))[:_MAX_LABELS])
 
 
 def pack(tokens: Iterable[int]) -> bytes:
@@ -92,43 +92,46 @@ def _descend(level: Level, children: dict[Step, set[Step]], texts: list[tuple[St
     for parent, above in level:
         found = children[above].add
         in_heading = above[0] in _HEADINGS
-        elements: list[Element] = parent[:]  # type: ignore[index,assignment]
-        heads_paragraph = len(elements) == 1 and _is_bold_line(parent, above, elements[0])
-        for element in elements:
+        if above[0] in _PARAGRAPHS and len(parent) == 1:
+            texts += _bold_line(parent, above)
+        for element in parent:
             tag = element.tag
             if tag == "br":
                 continue
             text = element.text
             if tag in _SEE_THROUGH:
-                if text and (in_heading or heads_paragraph or ":" in text) and len(text) < _MAX_TEXT:
-                    texts.append(((_BOLD_LINE, above[1]) if heads_paragraph else above, text))
+                if text and (in_heading or ":" in text):
+                    texts.append((above, text))
                 if len(element):
                     level.append((element, above))
                 continue
-            step = tag, element.get(b"class")
+            classes = element.get(b"class")
+            step = tag, classes
             found(step)
-            if text and len(text) < _MAX_TEXT:
-                if in_heading and tag != "a":  # a link in a heading names some other page
-                    texts.append((above, text))
-                elif ":" in text or _is_heading(step):
-                    texts.append((step, text))
+            if text and in_heading and tag != "a":  # a link in a heading names some other page
+                texts.append((above, text))
+            elif text and (tag in _HEADINGS or ":" in text or (classes and _is_heading(step))):
+                texts.append((step, text))
             if len(element):
                 below.append((element, step))
     return below
 
 
-def _is_bold_line(parent: Element, step: Step, child: Element) -> bool:
-    """A heading made by hand: a paragraph that is all bold."""
-    return (
-        step[0] in ("p", "div")
-        and child.tag in ("b", "strong")
-        and not (parent.text or child.tail or "").strip()
-    )
+def _bold_line(paragraph: Element, step: Step) -> list[tuple[Step, str]]:
+    """A heading made by hand: a paragraph whose one child is bold and holds all its text."""
+    child = paragraph[0]
+    if child.tag not in ("b", "strong") or f"{paragraph.text or ''}{child.tail or ''}".strip():
+        return []
+    return [((_BOLD_LINE, step[1]), child.text)] if child.text and ":" not in child.text else []
 
 
 @lru_cache(maxsize=4096)
 def _is_heading(step: Step) -> bool:
     return step[0] in _HEADINGS or step[0] == _BOLD_LINE or bool(_HEADING_CLASS.search(step[1] or ""))
+
+
+def _pair_tokens(children: dict[Step, set[Step]]) -> list[int]:
+    return [_pair_token(parent, child) for parent, steps in children.items() for child in steps]
 
 
 @lru_cache(maxsize=8192)
@@ -141,8 +144,8 @@ def _name(step: Step) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _label(found: tuple[Step, str]) -> Label | None:
-    step, text = found[0], " ".join(found[1].split())
+def _label(step: Step, written: str) -> Label | None:
+    text = " ".join(written.split())
     if len(text) > _MAX_LABEL or not any(map(str.isalpha, text)) or step[0] in ("title", "script", "style"):
         return None
     heading = _is_heading(step)

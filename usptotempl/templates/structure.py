@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -49,9 +50,9 @@ def grow_layouts(known: Sequence[Profile], signatures: Sequence[bytes]) -> list[
     return profiles
 
 
-def radius(pages: int) -> float:
+def least_radius(pages: int) -> float:
     """The fewer pages a template has shown, the more of its optional parts are still to come."""
-    return round(float(_LEAST_RADIUS + (FAR - _LEAST_RADIUS) / pages**0.5), 3)
+    return _LEAST_RADIUS + (FAR - _LEAST_RADIUS) / math.sqrt(pages)
 
 
 def _unexplained(profiles: Sequence[Profile], signatures: Sequence[bytes]) -> list[bytes]:

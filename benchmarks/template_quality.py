@@ -1,0 +1,63 @@
+"""How well `structure` finds the true templates, and how much that owes to its one threshold."""
+
+from __future__ import annotations
+
+import random
+from statistics import mean
+from unittest.mock import patch
+
+from tests.templates.corpora import SITES, ari, by_label, fit, labelled, unknown_share
+from usptotempl.templates import merging
+
+THRESHOLDS = (0.030, 0.034, 0.038, 0.042, 0.046, 0.050, 0.054, 0.060)
+DRAWS = 5
+
+
+def scores_at(threshold: float) -> dict[str, float]:
+    with patch.object(merging, "SEPARATION", threshold):
+        return {site: ari(labelled(site)) for site in SITES}
+
+
+def measure(site: str, sweep: list[dict[str, float]]) -> dict[str, float]:
+    pages, rng = labelled(site), random.Random(0)
+    kinds = list(by_label(pages).values())
+
+    def sampled(sizes: list[int]) -> float:
+        draws = (
+            [page for kind in kinds for page in rng.sample(kind, min(len(kind), rng.choice(sizes)))]
+            for _ in range(DRAWS)
+        )
+        return mean(map(ari, draws))
+
+    return {
+        "True types": len(kinds),
+        "Found": len(fit(pages).templates),
+        "ARI": ari(pages),
+        "Threshold from the other sites": max(sweep, key=lambda at: sum(at.values()) - at[site])[site],
+        "Told k": ari(pages, k=len(kinds)),
+        "Ten pages a type": sampled([10]),
+        "3 to 40 a type": sampled([3, 6, 15, 40]),
+        "A type alone stays whole": mean(len(fit(kind).templates) == 1 for kind in kinds),
+        "New pages unknown": unknown_share(fit(pages[::2]), pages[1::2]),
+        "SWDE pages unknown": unknown_share(fit(pages), labelled("swde")),
+    }
+
+
+def main() -> None:
+    sweep = [scores_at(threshold) for threshold in THRESHOLDS]
+    lines = {site: measure(site, sweep) for site in SITES}
+    columns = list(lines[SITES[0]])
+    lines["Mean"] = {column: mean(line[column] for line in lines.values()) for column in columns}
+    print(f"| Site | {' | '.join(columns)} |\n|{'---|' * (1 + len(columns))}")
+    for site, line in lines.items():
+        print(f"| {site} | {' | '.join(f'{round(value, 3):g}' for value in line.values())} |")
+    print(f"\n| Threshold | {' | '.join(map(str, THRESHOLDS))} |\n|{'---|' * (1 + len(THRESHOLDS))}")
+    print(f"| Mean ARI | {' | '.join(f'{mean(at.values()):.3f}' for at in sweep)} |")
+    sizes = [template.size for template in fit(labelled("patents")).templates.values()]
+    print(
+        f"\nARI across the SWDE sites: {ari(labelled('swde')):.3f}\nSizes on the mixed patent pages: {sizes}"
+    )
+
+
+if __name__ == "__main__":
+    main()

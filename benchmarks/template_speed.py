@@ -1,0 +1,31 @@
+"""CPU time of `dom_features` and `classify`, each with its parse, against a bare `lxml.etree.HTML`."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from benchmarks.extract import FOLDERS, cpu_seconds
+from tests.data import DATA
+from usptotempl.templates import TemplateModel, dom_features
+
+ROUNDS = 5
+TURN = 30  # pages; short turns make a busy machine slow every contender alike
+
+
+def main() -> None:
+    pages = [path.read_bytes() for folder in FOLDERS for path in sorted((DATA / folder).iterdir())]
+    model = TemplateModel.fit(pages)
+    contenders = {"etree.HTML": etree.HTML, "dom_features": dom_features, "classify": model.classify}
+    targets = {"dom_features": 1.5, "classify": 2.5}
+    seconds = dict.fromkeys(contenders, 0.0)
+    for start in [*range(0, len(pages), TURN)] * ROUNDS:
+        for name, work in contenders.items():
+            seconds[name] += cpu_seconds(work, pages[start : start + TURN])
+    print(f"| On {len(pages)} pages | ms a page | Ratio | Target |\n|---|---|---|---|")
+    for name, total in seconds.items():
+        each, ratio = 1000 * total / ROUNDS / len(pages), total / seconds["etree.HTML"]
+        print(f"| `{name}` | {each:.2f} | {ratio:.2f} | {targets.get(name, '')} |")
+
+
+if __name__ == "__main__":
+    main()
