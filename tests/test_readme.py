@@ -1,0 +1,52 @@
+"""The README's offline commands, in their order, in a folder with only scrapy.cfg."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+from tests.cli import ENVIRONMENT, ROOT, read_jsonl
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```\n\n", README, re.DOTALL | re.MULTILINE)
+
+
+def test_the_offline_commands_do_what_the_readme_shows(tmp_path):
+    shutil.copy(ROOT / "scrapy.cfg", tmp_path)
+    lines = [line for block in blocks("sh") for line in block.splitlines()]
+    commands = [line for line in lines if line.startswith("scrapy") and re.search("source=demo|--demo", line)]
+    assert len(commands) == 5
+    assert commands[0] in (ROOT / "Makefile").read_text()
+    said = []
+    for command in commands:
+        arguments = [sys.executable, "-m", *shlex.split(command)]
+        done = subprocess.run(arguments, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+        # A repaired crawl is incomplete if its rules miss a field.
+        assert done.returncode in ((0, 3) if "REDESIGN" in command else (0,)), done.stderr
+        said.append(done.stderr)
+    assert blocks("text")[0] in said[0]
+    assert re.search(r"The layout changed for \d+ pages .*: learned number", said[2])
+
+    shown = json.loads(blocks("json")[0])
+    record = read_jsonl(tmp_path / "output/demo/1979-07-03/patents.jsonl")[0]
+    for key, value in shown.items():
+        assert all(item in record[key] for item in value) if isinstance(value, list) else record[key] == value
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            file = page.parent / target if target else page
+            assert file.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [
+                    re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")) for text in headings
+                ], page.name
