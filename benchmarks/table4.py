@@ -92,9 +92,7 @@ def report(name: str, contender: Contender, described: dict[str, list[Any]]) -> 
 
 
 def main() -> None:
-    print(
-        "| Method | Published, ms | Fit, s | Match, ms a page | With parsing | ARI patents | SWDE | Within a site |"
-    )
+    print("| Method | Published, ms | Fit, s | Match, ms | With parse, ms | Patents | SWDE | Within a site |")
     print("|---|---|---|---|---|---|---|---|")
     for method in METHODS:
         report(method, ours(method), {})

@@ -6,8 +6,20 @@ import random
 from statistics import mean
 from unittest.mock import patch
 
-from tests.templates.corpora import SITES, ari, by_label, fit, labelled, unknown_share
-from usptotempl.templates import merging
+from sklearn.metrics import adjusted_rand_score
+
+from tests.templates.corpora import (
+    SITES,
+    TWO_BLOCKS,
+    ari,
+    by_label,
+    files,
+    fit,
+    labelled,
+    printed_blocks,
+    unknown_share,
+)
+from usptotempl.templates import TemplateModel, merging
 
 THRESHOLDS = (0.030, 0.034, 0.038, 0.042, 0.046, 0.050, 0.054, 0.060)
 DRAWS = 5
@@ -43,6 +55,18 @@ def measure(site: str, sweep: list[dict[str, float]]) -> dict[str, float]:
     }
 
 
+def two_blocks() -> None:
+    """The paper reads its clusters as the pages with and without two blocks. Do they agree?"""
+    pages = [path.read_bytes() for path, _ in files("patents") if path.parent.name == "grants"]
+    truth = [str(printed_blocks(html)) for html in pages]
+    structure = TemplateModel.fit(pages)
+    named = [str(sorted(structure.classify(html).blocks.intersection(TWO_BLOCKS))) for html in pages]
+    clusters = TemplateModel.fit(pages, "paper").labels
+    print(f"ARI with {' and '.join(TWO_BLOCKS)}, on {len(pages)} PatFT grants:")
+    print(f"  the paper's five clusters {adjusted_rand_score(truth, clusters):.2f}")
+    print(f"  the blocks that structure finds {adjusted_rand_score(truth, named):.2f}")
+
+
 def main() -> None:
     sweep = [scores_at(threshold) for threshold in THRESHOLDS]
     lines = {site: measure(site, sweep) for site in SITES}
@@ -57,6 +81,7 @@ def main() -> None:
     print(
         f"\nARI across the SWDE sites: {ari(labelled('swde')):.3f}\nSizes on the mixed patent pages: {sizes}"
     )
+    two_blocks()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The real pages with their true templates, for the tests and the benchmarks alike."""
 
 import csv
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -20,6 +21,12 @@ SITES = (
     "sphinx_scrapy",
     "stackoverflow",
 )
+TWO_BLOCKS = ("Assignee:", "Foreign Application Priority Data")
+
+
+def printed_blocks(html):
+    """Which of the paper's two blocks a page has, read from its source."""
+    return [label for label in TWO_BLOCKS if re.search(rf">\s*{label}\s*<".encode(), html)]
 
 
 def table(path):

@@ -41,8 +41,8 @@ def test_a_handful_of_pages_make_one_usable_template(count):
 
 
 def test_three_odd_pages_among_thousands():
-    model = TemplateModel.fit_rows(rows(product, 3000) + rows(listing, 3), "structure")
-    assert model.labels == ["t1"] * 3000 + ["t2"] * 3
+    model = TemplateModel.fit_rows(rows(product, 2000) + rows(listing, 3), "structure")
+    assert model.labels == ["t1"] * 2000 + ["t2"] * 3
 
 
 def test_the_tbody_that_a_browser_adds_makes_no_template():

@@ -8,7 +8,17 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.data import needs_data
-from tests.templates.corpora import SITES, ari, by_label, files, fit, labelled, unknown_share
+from tests.templates.corpora import (
+    SITES,
+    TWO_BLOCKS,
+    ari,
+    by_label,
+    files,
+    fit,
+    labelled,
+    printed_blocks,
+    unknown_share,
+)
 
 pytestmark = needs_data
 
@@ -63,13 +73,9 @@ def test_the_papers_two_blocks(kinds):
         if kind in kinds
     ]
     model = fit(pages)
-    for label in ("Assignee:", "Foreign Application Priority Data"):
-        printed = re.compile(rf">\s*{label}\s*<".encode())
-        right = [
-            (label in model.classify_row(row).blocks) == bool(printed.search(path.read_bytes()))
-            for row, path in pages
-        ]
-        assert mean(right) >= 0.99, label
+    found = [(model.classify_row(row).blocks, printed_blocks(path.read_bytes())) for row, path in pages]
+    for label in TWO_BLOCKS:
+        assert mean((label in blocks) == (label in printed) for blocks, printed in found) >= 0.99, label
     for template in model.templates.values():
         assert len(template.blocks) <= 50
         # The commonest assignee and titles, which recur on dozens of pages, and any year.

@@ -49,9 +49,10 @@ class KMedians:
             sample = points
         rng = np.random.default_rng(self.random_state)
         starts = self.n_init or int(np.clip(20_000 // len(sample), 20, 250))
-        tries = (_settle(sample, _seed(sample, self.n_clusters, rng)) for _ in range(starts))
+        visited: set[int] = set()
+        tries = (_settle(sample, _seed(sample, self.n_clusters, rng), visited) for _ in range(starts))
         best, _ = min(tries, key=lambda tried: tried[1])
-        centres, self.inertia_ = _settle(points, best)
+        centres, self.inertia_ = _settle(points, best, set())
         self.cluster_centers_ = centres[np.lexsort(centres.T[::-1])]
         self.labels_ = self.predict(matrix)
         return self
@@ -88,17 +89,21 @@ def _seed(points: Matrix, count: int, rng: np.random.Generator) -> Matrix:
         gaps = np.minimum(gaps, np.abs(points - points[chosen[-1]]).sum(axis=1))
         total = gaps.cumsum()
         chosen.append(int(total.searchsorted(rng.random() * total[-1], side="right")))
-    return points[chosen]
+    return points[sorted(chosen)]
 
 
-def _settle(points: Matrix, centres: Matrix) -> tuple[Matrix, float]:
-    """Assign points and move centres in turn until nothing changes. Gives the total distance too."""
+def _settle(points: Matrix, centres: Matrix, visited: set[int]) -> tuple[Matrix, float]:
+    """Assign points and move centres in turn until nothing changes. Gives the total distance too.
+
+    It also stops on reaching clusters that an earlier start `visited`, since that one went on from there.
+    """
     labels, gaps = _assign(points, centres)
     for _ in range(_MAX_ROUNDS):
-        centres = np.array([_median(points[labels == cluster]) for cluster in range(len(centres))])
-        before, (labels, gaps) = labels, _assign(points, centres)
-        if np.array_equal(before, labels):
+        if (state := hash(labels.tobytes())) in visited:
             break
+        visited.add(state)
+        centres = np.array([_median(points[labels == cluster]) for cluster in range(len(centres))])
+        labels, gaps = _assign(points, centres)
     return centres, float(gaps.sum())
 
 
