@@ -1,41 +1,47 @@
-"""Finding other wordings of a label on the unlabelled pages, as "Filed (or PCT Filed)" is of "Filed"."""
+"""Other forms that a field's label may take, as "Filed (or PCT Filed)" is of "Filed"."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from usptotempl.rules.nodes import text_of
 from usptotempl.rules.rule import Rule
-from usptotempl.rules.steps import LONGEST_LABEL, Finder, Route
-from usptotempl.rules.text import label_words
+from usptotempl.rules.steps import LONGEST_LABEL, Finder, Match, Route
+from usptotempl.rules.text import kinship, label_words, without_remarks
 
-_REMARK = re.compile(r"\([^()]*\)")
+_OTHER_CELL = {"th": "td", "td": "th"}
 
 
-def reworded(rule: Rule, pages: Sequence[Finder], *, guess: bool) -> Iterator[Rule]:
-    """The rule with each label that stands in for its own, and never stands beside it.
+def aliases(name: str, rule: Rule, pages: Sequence[Finder], *, guess: bool) -> Iterator[Rule]:
+    """The rule with each form that may stand in for its label, and is never seen beside it.
 
-    Labels may differ by a remark in brackets. With `guess`, they may differ by a word or two.
+    With `guess`, that includes the similar wordings of the pages that lack the label.
     """
     at = next((at for at, step in enumerate(rule.steps) if step.match.label), None)
     if at is None:
         return
-    label = rule.steps[at].match.label
+    own = rule.steps[at].match
 
-    def route(text: str) -> Route:
-        return (*rule.steps[:at], rule.steps[at]._replace(match=rule.steps[at].match._replace(label=text)))
+    def route(match: Match) -> Route:
+        return (*rule.steps[:at], rule.steps[at]._replace(match=match))
 
-    with_label = [page for page in pages if page.find(route(label))]
-    nodes = (node for page in pages if page not in with_label for node in page.find(route("")))
-    for text in dict.fromkeys(text_of([node]) for node in nodes if len(node.text or "") <= LONGEST_LABEL):
-        is_alike = 0 < len(text) <= LONGEST_LABEL and _are_alike(label, text, guess)
-        if is_alike and not any(page.find(route(text)) for page in with_label):
-            yield rule._replace(steps=route(text) + rule.steps[at + 1 :])
+    bare = without_remarks(own.label).strip()
+    forms = [own._replace(label=bare, any_remark=bare == own.label)] if label_words(bare) else []
+    forms += [own._replace(tag=_OTHER_CELL[own.tag])] if own.tag in _OTHER_CELL else []
+    labelled = [page for page in pages if page.find(route(own))]
+    if guess:
+        unlabelled = (page for page in pages if page not in labelled)
+        nodes = (node for page in unlabelled for node in page.find(route(own._replace(label=""))))
+        texts = dict.fromkeys(text_of([node]) for node in nodes if 0 < len(node.text or "") <= LONGEST_LABEL)
+        forms += [own._replace(label=text) for text in texts if _are_alike(name, own.label, text)][:3]
+    for form in forms:
+        if all(set(page.find(route(form))) <= set(page.find(route(own))) for page in labelled):
+            yield rule._replace(steps=route(form) + rule.steps[at + 1 :])
 
 
-def _are_alike(label: str, other: str, guess: bool) -> bool:
-    if bool(_REMARK.search(label)) != bool(_REMARK.search(other)):
-        return label_words(_REMARK.sub("", label)) == label_words(_REMARK.sub("", other))
+def _are_alike(name: str, label: str, other: str) -> bool:
+    """Whether one label adds a word or two to the other, or both hold the field's whole name."""
     fewer, more = sorted((set(label_words(label)), set(label_words(other))), key=len)
-    return guess and bool(fewer) and fewer < more and len(more - fewer) <= 2
+    if not fewer or len(more) > 4 or len(other) > LONGEST_LABEL:
+        return False
+    return (fewer < more and len(more - fewer) <= 2) or min(kinship(name, label), kinship(name, other)) > 0.6

@@ -61,6 +61,11 @@ class Candidate:
         given = list(filter(None, self.answers))
         return len(given) > 2 and len(set(given)) == 1
 
+    def is_challenged_by(self, other: Candidate) -> bool:
+        """Whether on some page the other finds a different value, which looks no less likely."""
+        pages = zip(self.answers, other.answers, self.merits, other.merits, strict=True)
+        return any(ours and theirs and ours != theirs and b >= a for ours, theirs, a, b in pages)
+
     def agrees(self, other: Candidate, least: float) -> bool:
         both = [a == b for a, b in zip(self.answers, other.answers, strict=True) if a and b]
         return not both or fmean(both) >= least
@@ -72,7 +77,7 @@ def score(candidates: Sequence[Candidate], filled: int) -> None:
     support = [_support(voters, page) for page in range(len(candidates[0].answers))]
     for candidate in candidates:
         backing = [votes[answer] for answer, votes in zip(candidate.answers, support, strict=True) if answer]
-        value = candidate.rule.weight * (len(candidate.right) / filled) ** (1 - SILENCE[candidate.basis])
+        value = candidate.rule.weight * (len(candidate.right) / filled) ** (1.25 - SILENCE[candidate.basis])
         if support:
             value *= fmean(candidate.merits) ** 2 * (0.8 + 0.2 * len(backing) / len(support))
         if backing:
@@ -101,7 +106,8 @@ def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     return any(
         ours and set(ours) < set(theirs) and merit >= LIKELY
         for other in others
-        if not other.wrong and (other.basis in ("label", "name") or candidate.basis == other.basis)
+        if not other.wrong and other.places & candidate.places
+        if other.basis in ("label", "name") or candidate.basis == other.basis
         for ours, theirs, merit in zip(candidate.answers, other.answers, other.merits, strict=True)
         if len(theirs) > len(ours)
     )

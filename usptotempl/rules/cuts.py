@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from usptotempl.rules.text import has_word
 
+_NAME_ENDING = re.compile(r" ?(?:[JS]r|II|III|IV|Inc|Ltd|LLC|INC|LTD)\b")
+
 
 class Mark(NamedTuple):
     """Literal text beside a value."""
@@ -17,6 +19,8 @@ class Mark(NamedTuple):
     optional: bool = False
 
     def locate(self, text: str, *, opens: bool) -> re.Match[str] | None:
+        if self.text.strip().partition(" ")[0][:2] not in text:  # far cheaper than the search
+            return None
         pattern = _pattern(self.text, "" if self.nth else "start" if opens else "end")
         if self.nth in (0, 1):
             return pattern.search(text)
@@ -63,13 +67,13 @@ class Cut(NamedTuple):
 
 
 def split(text: str, separators: tuple[str, ...]) -> list[str]:
-    """Nothing is split inside brackets, and a bracket that begins a separator stays with its item.
+    """Nothing is split inside brackets or before "Jr.", and a bracket that begins a separator stays with its item.
 
     >>> split("Ames, Jr. (Erie, PA), Bell (Ulm, DE)", ("),",))
     ['Ames, Jr. (Erie, PA)', 'Bell (Ulm, DE)']
     """
     items = [text]
-    for separator in separators:
+    for separator in (separator for separator in separators if separator.strip(" ") in text):
         items = [part for item in items for part in _split_at(item, separator)]
     return [item for item in map(str.strip, items) if item]
 
@@ -78,6 +82,8 @@ def _split_at(text: str, separator: str) -> list[str]:
     items, start = [], 0
     for found in _pattern(separator).finditer(text):
         item = text[start : found.start() + separator.startswith(")")]
+        if separator == "," and _NAME_ENDING.match(text, found.end()):
+            continue
         if separator.isspace() or item.count("(") <= item.count(")") or ")" not in text[found.end() :]:
             items.append(item)
             start = found.end()

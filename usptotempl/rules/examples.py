@@ -8,9 +8,12 @@ from itertools import chain
 from usptotempl.errors import BadArgument
 from usptotempl.page import Html, Page
 from usptotempl.rules.learner import Learner, sample
+from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import Rules
 from usptotempl.rules.spots import Transcript
 from usptotempl.rules.text import Value, squeeze
+
+MOST_PARTS = 20
 
 
 class ValueNotOnPage(BadArgument):
@@ -66,5 +69,21 @@ def learn(examples: Iterable[tuple[Html, Mapping[str, Value]]], pages: Iterable[
     for name in dict.fromkeys(name for example in given for name in example.values):
         # An example that does not mention a field says nothing about it.
         values = {at: example.values[name] for at, example in enumerate(given) if name in example.values}
-        fields[name] = learner.field(name, values, is_list=any(name in example.lists for example in given))
+        fields[name] = _field(learner, name, values, any(name in example.lists for example in given))
     return learner.rules(fields)
+
+
+def _field(learner: Learner, name: str, values: dict[int, list[str]], is_list: bool) -> Field:
+    field = learner.field(name, values, is_list=is_list)
+    longest = max(map(len, values.values()))
+    if field.rules or not longest:
+        return field
+    if is_list and longest <= MOST_PARTS:
+        slots = ({at: texts[slot : slot + 1] for at, texts in values.items()} for slot in range(longest))
+        parts = tuple(learner.field(name, slot, is_list=False) for slot in slots)
+        if all(part.rules for part in parts):
+            return Field(is_list=True, parts=parts)
+    raise BadArgument(
+        f"field {name!r}: its text is on the page, but no rule picks out just that text. "
+        "Give whole paragraphs, and all the items of a list in the page's order"
+    )

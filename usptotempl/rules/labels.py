@@ -86,20 +86,33 @@ class Wording:
     def label(self, node: Text, name: str) -> float:
         """How sure it is that a text node is a label."""
         text = text_of([node])
-        if self._is_data(text):
+        if self._is_data(text) or (re.search(r": \w", text) and not self.share(text)):
             return 0.0
         share = self.share(f"\n{text}\n")
         if is_marked(node) or share >= 0.6 or (kinship(name, text) and len(text.split()) <= 4):
             return 1.0 if share or len(self._others) < 5 or is_marked(node) else 0.0
-        if len(label_words(text)) > 4 or re.search(r"\d", " ".join(label_words(text))):
+        if not _is_wordy(text):
             return 0.0
-        if self.has_template_peers(node) or (not self._others and _holders(node) & HEADINGS):
+        if self.template_peers(node) >= (1 if share else 2) or (
+            not self._others and _is_one_of_headings(node)
+        ):
             return SURE
         return 0.5 if share >= 0.2 or not self._others else 0.0
 
-    def has_template_peers(self, node: Text) -> bool:
-        """Whether the text stands in a series of labels."""
-        return any(not self._others or self.share(f"\n{peer}\n") >= 0.6 for peer in _peers(node))
+    def template_peers(self, node: Text) -> int:
+        """How many texts in the same series as this one may be labels."""
+        peers = set(_peers(node))
+        return sum(self.share(f"\n{peer}\n") >= 0.6 if self._others else _is_wordy(peer) for peer in peers)
+
+
+def _is_wordy(text: str) -> bool:
+    """Whether the text is a few words without figures, as a label is."""
+    return len(words := label_words(text)) <= 4 and not re.search(r"\d", "".join(words))
+
+
+def _is_one_of_headings(node: Text) -> bool:
+    root = node.owner.getroottree()
+    return any(len(root.findall(f".//{tag}")) > 1 for tag in _holders(node) & SECTION_HEADINGS)
 
 
 def _wrappers(node: Text) -> list[Node]:
@@ -130,14 +143,15 @@ def _peers(node: Text) -> Iterator[str]:
     cell = _wrappers(node)[-1]
     row = lineage(cell)[-2]
     cells = _filled(children(row))
-    at = cells.index(cell)
+    at = cells.index(cell) if cell in cells else len(cells) - 1
     for other in cells[at % 2 :: 2] if len(cells) > 3 and len(cells) % 2 == 0 else ():
         if other != cell and plain(other) == plain(cell):
             yield text_of([other])
-    for other in _filled(preceding(row), 2) + _filled(following(row), 2) if len(cells) <= 3 else ():
-        theirs = _filled(children(other))
-        if plain(other).tag == plain(row).tag and len(theirs) == len(cells) > 1:
-            yield text_of([theirs[at]])
+    if len(cells) > 1 and at in (0, len(cells) - 1):
+        for other in _filled(preceding(row), 2) + _filled(following(row), 2):
+            theirs = _filled(children(other))
+            if len(theirs) > 1 and plain(peer := theirs[-1 if at else 0]) == plain(cell):
+                yield text_of([peer])
 
 
 def _filled(nodes: Iterator[Node], most: int = 200) -> list[Node]:
@@ -165,7 +179,11 @@ class Signposts:
             earlier = self._transcript.nodes[max(spot.first - 3 * REACH, 0) : spot.first]
             heading = next((node for node in reversed(earlier) if _holders(node) & SECTION_HEADINGS), None)
             labels = labels + ([self._label(heading, "next", True)] if heading else [])
-        return [label for label in dict.fromkeys(labels) if label.sure]
+        return [label for label in dict.fromkeys(labels) if label.sure and self._is_wanted(label)]
+
+    def _is_wanted(self, label: Label) -> bool:
+        """A mere landmark needs more proof, or the rules would keep data that happened to stand nearby."""
+        return label.is_own or is_marked(label.node) or self._wording.share(f"\n{label.text}\n") > 0
 
     def _label(self, node: Text, axis: Axis, is_own: bool) -> Label:
         return Label(node, text_of([node]), axis, self._sure(node), is_own)
@@ -203,7 +221,8 @@ def _label_follows(before: Text | None, first: Text, last: Text, after: Text) ->
     lead = len(shared) - len(fork(before, first)[0]) if before else 1
     cells = _filled(children(shared[-1]))
     if lead > 0:
-        return len(cells) == 2 and (any(_peers(after)) or is_marked(after))
+        closes = cells[-1] == label[0] and (len(cells) == 2 or plain(label[0]) != plain(value[0]))
+        return closes and (any(_peers(after)) or is_marked(after))
     ends = (plain(cells[0]), plain(cells[-1]))
     return lead == 0 and ends == (plain(value[0]), plain(label[0])) and ends[0] != ends[1]
 
@@ -211,13 +230,16 @@ def _label_follows(before: Text | None, first: Text, last: Text, after: Text) ->
 def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
     """Whether the text before a value names it, and is not the end of a menu or the item before it."""
     shared, (block, *_), (holder, *_) = fork(label, value)
-    if len(_filled(children(block), 3)) > 2 or len(text_of([block])) > LONGEST_LABEL:
+    in_company = block not in _wrappers(label) and not label.text.rstrip().endswith(":")
+    if (in_company and plain(block) == plain(holder)) or len(_filled(children(block), 3)) > 2:
+        return False
+    if len(text_of([block])) > LONGEST_LABEL:
         return False
     if _is_prominent(label) or kinship(name, label.text):
         return True
     if plain(block) != plain(holder) or len(_filled(children(shared[-1]), 3)) == 2:
         return True
-    return plain(block).tag != "li" and wording.has_template_peers(label)
+    return plain(block).tag != "li" and wording.template_peers(label) > 0
 
 
 def _column_head(value: Text, transcript: Transcript) -> Text | None:

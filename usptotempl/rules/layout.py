@@ -26,8 +26,9 @@ def traits(page: Page) -> frozenset[str]:
     return frozenset(f"{crc32(_NUMBERED.sub('', ' '.join(pair)).encode()):08x}" for pair in pairs)
 
 
-def _share(ours: frozenset[str], theirs: frozenset[str]) -> float:
-    return len(ours & theirs) / len(ours) if ours else 0.0
+def _likeness(ours: frozenset[str], usual: frozenset[str], known: frozenset[str]) -> float:
+    """The mean of how many usual traits a page has, and how many of its traits are known."""
+    return (len(ours & usual) / max(len(usual), 1) + len(ours & known) / len(ours)) / 2
 
 
 def of_same_layout(examples: Sequence[Page], pages: Sequence[Page]) -> list[Page]:
@@ -37,24 +38,39 @@ def of_same_layout(examples: Sequence[Page], pages: Sequence[Page]) -> list[Page
         max(len(ours & theirs) / len(ours | theirs) for ours in known)
         for theirs in (page.derive(traits) for page in pages)
     ]
-    least = max(0.3, 0.7 * median(overlaps or [0]))
+    least = max(0.25, 0.5 * median(overlaps or [0]))
     return [page for page, overlap in zip(pages, overlaps, strict=True) if overlap >= least]
 
 
 class Layout(NamedTuple):
-    traits: str  # those that nearly every page had, with spaces between
-    least_share: float
     usual_fields: tuple[str, ...]
+    usual_traits: str  # with spaces between
+    other_traits: str
+    least_likeness: float
 
     @classmethod
     def of(cls, pages: Sequence[Page], usual_fields: Sequence[str]) -> Layout:
         counts = Counter(trait for page in pages for trait in page.derive(traits))
-        core = frozenset(trait for trait, count in counts.items() if count >= 0.85 * len(pages))
-        # The fewer the pages, the more of their common traits are there by chance.
-        return cls(" ".join(sorted(core)), round(0.8 - 0.3 / len(pages) ** 0.5, 2), tuple(usual_fields))
+        usual = frozenset(trait for trait, count in counts.items() if count >= 0.85 * len(pages))
+        # The fewer the pages, the more of what they share is chance, and the more there is still to see.
+        least = 0.9 - 0.2 / len(pages) ** 0.5
+        recurring = frozenset(trait for trait, count in counts.items() if count > 1 or len(pages) < 3)
+        least = min(least, *(_likeness(page.derive(traits), usual, recurring) - 0.03 for page in pages))
+        return cls(
+            tuple(usual_fields),
+            *(" ".join(sorted(t)) for t in (usual, counts.keys() - usual)),
+            round(least, 2),
+        )
 
     def fits(self, page: Page, values: Mapping[str, object]) -> bool:
-        """Whether a page, on which the rules found these values, has most of the traits and usual fields."""
-        if 2 * sum(bool(values.get(name)) for name in self.usual_fields) < len(self.usual_fields):
+        """Whether a page, on which the rules found these values, is of this layout.
+
+        Each further field that is found is evidence too, and excuses more difference in the markup.
+        """
+        found = sum(bool(values.get(name)) for name in self.usual_fields)
+        if 2 * found < len(self.usual_fields):
             return False
-        return _share(frozenset(self.traits.split()), page.derive(traits)) >= self.least_share
+        usual = frozenset(self.usual_traits.split())
+        known = usual.union(self.other_traits.split())
+        least = self.least_likeness - 0.07 * min(2 * found - len(self.usual_fields) - 1, 3)
+        return _likeness(page.derive(traits), usual, known) >= least

@@ -17,7 +17,8 @@ Judge: TypeAlias = Callable[[str], float]
 
 MOST_CUTS = 4
 PROSE = 250  # characters
-USUAL_SEPARATORS = (";", "|", "·", "•", ",", " / ")
+USUAL_SEPARATORS = (";", ",", "·", " / ")
+BREAKS = ("\n", "|", "•")
 AFTER_BRACKETS = ("),", ");", ") and ")
 CONJUNCTIONS = (" and ", " & ")
 
@@ -33,8 +34,8 @@ def cuts(text: str, value: str, judge: Judge) -> list[tuple[Cut, float]]:
             cut = Cut(left, right)
             # Prose is full of punctuation, so there only words and edges can be relied on.
             is_loose = any(mark and mark.nth and not has_word(mark.text) for mark in cut)
-            if not (is_loose and len(value) > PROSE) and squeeze(cut.apply(text)) == wanted:
-                found.setdefault(cut, a * b)
+            if squeeze(cut.apply(text)) == wanted:
+                found.setdefault(cut, a * b * (0.2 if is_loose and len(value) > PROSE else 1))
     return sorted(found.items(), key=lambda pair: -pair[1])[:MOST_CUTS]
 
 
@@ -75,8 +76,10 @@ def _word_marks(phrases: list[str], judge: Judge) -> Iterator[tuple[Mark, float]
 def _punctuation_marks(gap: str, side: str, opens: bool) -> Iterator[tuple[Mark, float]]:
     if "\n" in gap:
         gap = gap.strip() or "\n"
-    elif bracket := re.search(r"[()\[\]]", gap):
-        gap = bracket[0] if gap.strip() == bracket[0] else gap
+    elif gap.strip() and (nearest := gap.strip()[-1 if opens else 0]) in "()[]":
+        gap = nearest
+    elif opens and len(gap.strip()) > 1:  # a full stop may be the end of the value before
+        gap = gap.removeprefix(".") if gap.strip(". ") else gap
     sure = 0.4 if gap == " " else 0.8
     count = side.count(gap)
     if opens:
@@ -85,7 +88,7 @@ def _punctuation_marks(gap: str, side: str, opens: bool) -> Iterator[tuple[Mark,
         yield Mark(gap, -1, optional=True), sure * 0.7
     else:
         # A remark in brackets is the last one, whatever brackets the value may hold.
-        if not re.fullmatch(r"\s*\([^()]*\)\W*", side):
+        if not re.fullmatch(r"\s*\([^()]*\)\W*", side.partition("\n")[0]):
             yield Mark(gap, 1, optional=True), sure
         yield Mark(gap, -count, optional=True), sure * 0.95 / count**0.25
 
@@ -114,12 +117,12 @@ def _best(marks: Iterator[tuple[Mark | None, float]]) -> list[tuple[Mark | None,
 
 def _separators(text: str, items: Sequence[str], guess: bool) -> Iterator[tuple[tuple[str, ...], float]]:
     """Those seen between the items. With `guess`, also usual ones that the example does not show."""
-    lines = () if any("\n" in item for item in items) else ("\n",)
+    lines = line_breaks(items)
     yield lines or ("\n\n",), 1.0
     if len(items) == 1:
-        if ")" in text and ")" not in items[0][:-1]:
+        if ")" in text:
             yield (*lines, *AFTER_BRACKETS), 1.01
-        yield from (((*lines, usual), 0.97) for usual in USUAL_SEPARATORS if guess)
+        yield from (((*lines, usual), 0.92) for usual in USUAL_SEPARATORS if guess)
         return
     seen: dict[str, None] = {}
     rest = next(around(text, items[0]), ("", ""))[1]
@@ -134,6 +137,20 @@ def _separators(text: str, items: Sequence[str], guess: bool) -> Iterator[tuple[
     yield (*lines, *plain), 0.9
     if guess:
         yield (*lines, *dict.fromkeys((*plain, ",", " and "))), 1.01 if " and " in seen else 0.88
+
+
+def item_reading(blank: Rule, cut: Cut) -> Rule:
+    """An item with a remark in brackets may be followed, on other pages, by more of them in its node."""
+    if not cut.before or cut.before.text != "(":
+        return blank._replace(cut=cut)
+    separators = blank.separators + AFTER_BRACKETS
+    return blank._replace(cut=Cut(cut.after), separators=separators, item_cut=Cut(None, cut.before))
+
+
+def line_breaks(items: Sequence[str]) -> tuple[str, ...]:
+    """Line breaks and bullets part items, unless the items are long enough to hold their own."""
+    is_prose = any(len(item) > PROSE / 2 for item in items)
+    return () if is_prose else tuple(mark for mark in BREAKS if not any(mark in item for item in items))
 
 
 def clinging(items: Sequence[str]) -> str:

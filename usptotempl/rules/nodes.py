@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from usptotempl.page import Element
 from usptotempl.rules.text import has_word
 
-UNSEEN = frozenset({"script", "style", "template"})
+UNSEEN = frozenset({"annotation", "script", "style", "template"})
 BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table title tr

@@ -15,9 +15,10 @@ from usptotempl.rules.rule import Rule
 from usptotempl.rules.spots import LONGEST_SLACK, Spot, Transcript
 from usptotempl.rules.steps import Finder, Route
 from usptotempl.rules.targets import Target, Targets
-from usptotempl.rules.text import kind_of, kinship, label_words, squeeze_all
+from usptotempl.rules.text import kind_of, kinship, label_words, squeeze, squeeze_all
 
 LONG_TEXT = 120  # a value this long is prose, which on other pages may run to more paragraphs
+MOST_STARTS = 5  # a route that leads to more nodes than this leads to no list or section
 MOST_WAYS = 3  # of one sort, to one node
 
 
@@ -55,7 +56,7 @@ class Proposer:
             if whole.end - whole.start + whole.slack <= sum(len(item) + LONGEST_SLACK for item in items):
                 for target in self._targets.holding(whole, wide=True):
                     readings = marks.splits(text_of(target.nodes()), items, self._judge, guess=guess)
-                    yield from self._offer(whole, target._replace(trust=0.9 * target.trust), readings, items)
+                    yield from self._offer(whole, target._replace(trust=0.85 * target.trust), readings, items)
 
     def _item_readings(
         self, target: Target, row: Sequence[Spot], items: Sequence[str]
@@ -67,12 +68,15 @@ class Proposer:
         extras = self._targets.unwanted([child for node in nodes for child in children(node)], row)
         readings = []
         for without in dict.fromkeys([(), extras]):
-            blank = Rule((), without=without, strip=marks.clinging(items))
+            blank = Rule(
+                (), without=without, separators=marks.line_breaks(items), strip=marks.clinging(items)
+            )
             texts = [text_of([node], blank.leaves_out) for node in nodes]
-            holder = next((text for text in blank.refine(texts) if wanted[0] in squeeze_all(text)[0]), "")
+            holder = next((text for text in texts if wanted[0] in squeeze(text)), "").strip(blank.strip)
             for cut, trust in marks.cuts(holder, items[0], self._judge):
-                if squeeze_all(list(blank._replace(cut=cut).refine(texts))) == wanted:
-                    readings.append((blank._replace(cut=cut), trust))
+                reading = marks.item_reading(blank, cut)
+                if squeeze_all(list(reading.refine(texts))) == wanted:
+                    readings.append((reading, trust))
         return readings
 
     def _offer(
@@ -87,10 +91,14 @@ class Proposer:
         place, kind = self._transcript.nodes[spot.first], kind_of(values)
         prior = target.trust * _prominence(place)
         for way, (reading, trust) in product(self._known_ways[key], readings):
+            if target.rest and len(self._finder.find(way.route)) > MOST_STARTS:
+                continue
             rule = reading._replace(steps=way.route + target.rest, join=target.join)
             if (words := reading.cut.words) and not any(step.position for step in way.route):
                 way = Way(way.route, "label", 0.99 ** len(way.route), " ".join(words))
-            weight = prior * trust * way.trust * (1 + 0.3 * kinship(self._name, way.says))
+            elif way.basis == "name" and target.rest and target.rest[0].axis == "next":
+                way = Way(way.route, "path", 0.8 * way.trust)  # the name is a neighbour's
+            weight = prior * trust * way.trust * (1 + 0.5 * kinship(self._name, way.says))
             if way.basis == "position" and kind:
                 yield Proposal(rule._replace(kind=kind, weight=weight), way.basis, place, way.says)
                 weight *= 0.8

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 from usptotempl.rules.nodes import Node, Text, below, following, lineage, preceding
@@ -70,8 +70,17 @@ def pinned(step: Step, start: Node, goal: Node) -> Step:
 
 def down(line: Sequence[Node], *, pin: bool, classes: bool = True) -> Route:
     """Steps from the first node of a lineage to its last."""
-    steps = [Step("child", plain(node) if classes else bare(node)) for node in line[1:]]
+    steps = [
+        Step("child", plain(node) if classes else bare(node), outside_brackets=_has_remark(holder, node))
+        for holder, node in pairwise(line)
+    ]
     return tuple(map(pinned, steps, line, line[1:])) if pin else tuple(steps)
+
+
+def _has_remark(holder: Node, node: Node) -> bool:
+    """Whether brackets follow the node. What they hold is then never taken for it, however like it looks."""
+    opens = not isinstance(node, Text) and (node.tail or "").lstrip().startswith("(")
+    return opens and node in Step("child", outside_brackets=True).take(holder)
 
 
 def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
@@ -81,7 +90,7 @@ def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
         anchor, rest = Step("descendant", match), line[depth:]
         says = " ".join(value for _, value in match.attributes)
         routes = [(anchor, *down(rest, pin=False)), (anchor, *pins[depth:])]
-        if len(rest) > 2 and not isinstance(node, Text):
+        if len(rest) > 2 and not isinstance(node, Text) and not pins[-1].outside_brackets:
             routes.append((anchor, Step("descendant", plain(node))))
         for route in dict.fromkeys(routes):
             found = finder.find(route)

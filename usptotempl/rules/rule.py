@@ -56,8 +56,11 @@ class Rule(NamedTuple):
 class Field(NamedTuple):
     rules: tuple[Rule, ...] = ()  # the heaviest first
     is_list: bool = False
+    parts: tuple[Field, ...] = ()  # in place of rules, for a list whose items have nothing in common
 
     def read(self, finder: Finder) -> Value:
+        if self.parts:
+            return [item for part in self.parts if isinstance(item := part.read(finder), str)]
         votes: dict[tuple[str, ...], float] = {}
         values: dict[tuple[str, ...], list[str]] = {}
         uncast = sum(rule.weight for rule in self.rules)

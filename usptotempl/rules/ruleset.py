@@ -32,7 +32,11 @@ class Rules(NamedTuple):
 
     def xpaths(self) -> dict[str, str]:
         """The leading rule of each field that has one, for display."""
-        return {name: to_xpath(field.rules[0]) for name, field in self.fields.items() if field.rules}
+        leaders = {
+            name: [part.rules[0] for part in field.parts or [field] if part.rules]
+            for name, field in self.fields.items()
+        }
+        return {name: " | ".join(map(to_xpath, rules)) for name, rules in leaders.items() if rules}
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": KIND, "version": VERSION, **saved.encode(self)}

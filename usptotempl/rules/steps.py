@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from usptotempl.page import Element
 from usptotempl.rules import nodes
 from usptotempl.rules.nodes import Node, Text
-from usptotempl.rules.text import label_words
+from usptotempl.rules.text import label_words, without_remarks
 
 ANY = "*"
 TEXT = "#text"
@@ -24,6 +24,7 @@ class Match(NamedTuple):
     tag: str = ANY
     attributes: tuple[tuple[str, str], ...] = ()
     label: str = ""
+    any_remark: bool = False  # the label may have a remark in brackets
 
     def fits(self, node: Node) -> bool:
         if isinstance(node, Text):
@@ -36,21 +37,24 @@ class Match(NamedTuple):
                 found = node.get(name)
                 if found != wanted and not (found and _extends(name, found, wanted)):
                     return False
-        return not self.label or _opens_with(node, self.label)
+        return not self.label or self._opens(node)
+
+    def _opens(self, node: Node) -> bool:
+        """Whether the label is the node's first text."""
+        text = (node.text or "").strip()
+        if not text and not isinstance(node, Text) and len(node):
+            text = next(filter(None, (str(part).strip() for part in node.itertext())), "")
+        words = label_words(self.label)
+        # Most texts are turned away by the first two tests, which are cheap.
+        if len(text) > 2 * LONGEST_LABEL or (words and words[0][:-1] not in text.lower()):
+            return False
+        return label_words(without_remarks(text) if self.any_remark else text) == words
 
 
 def _extends(name: str, found: str, wanted: str) -> bool:
     if name == "class":
         return wanted.partition(" ")[0] in found and set(found.split()).issuperset(wanted.split())
     return name == "href" and found.startswith(wanted)
-
-
-def _opens_with(node: Node, label: str) -> bool:
-    """Whether the label is the node's first text."""
-    text = (node.text or "").strip()
-    if not text and not isinstance(node, Text) and len(node):
-        text = next(filter(None, (str(part).strip() for part in node.itertext())), "")
-    return 0 < len(text) <= 2 * LONGEST_LABEL and label_words(text) == label_words(label)
 
 
 class Step(NamedTuple):

@@ -15,6 +15,7 @@ from usptotempl.rules.nodes import (
     following,
     has_text,
     is_alone,
+    lineage,
     onward,
     preceding,
     text_of,
@@ -76,22 +77,24 @@ class Targets:
         for level in [depth] if len(row) > 1 else range(depth - 1, max(depth - 5, 1), -1):
             if level < min(len(first), len(last)):
                 for end in range(len(first), max(level, len(first) - 3), -1):
-                    yield from self._repeated(first[level - 1 : end], last[level])
+                    # The item's own element is the likeliest to hold one item and no more.
+                    trust = 0.85 ** sum(not isinstance(node, Text) for node in first[end:])
+                    for target in self._repeated(first[level - 1 : end], last[level]):
+                        yield target._replace(trust=target.trust * trust)
 
     def _repeated(self, line: Sequence[Node], last: Node) -> Iterator[Target]:
         """`line` leads from the list to its first item, and `last` is the sibling that holds its last."""
-        holder, trust = line[0], 0.85 if isinstance(line[-1], Text) else 1.0
-        has_brackets = any(isinstance(node, Text) and "(" in node.text for node in children(holder))
+        trust = 0.85 if isinstance(line[-1], Text) else 1.0
         variants = (
             (*down(line[:2], pin=False, classes=classes), *down(line[1:], pin=True, classes=classes))
             for classes in (True, False)
         )
         for each, *within in dict.fromkeys(variants):
-            if has_brackets:
-                yield Target(holder, trust * 1.02, (each._replace(outside_brackets=True), *within))
-            yield Target(holder, trust, (each, *within))
+            trust *= 0.97 ** (len(within) + 3 * sum(bool(step.position) for step in within))
+            yield Target(line[0], trust, (each, *within))
             for run in self._runs(line[1], last, each.match):
-                yield run._replace(trust=run.trust * trust, rest=(*run.rest, *within))
+                step = run.rest[0]._replace(outside_brackets=each.outside_brackets)
+                yield Target(run.node, trust * run.trust, (step, *within))
             trust *= 0.97
 
     def _runs(
@@ -108,6 +111,9 @@ class Targets:
             for ending, trust in self._endings(last, passed, until):
                 step = Step("onward" if anchor == first else "next", each or Match(), until=ending)
                 yield Target(anchor, trust * (0.9 if anchor == first else 1.01), (step,), join=not each)
+                if head == anchor == first and not short:  # the run opens its parent
+                    step = step._replace(axis="child")
+                    yield Target(lineage(first)[-2], trust * 0.97, (step,), join=not each)
 
     def _endings(
         self, last: Node, passed: list[Node], until: tuple[Match, ...]
@@ -123,7 +129,6 @@ class Targets:
         opening = self.transcript.nodes[self.transcript.numbers(after[-1:])[0]]
         if self.wording.label(opening, ""):
             yield (*until, bare(after[-1])._replace(label=text_of([opening]))), 0.95
-        yield until, 0.9  # what follows may be cut off as text
 
     def unwanted(self, nodes: Sequence[Node], spots: Sequence[Spot]) -> tuple[Match, ...]:
         """Describes the largest elements among these nodes that hold text, but none of the spots' text."""

@@ -36,6 +36,10 @@ def squeeze_all(value: Value) -> tuple[str, ...]:
     return tuple(map(squeeze, [value] if isinstance(value, str) else value or ()))
 
 
+def without_remarks(label: str) -> str:
+    return re.sub(r" ?\([^()]*\)", "", label)
+
+
 def has_word(text: str) -> bool:
     return _WORD.search(text) is not None
 
@@ -122,4 +126,7 @@ def likeness(one: str, other: str) -> float:
     """How much two texts look like values of one field, from 0 to 1."""
     ours, theirs = _shape(one[:80]), _shape(other[:80])
     shorter, longer = sorted((len(one), len(other)))
-    return 0.6 * len(ours & theirs) / len(ours | theirs) + 0.4 * float((shorter / longer) ** 0.5)
+    shared = len(ours & theirs) / len(ours | theirs)
+    if min(one.count(" "), other.count(" ")) > 4:  # in running text, punctuation comes and goes
+        shared = max(shared, 0.8)
+    return 0.6 * shared + 0.4 * float((shorter / longer) ** 0.5)

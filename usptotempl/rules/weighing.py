@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from usptotempl.rules.aliases import reworded
+from usptotempl.rules.aliases import aliases
 from usptotempl.rules.candidate import Candidate, score
 from usptotempl.rules.nodes import Node
 from usptotempl.rules.proposals import Proposal
@@ -17,7 +17,8 @@ from usptotempl.rules.rule import Field, Rule
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.text import kinship, likeness
 
-MOST_TRIED = 50
+MOST_CHECKED = 30  # on the examples, of one basis and place
+MOST_TRIED = 50  # on the unlabelled pages
 # A label or a name outweighs all the other rules together. Any other leader loses to two that agree.
 FIRM_WEIGHTS = (1.0, 0.4, 0.3, 0.2)
 LOOSE_WEIGHTS = (1.0, 0.6, 0.5, 0.2, 0.1)
@@ -27,7 +28,7 @@ SPARE_WEIGHT = 0.01
 class Daring(NamedTuple):
     """How much may be assumed that no example shows."""
 
-    guess: bool = True  # at the separators of a list, and at other wordings of a label
+    guess: bool = True  # at a list's separators, at a label's other wordings, and between rival positions
     trust_in_positions: float = 1.0
 
 
@@ -58,13 +59,20 @@ class Contest:
             candidate.observe(self.pages, looks, self.is_list)
         score(candidates, len(filled))
         candidates.sort(key=lambda candidate: (len(candidate.wrong), -candidate.score))
+        leader = candidates[0]
+        if leader.basis == "position" and not self.daring.guess:
+            rivals = (c for c in candidates if not c.wrong and c.score > 0.7 * leader.score)
+            if any(map(leader.is_challenged_by, rivals)):
+                return Field((), self.is_list)
         return Field(tuple(self._rules(candidates)), self.is_list)
 
     def _admit(self, batch: Iterable[Proposal], tried: dict[Rule, Candidate]) -> None:
-        for rule, basis, place, says in batch:
+        counts: Counter[object] = Counter()
+        for rule, basis, place, says in sorted(batch, key=lambda proposal: -proposal.rule.weight):
             if basis == "position":
                 rule = rule._replace(weight=rule.weight * self.daring.trust_in_positions)
-            if rule.weight:
+            counts[basis, place] += 1
+            if rule.weight and counts[basis, place] <= MOST_CHECKED:
                 if (key := rule._replace(weight=0)) not in tried:
                     tried[key] = Candidate(rule, basis, says)
                     tried[key].check(self.examples, self.is_list)
@@ -88,7 +96,7 @@ class Contest:
                 settled |= candidate.right
         if leader.basis == "label":
             everywhere = [*(finder for finder, _ in self.examples), *self.pages]
-            spares += list(reworded(leader.rule, everywhere, guess=self.daring.guess))[:3]
+            spares += aliases(self.name, leader.rule, everywhere, guess=self.daring.guess)
         rules = [member.rule._replace(weight=weight) for member, weight in zip(team, weights, strict=False)]
         return rules + [rule._replace(weight=SPARE_WEIGHT / 2**rank) for rank, rule in enumerate(spares)]
 

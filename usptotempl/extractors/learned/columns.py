@@ -48,6 +48,13 @@ def _members(key: str, hint: str, is_list: bool = True, **members: tuple[Spellin
     return (Column(f"{key}.{member}", hint, ways, is_list) for member, ways in members.items())
 
 
+def _codes(key: str, hint: str, read: Callable[[str], list[str]]) -> Column:
+    def listed(patent: Patent) -> list[str | None]:
+        return [" ".join(codes)] if (codes := getattr(patent, key)) else []
+
+    return Column(key, hint, spellings.codes(read), source=listed)
+
+
 def _all_claims(patent: Patent) -> list[str | None]:
     return ["\n".join(claim["text"] for claim in patent.claims)] if patent.claims else []
 
@@ -58,6 +65,7 @@ def _related_serials(patent: Patent) -> list[str | None]:
 
 
 _DATE, _TEXT, _NUMBER = spellings.DATE, spellings.TEXT, spellings.ANY_NUMBER
+_OWNERS = "assignee or assigned to or owner or owned by or belongs to or granted to or proprietor or holder"
 # A key is learned if its first column is. The others are learned where they can be.
 COLUMNS = (
     Column("number", "patent number or number or patent", spellings.NUMBER),
@@ -65,7 +73,7 @@ COLUMNS = (
     Column("issue_date", "issue date or issued or grant date or granted or date of patent", _DATE),
     Column("publication_date", "publication date or published", _DATE),
     *_parties("inventors", "inventor or invented by", people.PERSON),
-    *_parties("assignees", "assignee or assigned to or owner or proprietor or holder", people.PERSON_OR_FIRM),
+    *_parties("assignees", _OWNERS, people.PERSON_OR_FIRM),
     *_parties("applicants", "applicant or applied for by", people.PERSON_OR_FIRM),
     Column("kind", "kind or kind code", spellings.KIND),
     Column("abstract", "abstract", prose.ABSTRACT),
@@ -78,12 +86,10 @@ COLUMNS = (
     Column("primary_examiner", "primary examiner or examiner", people.PERSON),
     Column("assistant_examiner", "assistant examiner or assistant", people.PERSON),
     Column("attorney", "attorney or agent", _TEXT),
-    Column("cpc", "cpc or cooperative", spellings.codes(cpc_codes), True),
-    Column("ipc", "ipc or int cl or international", spellings.codes(ipc_codes), True),
-    Column("uspc", "uspc or us class or national", spellings.codes(uspc_codes), True),
-    Column(
-        "field_of_search", "search", spellings.codes(lambda text: cpc_codes(text) or uspc_codes(text)), True
-    ),
+    _codes("cpc", "cpc or cooperative", cpc_codes),
+    _codes("ipc", "ipc or int cl or international", ipc_codes),
+    _codes("uspc", "uspc or us class or national", uspc_codes),
+    _codes("field_of_search", "search", lambda text: cpc_codes(text) + uspc_codes(text)),
     Column("other_references", "other references or literature", _TEXT, True),
     Column("related_applications", "related", prose.CONTINUITY, source=_related_serials),
     *_members("us_citations", "cited or references", number=_NUMBER, date=_DATE, name=_TEXT),

@@ -48,6 +48,7 @@ class LearnedExtractor(NamedTuple):
     spellings: dict[str, str]  # how each of them is spelt
     lacking: tuple[str, ...]  # keys that the teachers' pages hold and the rules miss
     end_tag: bool  # whole pages close their `html` element
+    mends: bool  # a `<` that opens no known tag is text
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -58,7 +59,7 @@ class LearnedExtractor(NamedTuple):
     def __call__(self, page: Page) -> Patent:
         try:
             is_cut_off = self.end_tag and not has_end_tag(page)
-            found = self._find(mended(page), is_cut_off)
+            found = self._find(mended(page) if self.mends else page, is_cut_off)
         except PageRefused as refusal:
             raise NotAPatentPage(str(refusal)) from refusal
         numbers = read_all(self._spelling("number"), found.pop("number", []))
@@ -104,7 +105,6 @@ class LearnedExtractor(NamedTuple):
     def _warnings(self, patent: Patent) -> list[str]:
         fields, date = self.fields, date_key(patent)
         expected = [key for key in ("filing_date", "claims", "description") if key in fields]
-        expected = expected[: -1 if patent.type == "design" and "description" in fields else None]
         warnings = [warning for warning in review(patent) if not warning.startswith(PARTIAL)]
         if missing := [key for key in ("title", date, "inventors", *expected) if not getattr(patent, key)]:
             warnings.append(f"{PARTIAL}found no {', '.join(missing)}")

@@ -6,7 +6,7 @@ import re
 from functools import partial
 
 from usptotempl.extractors.cells import BOLD, END_BOLD, Cell
-from usptotempl.extractors.learned.spellings import Spelling, find_text, one_line, search
+from usptotempl.extractors.learned.spellings import Spelling, find_text, search
 from usptotempl.extractors.parties import from_list
 from usptotempl.page import Page
 from usptotempl.record import Party
@@ -15,8 +15,9 @@ _SUFFIX = r"(?i:[JS]r\.?|II|III|IV|deceased)"
 _FIRM = r"(?i:\b(?:inc|ltd|llc|co|corp|corporation|company|limited|gmbh|ag|plc|s\.a|n\.v|l\.p)\b\.?)"
 # What shows that a rule took too much or too little: a place, a cut list, half a bracket, a stray ending.
 _NOT_A_NAME = re.compile(
-    rf", [A-Z]{{2}}[)\]]|\bet al\b|^[^(]*\)|\([^)]*$|^(?:{_SUFFIX}|{_FIRM}|N/A|None|\W*)$|{_FIRM}.*;|.{{250}}"
+    rf", [A-Z]{{2}}[)\]]|\bet al\b|^[^(]*\)|\([^)]*$|^(?:{_SUFFIX}|{_FIRM}|N/A|None|\W*)$|.{{250}}"
 )
+_SEVERAL = re.compile(rf"\n| [/·] |;.*;|;.*{_FIRM}|{_FIRM}(?:.*;|(?:,| and) (?!{_FIRM}).*{_FIRM})")
 _JOINED = re.compile(r" and | & |[|·•/]")
 _ORDERS = {"surname; given": "{surname}; {given}", "surname, given": "{surname}, {given}"}
 _ORDERS["given surname"] = "{given} {surname}"
@@ -28,8 +29,7 @@ def _find_name(order: str, page: Page, name: str) -> str | None:
 
 
 def _read_name(text: str) -> str | None:
-    name = one_line(text)
-    return None if _NOT_A_NAME.search(name) or name.count(";") > 1 else name
+    return None if _NOT_A_NAME.search(text) or _SEVERAL.search(text) else text
 
 
 def _read_person(order: str, text: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from usptotempl.extractors.dates import iso_date
@@ -12,7 +13,7 @@ from usptotempl.extractors.numbers import application_number, patent_number
 from usptotempl.page import Page
 from usptotempl.rules.nodes import text_of
 from usptotempl.rules.spots import Transcript
-from usptotempl.rules.text import squeeze
+from usptotempl.rules.text import has_word, squeeze
 
 
 class Spelling(NamedTuple):
@@ -45,7 +46,9 @@ def _matching(pattern: str) -> Callable[[str], str | None]:
     return lambda text: text if re.fullmatch(pattern, text) else None
 
 
-TEXT = (Spelling("text", find_text, lambda text: one_line(text) if len(text) < 2000 else None),)
+TEXT = (
+    Spelling("text", find_text, lambda text: one_line(text) if has_word(text) and len(text) < 2000 else None),
+)
 DIGITS = (Spelling("digits", lambda page, value: search(page, re.escape(value)), _matching(r"\d+")),)
 COUNTRY = (Spelling("code", lambda page, value: search(page, re.escape(value)), _matching("[A-Z]{2}")),)
 
@@ -90,17 +93,31 @@ APPLICATION = (Spelling("series", _find_application, application_number),)
 
 
 def codes(read_all: Callable[[str], list[str]]) -> tuple[Spelling, ...]:
-    """Classification codes, which pages pad with spaces and zeros."""
+    """A list of classification codes, read as one text, since pages mark up some codes and not others."""
 
-    def find(page: Page, code: str) -> str | None:
-        parts = re.findall(r"[A-Z]\d\d[A-Z]|\d+|.", code)
-        return search(page, r"\s?0*".join(map(re.escape, parts)))
+    def read(text: str) -> list[str] | None:
+        return read_all(re.sub("[|·•]", ";", text)) or None
 
-    return (Spelling("code", find, lambda text: found[0] if len(found := read_all(text)) == 1 else None),)
+    def find(page: Page, listed: str) -> str | None:
+        """From one of the codes to the end of the first line that completes them."""
+        wanted, text = set(listed.split()), page.derive(visible_text)
+        # Pages pad codes with spaces and zeros.
+        patterns = (
+            r"\s?0*".join(map(re.escape, re.findall(r"[A-Z]\d\d[A-Z]|\d+|.", code))) for code in wanted
+        )
+        for first in re.finditer(rf"(?m)(?<![^\W_])(?:{'|'.join(patterns)}).*(?=((?:\n+.+){{0,60}}))", text):
+            for printed in accumulate([first[0], *re.findall(r"\n+.+", first[1])]):
+                if (found := set(read(printed) or ())) == wanted:
+                    return printed
+                if not found < wanted:
+                    break
+        return None
+
+    return (Spelling("codes", find, read),)
 
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_WEEKDAY = r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,?|(?:mon|tue|wed|thu|fri|sat|sun),) "
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = re.compile(
     rf"""(?<!\d)(?:{_WEEKDAY.replace(" ", "[ ]")})?

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from usptotempl.extractors.learned.columns import BY_KEY, BY_NAME, COLUMNS, Column
@@ -54,34 +54,37 @@ def teach(lessons: Sequence[tuple[Page, Patent]], pages: Sequence[Page]) -> Lear
 
     Each lesson is a page and its true record. `pages` are more of the layout, without records.
     """
-    teachers = list({teacher.patent.number: teacher for teacher in _readable(lessons)}.values())
+    teachers = list(
+        {patent.number: Teacher(page, patent) for page, patent in lessons if _parses(page)}.values()
+    )
     if len(teachers) < 2:
         return None
-    others = [mended(page) for page in sample(pages, besides=[page for page, _ in lessons])]
+    others = sample(pages, besides=[page for page, _ in lessons])
+    # What looks like a stray `<` on most pages is an odd tag of the template's own.
+    mends = 2 * sum(mended(page).text.count("<") < page.text.count("<") for page, _ in teachers) < len(
+        teachers
+    )
+    if mends:
+        teachers = [Teacher(mended(page), patent) for page, patent in teachers]
     learner = Learner([(teacher.page, _data(teacher.patent)) for teacher in teachers], others)
     passed: dict[str, Passed] = {}
     for key, columns in BY_KEY.items():
-        learned = _learn_key(columns, teachers, learner)
+        passed |= (learned := _learn_key(columns, teachers, learner))
         if not learned and key in REQUIRED:
             return None
-        passed |= learned
-    extractor = _extractor(passed, teachers, learner)
     # The columns were checked one by one. What counts is the record that they make together.
-    wrong = _wrong_keys(extractor, teachers)
-    extractor = _extractor(
-        {n: p for n, p in passed.items() if n.split(".")[0] not in wrong}, teachers, learner
-    )
-    return extractor if {*REQUIRED} <= {*extractor.fields} and {*DATE_KEYS} & {*extractor.fields} else None
+    wrong = _wrong_keys(_extractor(passed, teachers, learner), teachers)
+    passed = {name: result for name, result in passed.items() if BY_NAME[name].key not in wrong}
+    if wrong & {*ESSENTIAL} or passed.keys().isdisjoint(DATE_KEYS):
+        return None
+    return _extractor(passed, teachers, learner)._replace(mends=mends)
 
 
-def _readable(lessons: Sequence[tuple[Page, Patent]]) -> Iterator[Teacher]:
-    for page, patent in lessons:
-        try:
-            page = mended(page)
-            page.derive(Transcript)
-        except PageRefused:
-            continue
-        yield Teacher(page, patent)
+def _parses(page: Page) -> bool:
+    try:
+        return page.root is not None
+    except PageRefused:
+        return False
 
 
 def _data(patent: Patent) -> list[str]:
@@ -108,8 +111,10 @@ def _learn_column(
     """A teacher on which the rules fail becomes an example, for as long as enough are left to check on."""
     printed = [teacher.printed(column, spelling) for teacher in teachers]
     if column.name == "claims" and not all(map(_numbers_show, printed, teachers)):
-        return None
-    filled = sorted((at for at, texts in enumerate(printed) if texts), key=lambda at: -len(printed[at] or ()))
+        return None  # a list that the browser numbers is the next column's to learn
+    filled = sorted(
+        (at for at, texts in enumerate(printed) if texts), key=lambda at: _richness(printed[at] or [])
+    )
     examples = filled[: min(FIRST_EXAMPLES, len(filled) // 2)]
     # Where a field is optional, its position is a neighbour's on the pages that lack it.
     is_optional = len(filled) < len(teachers) or column.key not in USUAL
@@ -130,6 +135,11 @@ def _learn_column(
             break
         examples.append(lesson)
     return None
+
+
+def _richness(texts: list[str]) -> tuple[int, int]:
+    """The best examples sort first: those with the most items, then with the most lines."""
+    return -len(texts), -min(texts[0].count("\n"), 3) - (len(texts[0]) > 120)
 
 
 def _numbers_show(printed: list[str] | None, teacher: Teacher) -> bool:
@@ -179,6 +189,7 @@ def _extractor(passed: dict[str, Passed], teachers: Sequence[Teacher], learner: 
         {name: result.spelling.name for name, result in passed.items()},
         tuple(key for key in BY_KEY if key in missed and any(_holds(t, key, learned) for t in teachers)),
         all(has_end_tag(teacher.page) for teacher in teachers),
+        mends=False,
     )
 
 
@@ -214,6 +225,8 @@ def _wrong_keys(extractor: LearnedExtractor, teachers: Sequence[Teacher]) -> set
 def _agrees(key: str, ours: Any, truth: Any) -> bool:
     if key in ("number", "title", *DATE_KEYS, "claims"):
         return bool(_plain(ours) == _plain(truth))
+    if key in ("cpc", "ipc", "uspc", "field_of_search"):
+        return not ours or set(ours) == set(truth)
     if key == "inventors":
         return len(ours) == len(truth)
     if key in ("kind", "filing_date", "application_number", "related_applications"):
