@@ -133,7 +133,10 @@ def serving(answer, tls=None):
 
 @contextmanager
 def rewriting(portal, rewrite):
-    """The portal behind a proxy that passes each reply's body through `rewrite(path, body)`."""
+    """The portal behind a proxy that passes each reply through `rewrite(path, body)`.
+
+    That gives the new body, or a status and a body.
+    """
 
     def answer(request):
         connection = HTTPConnection(portal.url.removeprefix("http://"))
@@ -142,7 +145,8 @@ def rewriting(portal, rewrite):
         headers = {name: value for name, value in reply.getheaders() if name.lower() != "content-length"}
         body = rewrite(request.path, reply.read())
         connection.close()
-        return reply.status, headers, body
+        status, body = body if isinstance(body, tuple) else (reply.status, body)
+        return status, headers, body
 
     with serving(answer) as proxy:
         yield proxy

@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from scrapy import Spider, signals
+from scrapy import signals
 from scrapy.http import HtmlResponse, Response
+from scrapy.spiders import CrawlSpider
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from usptotempl.errors import BadArgument, UserError
@@ -25,16 +26,10 @@ logger = logging.getLogger(__name__)
 
 class TemplateAddon:
     def update_settings(self, settings: BaseSettings) -> None:
-        settings.setdefault_in_component_priority_dict("EXTENSIONS", ClusteringHook, 0)
-        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", RoutingMiddleware, 950)
-
-
-def open_model(settings: BaseSettings, default: Path) -> ModelFile:
-    count = str(settings.get("TEMPLATE_COUNT") or "") or None
-    if count and not (count.isdecimal() and int(count)):
-        raise BadArgument(f"TEMPLATE_COUNT: {count!r} is not a whole number of 1 or more.")
-    path = Path(settings.get("TEMPLATE_MODEL") or default).expanduser()
-    return ModelFile(path, settings.get("TEMPLATE_METHOD"), int(count) if count else None)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", TemplateCloseHook, 0)
+        settings.setdefault_in_component_priority_dict(
+            "SPIDER_MIDDLEWARES", TemplateClassifierMiddleware, 950
+        )
 
 
 def classify(response: Response, page: Page, model_file: ModelFile) -> Match | None:
@@ -46,13 +41,15 @@ def classify(response: Response, page: Page, model_file: ModelFile) -> Match | N
     return match
 
 
-class ClusteringHook:
+class TemplateCloseHook:
     """Clusters the crawl's pages when the spider closes, and saves the model for the next crawl."""
 
     def __init__(self, crawler: Crawler) -> None:
         name = crawler.spider.name if crawler.spider else crawler.spidercls.name
         project = Path(closest_scrapy_cfg()).parent  # the working folder, if there is no scrapy.cfg
-        self.model_file = open_model(crawler.settings, project / ".scrapy" / "templates" / f"{name}.json")
+        self.model_file = ModelFile.from_settings(
+            crawler.settings, project / ".scrapy" / "templates" / f"{name}.json"
+        )
         self.rows: dict[int, Row] = {}
         crawler.signals.connect(self.spider_closed, signals.spider_closed)
 
@@ -78,14 +75,22 @@ class ClusteringHook:
             logger.info("Template %s: %d pages, such as %s", template.id, template.size, template.typical)
 
 
-class RoutingMiddleware:
+class TemplateClassifierMiddleware:
     """Classifies each HTML response, applies learned rules, and picks the template's callback."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        hook = crawler.get_extension(ClusteringHook)
+        hook = crawler.get_extension(TemplateCloseHook)
         assert hook
-        self.hook = hook
+        assert crawler.spider
+        self.hook, self.spider = hook, crawler.spider
+        names: dict[str, str] = getattr(self.spider, "template_callbacks", {})
+        if unknown := [name for name in names.values() if not hasattr(self.spider, name)]:
+            raise BadArgument(f"template_callbacks: the spider has no method {unknown[0]!r}.")
+        if names and isinstance(self.spider, CrawlSpider):
+            logger.warning(
+                "template_callbacks does not apply to requests made by rules. Use template_match there."
+            )
+        self.callbacks = {template: getattr(self.spider, name) for template, name in names.items()}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -99,11 +104,10 @@ class RoutingMiddleware:
                 self.hook.record(page)
                 match, taught = found, self.hook.model_file.taught_fields(page, found)
         response.meta.update(template_match=match, template_fields=taught[1] if taught else None)
-        assert self.crawler.spider
-        self._choose_callback(response, match, self.crawler.spider)
-
-    def _choose_callback(self, response: Response, match: Match, spider: Spider) -> None:
-        """A request that names a callback of its own keeps it."""
-        callback = getattr(spider, "template_callbacks", {}).get(match.template)
-        if callback and response.request and response.request.callback in (None, spider.parse):
-            response.request.callback = getattr(spider, callback)
+        # A request that names a callback of its own keeps it.
+        if (
+            match.template in self.callbacks
+            and response.request
+            and response.request.callback in (None, self.spider.parse)
+        ):
+            response.request.callback = self.callbacks[match.template]

@@ -31,8 +31,7 @@ class CloseHook(RunComponent):
         if not spider.finished and not spider.stopping():
             run.fail(UserError(f"The crawl was closed early ({reason}). Run the same command to go on."))
         run.close()
-        folder = run.folder if run.feeds_written else None
-        spider.say(*closing_lines(run.summary, spider.origin, run.model_file.model, folder))
+        spider.say(*closing_lines(run.summary, spider.origin, run.model_file.model, run.files))
         if spider.settings["LOG_FILE"]:
             log_summary(run.summary)
 

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Request, Response
 
 from usptotempl.spiders.uspto import UsptoSpider
+
+GRACE_SECONDS = 2  # that a run which is stopping gives to a download
 
 
 class SigningHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         assert isinstance(crawler.spider, UsptoSpider)
-        self.connection = crawler.spider.connection
+        self.spider, self.connection = crawler.spider, crawler.spider.connection
 
     async def download_request(self, request: Request) -> Response:
         signed = self.connection.source.sign(request) if "kind" in request.meta else request
-        response = await super().download_request(signed)
+        download = asyncio.ensure_future(super().download_request(signed))
+        while not (await asyncio.wait([download], timeout=GRACE_SECONDS))[0]:
+            if self.spider.stopping():
+                download.cancel()
+                raise IgnoreRequest("the run stopped")
+        response = download.result()
         if location := response.headers.get("Location"):
             response.headers["Location"] = self.connection.without_secrets(location)
         return response if signed.url == request.url else response.replace(url=request.url)

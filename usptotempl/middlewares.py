@@ -50,7 +50,7 @@ class StoreMiddleware(RunMiddleware):
             page = meta["page"] = Page(response.body, response.url, timestamp(), content_type or None)
             with self.guarded():
                 meta["page_id"], _ = self.run.store.put(
-                    self.run.summary.source, meta["entry"].name, meta["format"], page
+                    self.run.origin, meta["entry"].name, meta["format"], page
                 )
             meta["entry"].fetched = True
         return response

@@ -31,6 +31,7 @@ DOWNLOAD_WARNSIZE = 0
 URLLENGTH_LIMIT = 0  # a PatFT link repeats the query three times
 RETRY_TIMES = 4  # default 2
 RETRY_HTTP_CODES = [408, 500, 502, 503, 504, 522, 524]  # not 429, which ServiceMiddleware waits out
+RETRY_PRIORITY_ADJUST = 1  # default -1; a retry goes first, so that an outage shows soon
 RETRY_GIVE_UP_LOG_LEVEL = "INFO"  # the summary reports what is missing in the end
 METAREFRESH_ENABLED = False  # the PatFT source follows its one refresh itself
 SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
@@ -49,6 +50,7 @@ DOWNLOADER_MIDDLEWARES = {
 SPIDER_MIDDLEWARES = {
     "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,  # the spider accounts for every status
     "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,  # takes a retry for a mistake
     "usptotempl.middlewares.ClassifierMiddleware": 950,
 }
 ITEM_PIPELINES = {

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+NO_SUCH_NUMBER = "does not exist"  # starts the reason for a number that was asked for in vain
+
 
 class Missing(TypedDict):
     number: str  # for a saved file that gave no number, the file's name
@@ -47,3 +49,11 @@ class Summary:
     repairs: list[Repair] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)  # since the last run, in words
     warnings: list[str] = field(default_factory=list)
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "page"), counted(8190, "page")
+    ('1 page', '8,190 pages')
+    """
+    return f"{count:,} {noun}{'s' * (count != 1)}"

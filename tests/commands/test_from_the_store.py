@@ -27,9 +27,9 @@ def test_export_everything_one_run_or_a_range(crawled):
     everything = crawled("export", folder="export")
     assert (everything.status, content(everything.records)) == (0, content(crawled.first + crawled.second))
     assert content(crawled("export", "--run", "first", folder="export").records) == content(crawled.first)
-    assert content(crawled("export", "--date", "1979-07-05..", folder="export").records) == content(
-        crawled.second
-    )
+    later = crawled("export", "--date", "1979-07-05..1979-07-17", folder="export")
+    assert (content(later.records), later.summary["limited"]) == (content(crawled.second), True)
+    assert "No crawl took every patent of 1 of these 2 issue dates" in later.text
     unknown = crawled("export", "--run", "third")
     assert (unknown.status, "first, second" in unknown.text) == (2, True)
 
@@ -73,7 +73,10 @@ def test_help_leads_with_our_commands_and_each_has_an_example(cli):
         COMMANDS
     )
     for name in COMMANDS:
-        assert f"Example: scrapy {name}" in import_module(f"usptotempl.commands.{name}").Command().long_desc()
+        assert (
+            f"Example: usptotempl {name}"
+            in import_module(f"usptotempl.commands.{name}").Command().long_desc()
+        )
     assert all(
         f"-a {name}=" in cli_help
         for cli_help in [cli("crawl", "-h").text]

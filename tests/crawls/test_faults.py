@@ -1,5 +1,6 @@
 """The service misbehaves. No patent is lost, and no failure passes for a success."""
 
+import re
 import socket
 import sqlite3
 import ssl
@@ -15,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.cli import rewriting, serving
 from usptotempl.demo import Bucket, Failure, Faults
-from usptotempl.store.database import Store
+from usptotempl.store.store import Store
 
 HARMS = ("500", "503", "hang", "drop", "cut", "cut-quietly", "error-in-200", "other-patent", "empty")
 IMPATIENT = ("-s", "DOWNLOAD_TIMEOUT=1.5", "-s", "RETRY_TIMES=2")
@@ -197,3 +198,37 @@ def test_pages_past_the_limits_are_refused_by_name(cli, small_portal):
     assert (result.status, len(result.records)) == (3, 38)
     assert "nests deeper" in result.missing[deep]
     assert "50 MB" in result.missing[large]
+
+
+def test_an_outage_is_not_ground_through(cli, small_portal):
+    small_portal.faults = Faults(failures=[Failure("503"), Failure("drop", on="document")])
+    result = cli.crawl(small_portal.url, "-s", "RETRY_TIMES=1")
+    assert (result.status, len(result.missing)) == (3, 40)
+    assert max(small_portal.requests["page"], small_portal.requests["document"]) < 40  # of 80 tries each
+    assert small_portal.requests["session"] == 2  # in case the first had expired
+
+    small_portal.faults = Faults(failures=[Failure("503")])
+    assert_whole(cli.crawl(small_portal.url, "-s", "RETRY_TIMES=1"), small_portal)
+    small_portal.faults = Faults()  # a passing fault does not leave the JSON documents standing in for good
+    assert {record["extractor"] for record in cli.crawl(small_portal.url).records} == {"ppubs"}
+
+
+@pytest.mark.parametrize(("forbidden", "status"), [("4159541", 3), ("/patents/", 1)])
+def test_one_forbidden_patent_is_missing_and_many_are_a_refusal(cli, small_portal, forbidden, status):
+    with rewriting(
+        small_portal, lambda path, body: (403, b"forbidden") if forbidden in path else body
+    ) as proxy:
+        result = cli.crawl(proxy.url)
+    assert (result.status, len(result.records)) == (status, 39 if status == 3 else 0)
+    assert ("refused a fresh session" in result.text) == (status == 1)
+    assert small_portal.requests["session"] <= 3
+
+
+@pytest.mark.parametrize(("dates", "status"), [("1979-07-03", 2), ("1979-07-03..1979-07-31", 1)])
+def test_dates_with_no_grants_at_all_are_no_success(cli, small_portal, dates, status):
+    def count_nothing(path, body):
+        return re.sub(rb'"numResults": ?\d+', b'"numResults":0', body)
+
+    with rewriting(small_portal, count_nothing) as proxy:
+        result = cli.crawl(proxy.url, date=dates)
+    assert (result.status, "lists no grants" in result.text) == (status, True)

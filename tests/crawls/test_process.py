@@ -132,3 +132,16 @@ def test_an_extractors_crash_costs_one_page_which_is_kept(cli, small_portal):
         assert store.execute("SELECT state FROM pages WHERE asked_for = ?", [victim]).fetchall() == [
             ("rejected",)
         ]
+
+
+def test_a_hanging_download_does_not_hold_up_an_interrupt_and_a_kill_shows_in_an_export(cli, small_portal):
+    small_portal.faults = Faults(failures=[Failure("hang", numbers=small_portal.week[-1:])], hang_seconds=600)
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        asked = small_portal.requests["page"]
+        process = cli.start(*cli.crawl_command(small_portal.url, "-s", "DOWNLOAD_TIMEOUT=600"))
+        while small_portal.requests["page"] < max(40, asked + 1) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(stop)
+        assert cli.finish(process).status == (1 if stop == signal.SIGINT else -9)
+        exported = cli("export", folder="export")
+        assert (exported.status, exported.summary["complete"]) == (3, False)

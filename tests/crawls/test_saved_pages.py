@@ -1,5 +1,6 @@
 """The spider `pages`, on invented patents saved as people save them."""
 
+import gzip
 import io
 import os
 import re
@@ -40,6 +41,8 @@ def test_each_file_ends_as_extracted_duplicate_skipped_or_failed(cli):
         "shop.html": ("<html><title>A shop</title><p>No patent</p></html>", "skipped"),
         "new layout.html": (f"<html><title>US-{D}-A</title><p>Unheard of</p></html>", "failed"),
         "nested.html": (PAGES[D].replace("</body>", "<div>" * 3000), "failed"),
+        "page.gz": (gzip.compress(PAGES[D].encode()), "failed"),
+        "notes.gz": (gzip.compress(b"notes"), "skipped"),
         "broken.zip": (b"PK\x03\x04 and no more", "failed"),
     }
     folder = save(cli.folder / "saved", {name: data for name, (data, _) in files.items()})

@@ -16,17 +16,16 @@ NO_LISTENERS = ("-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0
 
 
 def write_the_manuals_project(folder):
-    files = re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
-    assert [name for name, _ in files] == ["settings.py", "shop_spider.py"]
+    files = re.findall(r"```\w+\n# (\S+)\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
+    assert [name for name, _ in files] == ["scrapy.cfg", "settings.py", "shop_spider.py"]
     for name, text in files:
         (folder / name).write_text(text)
 
 
 def crawl(folder, url):
     command = [sys.executable, "-m", "scrapy", "crawl", "shop", "-a", f"start_url={url}", "-O", "items.jsonl"]
-    environment = ENVIRONMENT | {"SCRAPY_SETTINGS_MODULE": "settings"}
     done = subprocess.run(
-        [*command, "-L", "INFO", *NO_LISTENERS], cwd=folder, env=environment, capture_output=True, text=True
+        [*command, "-L", "INFO", *NO_LISTENERS], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True
     )
     assert "ERROR" not in done.stderr, done.stderr
     return read_jsonl(folder / "items.jsonl")

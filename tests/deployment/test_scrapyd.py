@@ -61,6 +61,7 @@ def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_po
 
     again = cli(*schedule)
     assert (again.status, "Scheduling 2 of 5 dates" in again.text) == (0, True), again.text
+    assert "Leaving 1200 requests a minute" in again.text
     assert len(survivor.jobs("finished")) == 5
     assert "Scheduling 0 of 5 dates" in cli(*schedule).text
 

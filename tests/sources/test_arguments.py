@@ -57,7 +57,11 @@ def test_a_range_stops_at_the_latest_issue_and_keeps_its_name():
     for text in ("2020-01-01..", "2020-01-01..2999-01-01"):
         last = issue_dates(text).last
         assert (last.weekday(), date.today() - last < timedelta(days=7)) == (1, True)
-    assert Selection.parse({"date": "2020-01-01.."}).run_name == "2020-01-01_to_latest"
+    weekly = Selection.parse({"date": "2020-01-01.."})
+    assert (weekly.run_name, str(weekly)) == (
+        "2020-01-01_to_latest",
+        "patents issued from Wednesday 1 January 2020 on",
+    )
 
 
 @given(st.dates(date(1976, 1, 1), date(2030, 1, 1)), st.integers(14, 4000))

@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from usptotempl import Patent
 from usptotempl.errors import UnreadableFile
 from usptotempl.page import Page
-from usptotempl.store.database import FORMAT_VERSION, Store
+from usptotempl.store.database import FORMAT_VERSION
+from usptotempl.store.store import Origin, Store
+
+PPUBS = Origin("ppubs", "127.0.0.1")
 
 
 @pytest.fixture(scope="module")
@@ -19,17 +22,18 @@ def store(tmp_path_factory):
 
 @given(st.binary(), st.text())
 def test_any_bytes_come_back_and_are_stored_once(store, body, name):
-    page_id, _ = store.put("ppubs", name, "html", Page(body, "url"))
-    assert store.put("ppubs", name, "html", Page(body)) == (page_id, False)
+    page_id, _ = store.put(PPUBS, name, "html", Page(body, "url"))
+    assert store.put(PPUBS, name, "html", Page(body)) == (page_id, False)
     assert (store.page(page_id).body, store.page(page_id).url) == (body, "url")
 
 
 def test_a_bad_copy_never_displaces_an_accepted_one(store):
-    good, _ = store.put("ppubs", "4159541", "html", Page(b"good"))
-    assert store.find("ppubs", "4159541", "html", "accepted") is None
+    good, _ = store.put(PPUBS, "4159541", "html", Page(b"good"))
+    assert store.find(PPUBS, "4159541", "html", "accepted") is None
     store.accept(good, Patent(number="4159541", title="A sample"))
-    store.reject(store.put("ppubs", "4159541", "html", Page(b"bad"))[0], "an error page")
-    assert store.find("ppubs", "4159541", "html", "accepted") == good
+    store.reject(store.put(PPUBS, "4159541", "html", Page(b"bad"))[0], "an error page")
+    assert store.find(PPUBS, "4159541", "html", "accepted") == good
+    assert store.find(Origin("ppubs", "ppubs.uspto.gov"), "4159541", "html", "accepted") is None
     assert [holding.page for holding in store.holdings()] == [good]
 
 

@@ -39,6 +39,7 @@ class ProjectCommand(ScrapyCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         parser.formatter_class = HelpFormatter
+        parser.usage = str(parser.usage).replace("scrapy", "usptotempl", 1)  # which works in any folder
         self.add_own_options(parser)
         super().add_options(parser)
 

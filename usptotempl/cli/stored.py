@@ -6,15 +6,16 @@ import argparse
 import sys
 from abc import abstractmethod
 from contextlib import closing
+from datetime import date
 
-from usptotempl.addon import open_model
 from usptotempl.cli.command import COMPLETE, INCOMPLETE, ProjectCommand, add_demo_option, user_path
 from usptotempl.crawl.console import closing_lines
 from usptotempl.errors import BadArgument
-from usptotempl.sources.dates import parse_ends
-from usptotempl.store.database import Store
+from usptotempl.sources.dates import DateRange, parse_ends
+from usptotempl.store.model_file import ModelFile
 from usptotempl.store.run_folder import RunFolder, drafting
 from usptotempl.store.snapshot import Snapshot
+from usptotempl.store.store import Store
 from usptotempl.templates import TemplateModel
 
 
@@ -39,16 +40,24 @@ class StoredCommand(ProjectCommand):
         path = opts.output or output.folder / self.default_folder
         if path.suffix in (".csv", ".json", ".jsonl", ".parquet", ".xlsx", ".html"):
             raise BadArgument(f"-o names a folder, and {path} looks like a file.")
-        model_file = open_model(self.settings, output.model)
-        with closing(Store(output.store)) as store:
-            snapshot = Snapshot(store, model_file, opts.run, parse_ends(opts.date) if opts.date else None)
+        model_file = ModelFile.from_settings(self.settings, output.model)
+        with closing(Store(output.store, create=False)) as store:
+            snapshot = Snapshot(store, model_file, opts.run, *_dates(opts.date))
             with drafting(path, snapshot.summary) as folder:
                 self.write(folder, snapshot, model_file.model, opts)
         summary = snapshot.summary
         print(
-            *closing_lines(summary, str(output.store), model_file.model, path),
+            *closing_lines(summary, str(output.store), model_file.model, folder.files),
             *summary.warnings,
             sep="\n",
             file=sys.stderr,
         )
         return COMPLETE if summary.complete else INCOMPLETE
+
+
+def _dates(text: str | None) -> tuple[tuple[date, date] | None, list[date]]:
+    """The first and last day, and the issue dates between them."""
+    if not text:
+        return None, []
+    first, last = parse_ends(text)
+    return (first, last or date.today()), DateRange(first, min(last or date.max, date.today())).tuesdays()

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from usptotempl.addon import open_model
 from usptotempl.cli.command import COMPLETE, INCOMPLETE, ProjectCommand, add_demo_option, user_path
 from usptotempl.configuration import output_of
 from usptotempl.errors import BadArgument
 from usptotempl.feeds import open_records
 from usptotempl.files import replacing, writing_to
 from usptotempl.sources.saved import named_pages
-from usptotempl.store.database import Store
+from usptotempl.store.model_file import ModelFile
+from usptotempl.store.store import Store
+from usptotempl.summary import counted
 from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel
 
 LABEL_COLUMNS = ("page", "template", "variant", "distance", *DomFeatures._fields)
@@ -23,7 +24,7 @@ BLOCKS_SHOWN = 6
 class Command(ProjectCommand):
     """Find the templates of any folder of HTML, or of the store.
 
-    Example: scrapy cluster saved/ -o labels.csv
+    Example: usptotempl cluster saved/ -o labels.csv
     """
 
     def syntax(self) -> str:
@@ -49,11 +50,11 @@ class Command(ProjectCommand):
         unread: list[str] = []
         if opts.path:
             output = output_of(self.settings).demo if opts.demo else output_of(self.settings)
-            model_file = open_model(self.settings, output.model)
+            model_file = ModelFile.from_settings(self.settings, output.model)
             rows = list(model_file.rows(named_pages(opts.path, unread), unread))
         else:
             output = self.stored_output(opts.demo)
-            model_file = open_model(self.settings, output.model)
+            model_file = ModelFile.from_settings(self.settings, output.model)
             with closing(Store(output.store)) as store:
                 rows = list(model_file.rows(store.pages(), unread))
         if not rows:
@@ -78,10 +79,9 @@ class Command(ProjectCommand):
 
 
 def table(model: TemplateModel) -> Iterator[str]:
-    unknown = model.labels.count(None)
-    yield f"{len(model.labels):,} pages, {len(model.templates):,} templates by the {model.method} method" + (
-        f", {unknown:,} pages unknown" if unknown else ""
-    )
+    counts = [counted(len(model.labels), "page"), counted(len(model.templates), "template")]
+    counts += [f"{unknown:,} unknown"] if (unknown := model.labels.count(None)) else []
+    yield f"{', '.join(counts)}, by the {model.method} method"
     yield f"{'template':10}{'pages':>7}  typical page, and blocks"
     for template in model.templates.values():
         yield f"{template.id:10}{model.labels.count(template.id):>7,}  {template.typical}"

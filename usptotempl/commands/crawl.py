@@ -31,7 +31,7 @@ class Command(ProjectCommand, BaseRunSpiderCommand):
 
     def long_desc(self) -> str:
         spiders = (
-            f"{spider.name}: {spider.__doc__}\n  Example: scrapy crawl {spider.name} {spider.example}\n"
+            f"{spider.name}: {spider.__doc__}\n  Example: usptotempl crawl {spider.name} {spider.example}\n"
             + "".join(f"  -a {name + '=':10} {text}\n" for name, text in spider.arguments.items())
             for spider in (UsptoSpider, PagesSpider)
         )

@@ -12,7 +12,7 @@ from usptotempl.templates import TemplateModel
 class Command(StoredCommand):
     """Write the stored patents again, offline, with today's extractors.
 
-    Example: scrapy export --date 1979-07-01..1979-07-31 --format parquet --tables
+    Example: usptotempl export --date 1979-07-01..1979-07-31 --format parquet --tables
     """
 
     default_folder = "export"

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from usptotempl.addon import open_model
 from usptotempl.cli.command import COMPLETE, ProjectCommand, user_path
 from usptotempl.configuration import output_of
 from usptotempl.errors import BadArgument
@@ -16,6 +15,7 @@ from usptotempl.page import Page, PageRefused
 from usptotempl.rules import Rules, learn
 from usptotempl.sources.examples import read_examples
 from usptotempl.sources.saved import named_pages
+from usptotempl.store.model_file import ModelFile
 from usptotempl.templates import TemplateModel, row_of
 
 UNLABELLED_PAGES = 60  # held in memory for learning; the fill rates are of all
@@ -27,7 +27,7 @@ class Command(ProjectCommand):
     EXAMPLES is a JSON file, [{"page": "saved/1.html", "title": "...", "authors": ["...", "..."]}],
     or a CSV file with a column `page` and a column for each field, its lists joined by ' | '.
 
-    Example: scrapy learn examples.json --pages saved/
+    Example: usptotempl learn examples.json --pages saved/
     """
 
     def syntax(self) -> str:
@@ -42,7 +42,7 @@ class Command(ProjectCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> int:
-        model_file = open_model(self.settings, output_of(self.settings).model)
+        model_file = ModelFile.from_settings(self.settings, output_of(self.settings).model)
         examples = read_examples(opts.examples, [Path(), *filter(None, [opts.pages])])
         taught = [page for page, _ in examples]
         unread: list[str] = []
@@ -60,7 +60,7 @@ class Command(ProjectCommand):
             name = model_file.replace_taught_rules(Counter(labels).most_common(1)[0][0], rules)
         print(f"Learned {name} from {len(taught)} of the site's pages, and saved it in {model_file.path}.")
         print(*_described(rules, pages()), sep="\n")
-        print(f"Now run: scrapy crawl pages -a path={opts.pages or 'PATH'}")
+        print(f"Now run: usptotempl crawl pages -a path={opts.pages or 'PATH'}")
         print(*(f"Not read: {fault}\n" for fault in dict.fromkeys(unread)), sep="", end="", file=sys.stderr)
         return COMPLETE
 

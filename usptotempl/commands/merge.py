@@ -1,17 +1,18 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from usptotempl.addon import open_model
 from usptotempl.cli.command import COMPLETE, ProjectCommand, user_path
 from usptotempl.configuration import output_of
 from usptotempl.errors import BadArgument
-from usptotempl.store.database import Store
-from usptotempl.store.merge import refit
+from usptotempl.store.merge import absorb, refit
 from usptotempl.store.model_file import ModelFile
 from usptotempl.store.output import DEMO, MODEL_FILE, Output
+from usptotempl.store.store import Store
+from usptotempl.summary import counted
 
 
 class Command(ProjectCommand):
@@ -19,7 +20,7 @@ class Command(ProjectCommand):
 
     The stores named are only read. Running it again adds nothing twice.
 
-    Example: scrapy merge node1/output node2/output -o merged
+    Example: usptotempl merge node1/output node2/output -o merged
     """
 
     def syntax(self) -> str:
@@ -34,23 +35,23 @@ class Command(ProjectCommand):
     def execute(self, opts: argparse.Namespace) -> int:
         output = Output(opts.output) if opts.output else output_of(self.settings)
         with ExitStack() as stack:
-            parts = [stack.enter_context(closing(Store(_store_file(path)))) for path in opts.stores]
+            parts = [
+                stack.enter_context(closing(Store(_store_file(path), create=False))) for path in opts.stores
+            ]
             sources = {source for part in parts for source in part.sources()}
-            if DEMO in sources and len(sources) > 1:
-                raise BadArgument(
-                    "Some of these stores hold the demo's samples and some real pages. Merge them apart."
-                )
             if DEMO in sources and output.folder.name != DEMO:
                 output = output.demo
             models = [ModelFile(part.path.with_name(MODEL_FILE)).model for part in parts]
-            model_file = open_model(self.settings, output.model)
+            model_file = ModelFile.from_settings(self.settings, output.model)
             store = stack.enter_context(closing(Store(output.store)))
+            if DEMO in (sources := sources | store.sources()) and len(sources) > 1:
+                raise BadArgument("That would mix the demo's samples with real pages. Merge them apart.")
             for part in parts:
-                print(f"{part.path}: {store.absorb(part):,} pages added")
+                print(f"{part.path}: {counted(absorb(store, part), 'page')} added")
             refit(store, model_file, [data for model in models for data in model.rules.items()])
             patents, templates = len(store.holdings()), len(model_file.model.templates)
-        print(f"{output.store} holds {patents:,} patents in {templates} templates.")
-        print(f"To write them out: scrapy export -s USPTO_OUTPUT_DIR={output.folder}")
+        print(f"{output.store} holds {counted(patents, 'patent')} in {counted(templates, 'template')}.")
+        print(f"To write them out: usptotempl export -s USPTO_OUTPUT_DIR={shlex.quote(str(output.folder))}")
         return COMPLETE
 
 

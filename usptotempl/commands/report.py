@@ -11,7 +11,7 @@ from usptotempl.templates import TemplateModel
 class Command(StoredCommand):
     """Write report.html from the store: the verdict, the templates and the paper's figures.
 
-    Example: scrapy report --run 1979-07-03 --tables
+    Example: usptotempl report --run 1979-07-03 --tables
     """
 
     default_folder = "report"
@@ -26,5 +26,6 @@ class Command(StoredCommand):
         folder.write_patents(folder.reported(snapshot.records()), formats=())
         folder.tally()
         folder.write_report(model)
+        folder.write_summary()
         if opts.tables:
             folder.report.write_tables(folder.draft / "tables")

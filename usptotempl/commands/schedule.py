@@ -22,7 +22,7 @@ class Command(ProjectCommand):
     Run again, it schedules only the dates that are not complete on a node that answers.
     The request rate is divided among the jobs that run at once.
 
-    Example: scrapy schedule -a date=1979-07-01..1979-07-31 -a source=demo --node http://a:6800 --node http://b:6800
+    Example: usptotempl schedule -a date=1979-07-01..1979-07-31 -a source=demo --node http://a:6800
     """
 
     def syntax(self) -> str:
@@ -64,9 +64,12 @@ class Command(ProjectCommand):
         schedule = Schedule(
             dates=[str(day) for day in dates.tuesdays()],
             nodes=list({node.url: node for node in (Node(url, opts.project) for url in opts.node)}.values()),
-            journal=Journal(output_of(self.settings).schedule, json.dumps([opts.project, *shared])),
+            journal=Journal(
+                output_of(self.settings).schedule,
+                json.dumps([opts.project, self.settings["USPTO_BASE_URL"], *shared]),
+            ),
             arguments=shared + settings,
-            requests_per_minute=requests_per_minute(self.settings, arguments.get("source", "ppubs").lower()),
+            requests_per_minute=requests_per_minute(self.settings, arguments["source"]),
             slots=opts.slots,
             say=lambda line: print(line, flush=True),
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from usptotempl.summary import Summary
+from usptotempl.summary import Summary, counted
 
 NOTABLE_DROP = 0.4  # in a field's fill rate
 ENOUGH_PAGES = 20
@@ -15,7 +15,7 @@ def changes_since(
 ) -> list[str]:
     changes = []
     if same_run and now.new:
-        changes.append(f"{now.new:,} patents are new since the run of {same_run.finished_at}.")
+        changes.append(f"{counted(now.new, 'new patent')} since the run of {same_run.finished_at}.")
     for template, pages in now.templates.items():
         if templates_before and template not in templates_before:
             changes.append(f"Template {template} is new, with {pages:,} of this run's pages.")

@@ -9,7 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from usptotempl.summary import Summary
+from usptotempl.store.model_file import LEARNED
+from usptotempl.summary import Summary, counted
 from usptotempl.templates import TemplateModel
 
 BULK_PAGES = 1000  # PatFT's old daily threshold; the USPTO gives no current one
@@ -37,13 +38,13 @@ def logged_summary(log: str) -> dict[str, Any] | None:
 
 def forecast(patents: int, requests: int, interval: float, live: bool) -> list[str]:
     if not requests:
-        return [f"Listed {patents:,} patents. The store has them all."]
+        return [f"Listed {counted(patents, 'patent')}. The store has all that is needed."]
     pace = (
         f" At {round(60 / interval, 1):,g} a minute that takes about {_duration(requests * interval)}."
         if interval
         else ""
     )
-    lines = [f"Listed {patents:,} patents, {requests:,} to fetch.{pace}"]
+    lines = [f"Listed {counted(patents, 'patent')}, {requests:,} to fetch.{pace}"]
     if live and requests > BULK_PAGES:
         lines.append(
             "The USPTO does not mean this service for bulk download, and may block heavy use. "
@@ -52,46 +53,51 @@ def forecast(patents: int, requests: int, interval: float, live: bool) -> list[s
     return lines
 
 
-def closing_lines(summary: Summary, origin: str, model: TemplateModel, folder: Path | None) -> list[str]:
-    """`folder` is None if no feeds were written."""
+def closing_lines(summary: Summary, origin: str, model: TemplateModel, files: list[Path]) -> list[str]:
+    if summary.error and not summary.listed:
+        return [f"Error: {summary.error}"]
+    lines = [_verdict(summary, origin)]
+    if summary.error:
+        return [*lines, f"Error: {summary.error}"]
+    lines += [f"  missing {entry['number']}: {entry['reason']}" for entry in summary.missing[:SHOWN]]
+    lines += ["  ... summary.json lists them all"] if len(summary.missing) > SHOWN else []
+    templates = [
+        f"{name} ({counted(pages, 'page')}, {model.templates[name].extractor or 'no extractor'})"
+        for name, pages in summary.templates.items()
+    ]
+    templates += [counted(summary.unknown, "unknown page")] if summary.unknown else []
+    lines += [f"Templates, by the {summary.method} method: {', '.join(templates)}."] if templates else []
+    for repair in summary.repairs:
+        outcome = (
+            f"learned {', '.join(repair['learned'])}" if repair["repaired"] else "no rules passed the check"
+        )
+        lines.append(
+            f"The layout changed for {counted(repair['pages'], 'page')} ({repair['template']}): {outcome}."
+        )
+    if summary.partial:
+        lines.append('The warnings of each partial record, after "partial:", say what it lacks.')
+        if any(str(model.templates[name].extractor).startswith(LEARNED) for name in summary.templates):
+            lines.append("Where learned rules miss fields, -a details=json completes the records.")
+    if files:
+        lines.append(f"Files: {files[0].parent}/ ({', '.join(file.name for file in files)})")
+    return lines
+
+
+def _verdict(summary: Summary, origin: str) -> str:
     verdict = "Failed" if summary.error else "Complete" if summary.complete else "Incomplete"
-    of = f" of {summary.expected:,}" if summary.expected is not None and summary.source != "pages" else ""
+    records = counted(summary.extracted, "record")
+    if summary.expected is not None:
+        records = f"{summary.extracted:,} of {counted(summary.expected, 'record')}"
     counts = {
-        "fetched": summary.fetched,
+        "newly stored" if summary.source == "pages" else "fetched": summary.fetched,
         "reused": summary.reused,
-        "duplicates": summary.duplicates,
+        "duplicate": summary.duplicates,
         "skipped": summary.skipped,
         "partial": summary.partial,
         "missing": len(summary.missing),
     }
     detail = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    limited = ", as limited," if summary.limited else ""
-    records = f"{summary.extracted:,}{of} records{limited} from {origin}"
-    lines = [f"{verdict}: {records}{f': {detail}' if detail else ''}."]
-    if summary.error:
-        return [*lines, f"Error: {summary.error}"] if summary.listed else [f"Error: {summary.error}"]
-    lines += [f"  missing {entry['number']}: {entry['reason']}" for entry in summary.missing[:SHOWN]]
-    lines += ["  ... summary.json lists them all"] if len(summary.missing) > SHOWN else []
-    templates = [
-        f"{name} ({pages:,} pages, {model.templates[name].extractor or 'no extractor'})"
-        for name, pages in summary.templates.items()
-    ]
-    templates += [f"{summary.unknown:,} unknown pages"] if summary.unknown else []
-    lines += [f"Templates, by the {summary.method} method: {', '.join(templates)}."] if templates else []
-    for repair in summary.repairs:
-        outcome = (
-            f"learned {', '.join(repair['learned'])}" if repair["repaired"] else "used their JSON documents"
-        )
-        lines.append(
-            f"The layout changed for {repair['pages']:,} pages (template {repair['template']}): {outcome}."
-        )
-    if summary.partial and summary.source in ("ppubs", "demo"):
-        lines.append("Partial records name what they lack in their warnings. -a details=json completes them.")
-    return [*lines, f"Files: {folder}/ ({', '.join(_files(folder))})"] if folder else lines
-
-
-def _files(folder: Path) -> list[str]:
-    return sorted(file.name for file in folder.iterdir() if not file.name.startswith("."))
+    return f"{verdict}: {records}{', as limited,' * summary.limited} from {origin}{detail and ': '}{detail}."
 
 
 def _duration(seconds: float) -> str:

@@ -21,7 +21,8 @@ class Status(Enum):
     WANTED = auto()  # its page is still to be fetched or read
     HELD = auto()  # its page is here, but no extractor reads it in full
     WAITING = auto()  # it has a record, which a later page may call into question
-    NO_PAGE = auto()  # only the JSON document can help
+    ABSENT = auto()  # the service says that it has no page
+    NO_PAGE = auto()  # its page did not come, or could not be read
     EXTRACTED = auto()
     DUPLICATE = auto()
     SKIPPED = auto()

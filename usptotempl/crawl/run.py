@@ -7,17 +7,18 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from usptotempl.crawl.changes import changes_since
 from usptotempl.crawl.ledger import Entry, Spool, Status
 from usptotempl.errors import BadArgument, UserError
 from usptotempl.page import Page, timestamp
 from usptotempl.record import Patent, number_order
-from usptotempl.store.database import Store
 from usptotempl.store.model_file import ModelFile
 from usptotempl.store.output import Output
 from usptotempl.store.reader import Reader
 from usptotempl.store.run_folder import RunFolder, drafting
+from usptotempl.store.store import Coverage, Origin, Store, StoredRun
 from usptotempl.summary import Missing, Summary
 from usptotempl.templates import Match
 
@@ -29,13 +30,15 @@ SETTLED = (Status.EXTRACTED, Status.DUPLICATE, Status.SKIPPED)
 class Run(ABC):
     def __init__(self, summary: Summary, output: Output, model_file: ModelFile) -> None:
         self.summary, self.model_file = summary, model_file
+        self.origin, self.coverage = Origin(summary.source), Coverage()
         self.folder = output.run(summary.run)
         self.store = Store(output.store)
         self.reader = Reader(self.store, model_file)
         self.spool = Spool(output.folder)
         self.entries: list[Entry] = []
         self.error: UserError | None = None
-        self.feeds_written = self.closed = False
+        self.files: list[Path] = []  # written at the close
+        self.closed = False
         self._began = time.time()
         self._templates_before = set(model_file.model.templates)
 
@@ -120,13 +123,11 @@ class Run(ABC):
             not entry.fetched for entry in self.having(*SETTLED) if entry.page_id or entry.record
         )
         summary.misrouted = sum(entry.misrouted for entry in self.entries)
-        summary.duplicates, summary.skipped = (
-            len(self.having(Status.DUPLICATE)),
-            len(self.having(Status.SKIPPED)),
-        )
+        summary.duplicates += len(self.having(Status.DUPLICATE))
+        summary.skipped = len(self.having(Status.SKIPPED))
         summary.missing += [self._missing(entry) for entry in self.entries if entry.status not in SETTLED]
         with drafting(self.folder, summary) as folder:
-            runs = self.store.runs()
+            runs = {name: run.summary for name, run in self.store.runs().items() if run.summary.finished_at}
             earlier = runs.get(summary.run)
             if earlier and self._would_lose(earlier):
                 summary.extracted = len(self.having(Status.EXTRACTED))
@@ -141,9 +142,10 @@ class Run(ABC):
             folder.write_report(self.model_file.model)
             folder.write_summary()
             self.store.save_run(
-                summary, (entry.number for entry in self.having(Status.EXTRACTED) if entry.number)
+                StoredRun(summary, self.coverage),
+                (entry.number for entry in self.having(Status.EXTRACTED) if entry.number),
             )
-        self.feeds_written = True
+        self.files = folder.files
 
     def write_feeds(self, folder: RunFolder) -> None:
         folder.write_patents(folder.reported(self._patents()))

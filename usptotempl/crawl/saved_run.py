@@ -28,7 +28,7 @@ FILE_COLUMNS = ("file", "status", "number", "template", "reason")
 class SavedRun(Run):
     def __init__(self, summary: Summary, output: Output, model_file: ModelFile) -> None:
         super().__init__(summary, output, model_file)
-        self._fullest: dict[str, tuple[int, Entry]] = {}
+        self._fullest: dict[str, tuple[tuple[int, int], Entry]] = {}
         self._taught: dict[Entry, Spooled] = {}
         self._taught_pages: dict[int, Entry] = {}
         self._taught_fields: dict[str, None] = {}
@@ -39,7 +39,7 @@ class SavedRun(Run):
         if file.page is None:
             entry.settle(Status.FAILED if file.failed else Status.SKIPPED, file.reason)
         else:
-            entry.page_id, entry.fetched = self.store.put(self.summary.source, "", "html", file.page)
+            entry.page_id, entry.fetched = self.store.put(self.origin, "", "html", file.page)
         return entry
 
     def read(self, entry: Entry, page: Page, match: Match | None) -> None:
@@ -66,6 +66,7 @@ class SavedRun(Run):
             yield self.record_of(entry) if entry.record else self._taught_record(entry)
 
     def write_feeds(self, folder: RunFolder) -> None:
+        self.summary.expected = len(self.entries) - self.summary.skipped - self.summary.duplicates
         super().write_feeds(folder)
         taught = [entry for entry in self.having(Status.EXTRACTED) if entry in self._taught]
         for entry in (entry for entry in taught if not entry.record):
@@ -80,8 +81,8 @@ class SavedRun(Run):
         folder.write_rows("files", ["csv"], FILE_COLUMNS, map(self._file_row, self.entries))
 
     def _keep_if_fullest(self, entry: Entry, patent: Patent) -> None:
-        rank = fullness(patent)
-        best_rank, best = self._fullest.get(patent.number, (-1, entry))
+        rank = (fullness(patent), -(entry.page_id or 0))  # as the store ranks them for an export
+        best_rank, best = self._fullest.get(patent.number, ((-1, 0), entry))
         entry.number, entry.extractor = patent.number, patent.extractor
         if rank > best_rank:
             best.settle(Status.DUPLICATE, f"{entry.name} is a fuller copy")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,44 +13,61 @@ from usptotempl.crawl.run import Run
 from usptotempl.extractors.routing import blank_fields
 from usptotempl.page import Page, PageRefused
 from usptotempl.record import PARTIAL, NotAPatentPage, Patent, is_partial
-from usptotempl.sources.source import Listing
+from usptotempl.sources.source import Hit, Listing, Source
 from usptotempl.store.model_file import ModelFile
 from usptotempl.store.output import Output
 from usptotempl.store.reader import ExtractorCrash, combined
-from usptotempl.summary import Summary
+from usptotempl.store.store import Coverage, Origin, StoredRun
+from usptotempl.summary import Summary, counted
 from usptotempl.templates import Match
 
 # So many pages with no closing tag, each the same when fetched again, show a layout and not a bad line.
 UNENDED_PAGES = 5
+CERTIFICATE = re.compile(r"-[CJK]\d$")  # a kind that has its patent's number, and yields to the grant
 
 
 class ServiceRun(Run):
-    def __init__(self, summary: Summary, output: Output, model_file: ModelFile, details: bool) -> None:
+    def __init__(
+        self, summary: Summary, output: Output, model_file: ModelFile, source: Source, details: bool
+    ) -> None:
         super().__init__(summary, output, model_file)
-        self.details = details
+        self.selection, self.details = source.selection, details
+        self.origin = Origin(source.name, source.host)
+        if dates := self.selection.dates:
+            self.coverage = Coverage(str(dates.first), str(dates.last), self.selection.by_date_alone)
         self.document_faults: dict[Entry, str] = {}
         self.drift = Drift()
         self._cut_off: dict[Entry, int] = {}
+        self._doubts: Counter[str] = Counter()  # about whole records, by cause
 
-    def enter(self, listing: Listing, limit: int | None) -> None:
-        hits = list({hit.number: hit for hit in listing.hits.values()}.values())[:limit]
-        self.entries = [Entry(hit.number, replace(hit, page=None) if hit.page else hit) for hit in hits]
-        for entry, hit in zip(self.entries, hits, strict=True):
+    def enter(self, listing: Listing) -> None:
+        summary, limit = self.summary, self.selection.limit
+        by_number: dict[str, Hit] = {}
+        for hit in sorted(listing.hits.values(), key=lambda hit: bool(CERTIFICATE.search(hit.locator))):
+            by_number.setdefault(hit.number, hit)
+        for hit in list(by_number.values())[:limit]:
+            self.entries.append(entry := Entry(hit.number, replace(hit, page=None), fetched=bool(hit.page)))
             if hit.page:
-                self.store.put(self.summary.source, hit.number, "html", hit.page)
-                entry.fetched = True
+                self.store.put(self.origin, hit.number, "html", hit.page)
             self._look_in_store(entry)
-        self.summary.expected, self.summary.listed = listing.expected, len(hits)
-        self.summary.limited = bool(limit and limit < listing.expected)
-        self.summary.missing += [{"number": number, "reason": why} for number, why in listing.absent.items()]
+        summary.expected, summary.listed = listing.expected, len(self.entries)
+        summary.duplicates = len(listing.hits) - len(by_number)
+        summary.limited = bool(limit and limit < listing.expected)
+        summary.missing += [{"number": number, "reason": why} for number, why in listing.absent.items()]
         found = len(listing.hits) + len(listing.absent)
-        self.summary.proven = found >= limit if limit and self.summary.limited else found == listing.expected
-        if not self.summary.proven:
+        summary.proven = found >= limit if limit and summary.limited else found == listing.expected
+        if not summary.proven:
             self.warn(f"The service counts {listing.expected:,} documents but lists {found:,}.")
-        if listing.queries and not listing.hits and self.summary.proven:
+        if listing.queries and not listing.hits and summary.proven:
             self.warn(
                 f"No hits. A query with bad syntax has none too. The query sent was: {listing.queries[0]}"
             )
+        self.store.save_run(StoredRun(summary, self.coverage), [])  # so that an export knows of a kill
+
+    def close(self) -> None:
+        for doubt, records in self._doubts.items():
+            self.warn(f"{counted(records, 'record')} {doubt}.")
+        super().close()
 
     def to_fetch(self) -> int:
         lacking = [entry for entry in self.entries if not entry.page_id and entry.status is Status.WANTED]
@@ -60,14 +78,14 @@ class ServiceRun(Run):
 
     def _look_in_store(self, entry: Entry) -> None:
         """An accepted page spares a request. So does one that an interrupted run had no time to judge."""
-        accepted = self.store.find(self.summary.source, entry.name, "html", "accepted")
+        accepted = self.store.find(self.origin, entry.name, "html", "accepted")
         entry.accepted_before = bool(accepted)
-        entry.page_id = accepted or self.store.find(self.summary.source, entry.name, "html", "fetched")
-        if not entry.page_id and self.store.stands_in(self.summary.source, entry.name):
-            entry.settle(Status.NO_PAGE, "an earlier run found no readable page")
+        entry.page_id = accepted or self.store.find(self.origin, entry.name, "html", "fetched")
+        if not entry.page_id and self.store.stands_in(self.origin, entry.name):
+            entry.settle(Status.ABSENT, "an earlier run found no readable page")
 
     def stored_document(self, entry: Entry) -> int | None:
-        return self.store.find(self.summary.source, entry.name, "json", "accepted")
+        return self.store.find(self.origin, entry.name, "json", "accepted")
 
     def document(self, entry: Entry) -> Patent | None:
         stored = self.stored_document(entry)
@@ -116,16 +134,15 @@ class ServiceRun(Run):
         if patent is None:
             fault = self.document_faults.get(entry)
             entry.settle(
-                Status.FAILED, f"page: {entry.reason}" + (f"; JSON document: {fault}" if fault else "")
+                Status.FAILED, f"page: {entry.reason}; JSON document: {fault}" if fault else entry.reason
             )
             return None
         if patent is from_document:
             entry.row = None
-            if not is_partial(patent):
-                self.store.let_stand_in(self.summary.source, entry.name)
+            if entry.status in (Status.HELD, Status.ABSENT) and not is_partial(patent):
+                self.store.let_stand_in(self.origin, entry.name)  # asking again would bring no better page
             patent.warnings.append("read from the JSON document, for want of a readable page")
-        self.keep(entry, patent, Status.EXTRACTED)
-        return patent
+        return self._finish(entry, patent)
 
     def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
         if patent.number != entry.name:
@@ -174,6 +191,14 @@ class ServiceRun(Run):
         patent = combined(from_page, document) or from_page
         if self.details and not document:
             patent.warnings.append(f"no details from the JSON document: {self.document_faults.get(entry)}")
+            self._doubts["got no details, since the JSON document did not come"] += 1
+        return self._finish(entry, patent)
+
+    def _finish(self, entry: Entry, patent: Patent) -> Patent:
+        first, last, _ = self.coverage
+        if first and last and patent.issue_date and not first <= patent.issue_date <= last:
+            patent.warnings.append("the service listed it, but it was not issued on a date asked for")
+            self._doubts["came with an issue date that was not asked for"] += 1
         self.keep(entry, patent, Status.EXTRACTED)
         return patent
 

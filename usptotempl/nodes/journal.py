@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 class Job:
     node: str
     id: str
+    requests_per_minute: float
     complete: bool = False
     outcome: str | None = None  # in words; None until the job is seen to end
 

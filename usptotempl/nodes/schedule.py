@@ -36,7 +36,7 @@ class Schedule:
 
     def run(self) -> None:
         # Jobs of an interrupted schedule hold their own share of the rate, so they finish first.
-        self._work([], [])
+        self._work([], 0)
         if not self.nodes:
             raise UserError(
                 "No node can take jobs. Start Scrapyd on each, and deploy the project with scrapyd-deploy."
@@ -45,8 +45,18 @@ class Schedule:
         at_once = min(len(to_do), self.slots * len(self.nodes))
         self.say(f"Scheduling {len(to_do)} of {len(self.dates)} dates, {at_once} at a time.")
         if to_do:
-            rate = f"USPTO_REQUESTS_PER_MINUTE={self.requests_per_minute / at_once}"
-            self._work(to_do, [*self.arguments, ("setting", rate)])
+            self._work(to_do, self._free_rate() / at_once)
+
+    def _free_rate(self) -> float:
+        """A job that was not seen to end may still run on its silent node, so its share stays taken."""
+        taken = sum(job.requests_per_minute for job in self.journal.jobs.values() if job.outcome is None)
+        if not (taken and self.requests_per_minute):
+            return self.requests_per_minute
+        if taken < self.requests_per_minute:
+            self.say(f"Leaving {taken:g} requests a minute to jobs that may still run on silent nodes.")
+            return self.requests_per_minute - taken
+        self.say("Jobs on silent nodes held the whole rate. Going on at half: see that they have stopped.")
+        return self.requests_per_minute / 2
 
     def is_complete(self, day: str) -> bool:
         """A date's pages are on the node that ran it, so they count only while that node answers."""
@@ -61,13 +71,13 @@ class Schedule:
             return f"not complete: its node {job.node} does not answer"
         return f"{job.outcome} (on {job.node})"
 
-    def _work(self, waiting: list[str], arguments: list[tuple[str, str]]) -> None:
+    def _work(self, waiting: list[str], rate: float) -> None:
         while True:
             for node in list(self.nodes):
                 with self._minding(node):
                     self._collect(node)
                     while len(self._running(node)) < self.slots and (day := self._next_for(node, waiting)):
-                        self._start(node, day, arguments)
+                        self._start(node, day, rate)
                         waiting.remove(day)
             if not self.nodes or not (waiting or any(map(self._running, self.nodes))):
                 return
@@ -90,9 +100,9 @@ class Schedule:
             day: job for day, job in self.journal.jobs.items() if job.node == node.url and job.outcome is None
         }
 
-    def _start(self, node: Node, day: str, arguments: list[tuple[str, str]]) -> None:
-        job = Job(node.url, f"{day}-{uuid.uuid4().hex[:8]}")
-        node.start(job.id, [("date", day), *arguments])
+    def _start(self, node: Node, day: str, rate: float) -> None:
+        job = Job(node.url, f"{day}-{uuid.uuid4().hex[:8]}", rate)
+        node.start(job.id, [("date", day), *self.arguments, ("setting", f"USPTO_REQUESTS_PER_MINUTE={rate}")])
         self.journal.jobs[day] = job
         self.journal.save()
 

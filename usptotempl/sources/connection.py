@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from urllib.parse import quote, urlsplit
 
@@ -17,7 +17,8 @@ from usptotempl.sources.source import Refused, Source
 from usptotempl.sources.walls import is_sign_in_address, wall
 
 FIRST_CONTACT_SECONDS = 8
-MOST_UNANSWERED = 10  # different requests in a row
+MOST_LOST = 10  # requests of one kind in a row that use up their retries; then that kind is left alone
+FAILURES_BEFORE_RENEWAL = 6  # in a row: an expired session has been seen to give 5xx
 SHORTEST_SECRET = 8  # removing a shorter text from pages would damage them
 UNREACHABLE = (
     exceptions.CannotResolveHostError,
@@ -34,13 +35,14 @@ FAULTS: dict[type, str] = {
 
 
 class Connection:
-    """Its methods raise UserError when the whole crawl must stop."""
+    """Its methods raise UserError to stop the whole crawl, and IgnoreRequest to give up one request."""
 
-    def __init__(self, source: Source, interval: float) -> None:
-        self.source, self.interval = source, interval
+    def __init__(self, source: Source, interval: float, retries: int) -> None:
+        self.source, self.interval, self.retries = source, interval, retries
         self._paces: dict[str, Pace] = defaultdict(lambda: Pace(self.interval))
         self._reached = False
-        self._unanswered: set[str] = set()
+        self._failures = 0
+        self._lost: Counter[str] = Counter()
 
     def check_address(self, request: Request) -> None:
         """Runs before anything, robots.txt included, is asked of the request's host."""
@@ -56,7 +58,12 @@ class Connection:
             request.meta["download_timeout"] = FIRST_CONTACT_SECONDS
 
     async def wait_turn(self, request: Request, stopping: Callable[[], bool]) -> None:
-        await self._pace(request).turn(stopping)
+        def given_up() -> bool:
+            return self._lost[request.meta["kind"]] >= MOST_LOST
+
+        await self._pace(request).turn(lambda: stopping() or given_up())
+        if given_up():
+            raise exceptions.IgnoreRequest(f"not asked for, after {MOST_LOST} in a row had failed")
         if not stopping():
             await self.source.prepare(request)
         request.meta["sent_at"] = time.monotonic()
@@ -64,7 +71,6 @@ class Connection:
     def must_repeat(self, request: Request, response: Response) -> bool:
         """Whether the reply says "not now" (429) or "not under this session". Neither uses up a retry."""
         self._reached = True
-        self._unanswered.clear()
         if "kind" not in request.meta:  # robots.txt
             return False
         pace = self._pace(request)
@@ -77,8 +83,10 @@ class Connection:
             )
         if response.status >= 500:
             pace.pause(asked_pause(response))
+            self._failed(request)
             return False
         pace.served()
+        self._failures = self._lost[request.meta["kind"]] = 0
         return self.source.session_expired(request, response)
 
     def unanswered(self, request: Request, error: Exception) -> None:
@@ -87,13 +95,8 @@ class Connection:
                 f"Cannot reach {self.source}: {describe(error)}. Check the network. "
                 "To try the crawler with no network, add -a source=demo."
             )
-        if isinstance(error, UNREACHABLE):
-            self._unanswered.add(request.url)
-            if len(self._unanswered) >= MOST_UNANSWERED:
-                raise UserError(
-                    f"{self.source} stopped answering: {describe(error)}. Run the same command to go on."
-                )
-            self._pace(request).pause(min(60, max(self.interval, 0.1) * len(self._unanswered)))
+        if "kind" in request.meta:
+            self._failed(request)
 
     def without_secrets(self, data: bytes) -> bytes:
         for secret in self.source.secrets[-3:]:  # requests in flight are never further behind
@@ -102,8 +105,19 @@ class Connection:
                     data = data.replace(spelling.encode(), b"TOKEN")
         return data
 
+    def _failed(self, request: Request) -> None:
+        """Scrapy retries at once, so the wait between tries is made here."""
+        tries = request.meta.get("retry_times", 0)
+        if tries < self.retries:
+            self._pace(request).pause(min(60, max(self.interval, 0.1) * 2**tries))
+        else:
+            self._lost[request.meta["kind"]] += 1
+        self._failures += 1
+        if self._failures == FAILURES_BEFORE_RENEWAL:
+            self.source.end_session()
+
     def _pace(self, request: Request) -> Pace:
-        return self._paces[request.meta.get("pace") or request.meta.get("kind", "")]
+        return self._paces[request.meta.get("pace") or request.meta["kind"]]
 
 
 def describe(error: object) -> str:
@@ -112,4 +126,4 @@ def describe(error: object) -> str:
         return str(error)
     if "certificate" in repr(error).lower() or "VerificationError" in repr(error):
         return "its TLS certificate could not be verified"
-    return FAULTS.get(type(error), "the connection failed or was dropped")
+    return FAULTS.get(type(error), "the connection was dropped, or the reply was garbled")

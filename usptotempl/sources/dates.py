@@ -102,14 +102,14 @@ def issue_dates(text: str) -> DateRange:
         )
     dates = DateRange(max(first, FIRST_ISSUE), min(last or date.max, latest_issue()))
     if not dates.tuesdays():
-        raise no_grants(DateRange(first, last or date.today()))
+        typed = DateRange(first, last or date.today())
+        raise BadArgument(
+            f"date: no patents were issued {typed}. Patents issue on Tuesdays; {nearest_issues(typed)}."
+        )
     return dates
 
 
-def no_grants(dates: DateRange) -> BadArgument:
+def nearest_issues(dates: DateRange) -> str:
     around = (tuesday_until(dates.first - timedelta(days=1)), tuesday_until(dates.last) + WEEK)
     nearest = [str(day) for day in around if FIRST_ISSUE <= day <= latest_issue()]
-    return BadArgument(
-        f"date: no patents were issued {dates}. Patents issue on Tuesdays; "
-        f"the nearest {'are' if len(nearest) > 1 else 'is'} {' and '.join(nearest)}."
-    )
+    return f"the nearest {'are' if len(nearest) > 1 else 'is'} {' and '.join(nearest)}"

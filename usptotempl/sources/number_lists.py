@@ -48,10 +48,11 @@ def _read_file(path: Path) -> list[str]:
         if cells[0][:1] != "#" or len(cells) > 1
     ]
     start = next((at for at, (_, cells) in enumerate(rows) if any(map(_looks_like_number, cells))), len(rows))
-    headings, rows = [cells for _, cells in rows[:start]], rows[start:]
-    column = _headed_column(headings[-1]) if headings else None
-    if column is None:
-        column = _only_column(rows, path)
+    headed = [(at, column) for at in range(start) if (column := _headed_column(rows[at][1])) is not None]
+    if headed:
+        rows, column = rows[headed[-1][0] + 1 :], headed[-1][1]
+    else:
+        rows, column = rows[start:], _only_column(rows[start:], path)
     numbers = []
     for line, cells in rows:
         for cell in filter(None, cells if column is None else cells[column : column + 1]):

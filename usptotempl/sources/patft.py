@@ -15,6 +15,7 @@ from usptotempl.page import Page, timestamp
 from usptotempl.record import NotAPatentPage
 from usptotempl.sources.selection import Selection
 from usptotempl.sources.source import BadReply, Hit, Listing, Source
+from usptotempl.summary import NO_SUCH_NUMBER
 
 PROGRAM = "/netacgi/nph-Parser?"
 SEARCH = "Sect1=PTO2&Sect2=HITOFF&u=%2Fnetahtml%2FPTO%2Fsearch-adv.htm&r=0&p=1&f=S&l=50&Query={}&d=PTXT"
@@ -58,6 +59,11 @@ class Patft(Source):
         # A hit's link holds its rank, which names another patent once new ones have issued.
         # So the last attempt asks by number.
         return self._request(hit.locator if attempt < 3 else BY_NUMBER.format(hit.number), "page")
+
+    def absence(self, response: Response) -> str | None:
+        if len(response.body) < 20_000 and b"No patents have matched your query" in response.body:
+            return f"{NO_SUCH_NUMBER}: PatFT has no patent with this number"
+        return super().absence(response)
 
     async def _read_lists(self, link: str | None, listing: Listing) -> None:
         followed = set()

@@ -82,7 +82,7 @@ def _in_file(path: Path, name: str) -> Iterator[SavedFile]:
             start = file.peek(8)
             if start.startswith(b"PK\x03\x04") or path.suffix.lower() == ".zip":
                 yield from _in_zip(file, name, path.resolve().as_uri())
-            elif start.startswith((b"WARC/", b"\x1f\x8b")) and _is_warc(start):
+            elif _unzipped(start).startswith(b"WARC/"):
                 yield from _in_warc(file, name)
             else:
                 yield _read(file, name, path.resolve().as_uri())
@@ -139,8 +139,8 @@ def _in_warc(file: IO[bytes], name: str) -> Iterator[SavedFile]:
                 yield SavedFile(inner, reason=f"an error page or a redirect (HTTP {http.get_statuscode()})")
             else:
                 yield saved
-    except Exception as error:  # warcio's errors have no common base
-        yield SavedFile(name, reason=f"a damaged WARC: {str(error).strip()[:100]}", failed=True)
+    except Exception:  # warcio's errors have no common base, and few say anything to a user
+        yield SavedFile(name, reason="the WARC is damaged or cut off after the pages listed", failed=True)
 
 
 def _read(
@@ -151,10 +151,10 @@ def _read(
     text = html_to_unicode(content_type, start)[1].strip()
     if not start:
         return SavedFile(name, reason="an empty file")
-    if start.startswith((b"PK\x03\x04", b"\x1f\x8b")) and re.search(
-        r"(?i)\.(zip|html?\.gz|warc\.gz|tar\.gz|tgz)$", name
-    ):
+    if _hides_pages(start, name):
         return SavedFile(name, reason="a packed file that may hold pages: unpack it first", failed=True)
+    if re.search(r"(?im)^content-type:\s*multipart/related", text) and not text.startswith("<"):
+        return SavedFile(name, reason="a single-file web archive (MHTML): save the page as HTML", failed=True)
     signs = (text.startswith("<"), HTML_START.search(text), re.search(r"(?i)\.x?html?$", name))
     if sum(map(bool, signs)) < 2:
         return SavedFile(name, reason="not HTML")
@@ -174,11 +174,21 @@ def _page_resources(paths: list[str]) -> set[str]:
     return {path for path, folder in folders if folder and folder[1] in pages}
 
 
-def _is_warc(start: bytes) -> bool:
+def _hides_pages(start: bytes, name: str) -> bool:
+    """A tar, a gzipped page, or an archive inside an archive. Documents such as .docx are zips too."""
+    inside = _unzipped(start)
+    is_tar, is_zip = inside[257:262] == b"ustar", start.startswith(b"PK") and name.lower().endswith(".zip")
+    return (
+        is_tar or is_zip or inside.startswith(b"WARC/") or (inside != start and inside.lstrip()[:1] == b"<")
+    )
+
+
+def _unzipped(start: bytes) -> bytes:
+    """The start of a gzipped file's content; any other start as it is."""
     try:
-        return start.startswith(b"WARC/") or zlib.decompressobj(wbits=31).decompress(start, 5) == b"WARC/"
+        return zlib.decompressobj(wbits=31).decompress(start, 512) if start.startswith(b"\x1f\x8b") else start
     except zlib.error:
-        return False
+        return start
 
 
 def _unpacks_too_large(name: str) -> SavedFile:

@@ -6,10 +6,12 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from usptotempl.errors import BadArgument
-from usptotempl.sources.dates import DateRange, issue_dates, parse_ends
+from usptotempl.sources.dates import DateRange, in_words, issue_dates, parse_ends
 from usptotempl.sources.number_lists import parse_numbers
+from usptotempl.summary import counted
 
 
 @dataclass(frozen=True)
@@ -23,20 +25,21 @@ class Selection:
     query: str | None = None
     numbers: tuple[str, ...] = ()
     limit: int | None = None
-    typed_dates: str | None = None  # in ISO, before the cut: an open range keeps its name from week to week
+    # Before the cut to the latest issue, so that an open range is the same selection from week to week.
+    typed_dates: tuple[date, date | None] | None = None
 
     @classmethod
     def parse(cls, arguments: Mapping[str, str]) -> Selection:
-        date, numbers = arguments.get("date"), arguments.get("numbers")
+        days, numbers = arguments.get("date"), arguments.get("numbers")
         selection = cls(
-            dates=issue_dates(date) if date else None,
+            dates=issue_dates(days) if days else None,
             assignee=_name(arguments, "assignee"),
             inventor=_name(arguments, "inventor"),
             cpc=_cpc(arguments["cpc"]) if "cpc" in arguments else None,
             query=_query(arguments["query"]) if "query" in arguments else None,
             numbers=tuple(parse_numbers(numbers)) if numbers else (),
             limit=parse_limit(arguments.get("limit")),
-            typed_dates=_typed_dates(date) if date else None,
+            typed_dates=parse_ends(days) if days else None,
         )
         if not (selection.dates or selection.terms or selection.numbers):
             raise BadArgument(
@@ -50,20 +53,29 @@ class Selection:
         return {name: value for name, value in given.items() if value}
 
     @property
+    def by_date_alone(self) -> bool:
+        return not (self.terms or self.numbers)
+
+    @property
     def run_name(self) -> str:
         """
         >>> Selection.parse({"date": "July 3, 1979", "assignee": "Wilson", "limit": "20"}).run_name
         '1979-07-03_assignee-wilson_limit-20'
         """
-        parts = [self.typed_dates] if self.typed_dates else []
+        parts = []
+        if self.typed_dates:
+            first, last = self.typed_dates
+            parts.append(str(first) if first == last else f"{first}_to_{last or 'latest'}")
         parts += [f"{name}-{slug(value)}" for name, value in self.terms.items()]
         parts += [f"numbers-{slug('-'.join(self.numbers))}"] if self.numbers else []
         parts += [f"limit-{self.limit}"] if self.limit else []
         return "_".join(parts)
 
     def __str__(self) -> str:
-        words = [f"{len(self.numbers):,} patents by number" if self.numbers else "patents"]
-        words += [f"issued {self.dates}"] if self.dates else []
+        words = [f"{counted(len(self.numbers), 'patent')} by number" if self.numbers else "patents"]
+        if self.typed_dates:
+            first, last = self.typed_dates
+            words.append(f"issued {DateRange(first, last)}" if last else f"issued from {in_words(first)} on")
         words += [f"with {name} {value}" for name, value in self.terms.items()]
         return " ".join(words)
 
@@ -80,11 +92,6 @@ def parse_limit(text: str | None) -> int | None:
     if text is not None and not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
         raise BadArgument(f"limit: {text!r} is not a whole number of 1 or more.")
     return int(text) if text else None
-
-
-def _typed_dates(text: str) -> str:
-    first, last = parse_ends(text)
-    return str(first) if first == last else f"{first}_to_{last or 'latest'}"
 
 
 def _name(arguments: Mapping[str, str], argument: str) -> str | None:

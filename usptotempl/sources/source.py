@@ -60,6 +60,10 @@ class Source(ABC):
     def __str__(self) -> str:
         return f"{self.name} at {urlsplit(self.base_url).netloc}"
 
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).hostname or ""
+
     @abstractmethod
     async def list_hits(self) -> Listing: ...
 
@@ -83,6 +87,13 @@ class Source(ABC):
                 f"{self} refused the crawl (HTTP {response.status}): it wants a sign-in or has blocked it."
             )
         return False
+
+    def end_session(self) -> None:  # noqa: B027
+        """Have the next request open a new session."""
+
+    def absence(self, response: Response) -> str | None:
+        """Why there is no such page, if that is what the reply says."""
+        return f"HTTP {response.status}" if response.status in (404, 410) else None
 
     def close(self) -> None:  # noqa: B027
         """Release what the source holds."""

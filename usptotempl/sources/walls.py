@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import cast
 from urllib.parse import urlsplit
 
 from scrapy.http import Response
@@ -10,6 +11,7 @@ from scrapy.http import Response
 from usptotempl.page import Page, PageRefused
 
 SIGN_IN, FIREWALL = "a sign-in page", "a firewall page"
+UNSPOKEN = "ancestor::a | ancestor::button | ancestor::nav | parent::script | parent::style"
 MOST_TEXT = 5000  # walls say little
 # A patent may be about captchas or logging in.
 PATENT_WORDS = re.compile(rb"(?i)\b(inventors?|claims?)\b|Database Search")
@@ -26,7 +28,7 @@ def wall(response: Response) -> str | None:
     """What kind of wall the reply is, if it is one."""
     if b"x-amzn-waf-action" in response.headers:
         return FIREWALL
-    if not response.body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+    if response.status == 404 or not response.body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return None
     if response.status == 200 and PATENT_WORDS.search(response.body):
         return None
@@ -35,7 +37,7 @@ def wall(response: Response) -> str | None:
     except PageRefused:
         return None
     # A link to the sign-in page, which any page of a site may have, is no demand.
-    text = " ".join(root.xpath("//text()[not(ancestor::a|ancestor::nav|parent::script|parent::style)]"))  # type: ignore[arg-type]
+    text = " ".join(cast("list[str]", root.xpath(f"//text()[not({UNSPOKEN})]")))
     if len(" ".join(text.split())) > MOST_TEXT:
         return None
     if root.find(".//input[@type='password']") is not None or SIGN_IN_WORDS.search(text):

@@ -8,13 +8,13 @@ from typing import Any
 
 from scrapy import Request
 
-from usptotempl.addon import open_model
 from usptotempl.configuration import output_of
 from usptotempl.crawl.saved_run import SavedRun
 from usptotempl.errors import BadArgument
 from usptotempl.sources.saved import saved_files
 from usptotempl.sources.selection import parse_limit, slug
 from usptotempl.spiders.base import RunSpider, in_batches
+from usptotempl.store.model_file import ModelFile
 from usptotempl.summary import Summary
 
 
@@ -43,7 +43,7 @@ class PagesSpider(RunSpider):
         summary = Summary(
             run=arguments.get("run", name), source=self.name, selection=f"saved pages in {path}"
         )
-        self.current_run = SavedRun(summary, output, open_model(self.settings, output.model))
+        self.current_run = SavedRun(summary, output, ModelFile.from_settings(self.settings, output.model))
 
     async def plan(self) -> AsyncIterator[Any]:
         run = self.current_run
@@ -51,7 +51,7 @@ class PagesSpider(RunSpider):
             yield step
         if not run.entries:
             raise BadArgument(f"{self.origin} holds no file.")
-        run.summary.expected, run.summary.proven = len(run.entries), True
+        run.summary.proven = True
         released = False
         for record in run.release():
             released = True

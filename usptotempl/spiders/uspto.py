@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request, signals
 from scrapy.downloadermiddlewares.retry import get_retry_request
 
-from usptotempl.addon import open_model
 from usptotempl.configuration import output_of, requests_per_minute
 from usptotempl.crawl.console import forecast
 from usptotempl.crawl.ledger import Entry, Status
@@ -18,12 +17,13 @@ from usptotempl.crawl.service_run import ServiceRun
 from usptotempl.errors import BadArgument, UserError
 from usptotempl.items import PageItem
 from usptotempl.sources.connection import Connection, describe
-from usptotempl.sources.dates import no_grants
+from usptotempl.sources.dates import nearest_issues
 from usptotempl.sources.patft import Patft
 from usptotempl.sources.ppubs import LIVE_URL, Ppubs
 from usptotempl.sources.selection import Selection
 from usptotempl.sources.source import BadReply, Source
 from usptotempl.spiders.base import RunSpider, in_batches
+from usptotempl.store.model_file import ModelFile
 from usptotempl.summary import Summary
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-PAGE_ATTEMPTS = 3  # for a 200 that is not the patent's whole page; Scrapy retries the other faults
+ATTEMPTS = 3  # for a 200 that is not the patent's whole page or document; Scrapy retries other faults
 
 
 class UsptoSpider(RunSpider):
@@ -58,19 +58,28 @@ class UsptoSpider(RunSpider):
     }
     current_run: ServiceRun
 
+    @classmethod
+    def checked(cls, given: dict[str, Any]) -> dict[str, str]:
+        arguments = super().checked(given)
+        source = arguments["source"] = arguments.get("source", "ppubs").lower()
+        if source not in ("ppubs", "patft", "demo"):
+            raise BadArgument(f"source: {source!r} is not one of ppubs, patft and demo.")
+        if "details" in arguments and (arguments["details"].lower() != "json" or source == "patft"):
+            raise BadArgument("details: the only value is json, and only ppubs and demo have JSON documents.")
+        return arguments
+
     def open_run(self, arguments: dict[str, str]) -> None:
         self.selection = Selection.parse(arguments)
-        source = self._open_source(arguments.get("source", "ppubs").lower())
-        details = arguments.get("details", "").lower()
-        if details and (details != "json" or not source.has_documents):
-            raise BadArgument("details: the only value is json, and only ppubs and demo have JSON documents.")
+        source, details = self._open_source(arguments["source"]), "details" in arguments
         self.origin = str(source)
         rate = requests_per_minute(self.settings, source.name)
-        self.connection = Connection(source, 60 / rate if rate else 0)
+        self.connection = Connection(source, 60 / rate if rate else 0, self.settings.getint("RETRY_TIMES"))
         output = output_of(self.settings).demo if source.name == "demo" else output_of(self.settings)
         name = self.selection.run_name + ("_patft" if source.name == "patft" else "")
         summary = Summary(run=arguments.get("run", name), source=source.name, selection=str(self.selection))
-        self.current_run = ServiceRun(summary, output, open_model(self.settings, output.model), bool(details))
+        self.current_run = ServiceRun(
+            summary, output, ModelFile.from_settings(self.settings, output.model), source, details
+        )
         self.crawler.signals.connect(self._obey_crawl_delay, signals.robots_parsed)
 
     async def plan(self) -> AsyncIterator[Any]:
@@ -81,13 +90,13 @@ class UsptoSpider(RunSpider):
     def _steps_after_listing(self) -> Iterator[Any]:
         run, has_documents = self.current_run, self.connection.source.has_documents
         yield from in_batches(map(self._first_request, run.having(Status.WANTED)))
-        for _ in range(PAGE_ATTEMPTS - 1):
+        for _ in range(ATTEMPTS - 1):
             yield from in_batches(map(self._page_request, run.having(Status.WANTED)))
         for repair in needed_repairs(run) if has_documents else []:
             yield from in_batches(map(self._document_request, repair.teachers()))
             yield from in_batches(self.from_store(entry, entry.page_id) for entry in repair.attempt())
         yield from run.release()
-        left = run.having(Status.WANTED, Status.HELD, Status.NO_PAGE)
+        left = run.having(Status.WANTED, Status.HELD, Status.ABSENT, Status.NO_PAGE)
         if has_documents:
             yield from in_batches(map(self._document_request, left))
         yield from in_batches(map(run.fall_back, left))
@@ -100,9 +109,14 @@ class UsptoSpider(RunSpider):
         listing = await source.list_hits()
         self.check_running()
         dates = selection.dates
-        if not listing.expected and dates and dates.first == dates.last and not selection.terms:
-            raise BadArgument(f"{no_grants(dates)} The query sent was: {listing.queries[0]}")
-        run.enter(listing, selection.limit)
+        if not listing.expected and dates and selection.by_date_alone:
+            nothing = f"The service lists no grants {dates}. The query sent was: {listing.queries[0]}."
+            if dates.first < dates.last:
+                raise UserError(f"{nothing} So many issues cannot be empty: the service may have changed.")
+            raise BadArgument(
+                f"{nothing} It may not be loaded yet. Of the other Tuesdays, {nearest_issues(dates)}."
+            )
+        run.enter(listing)
         self.total = len(run.entries)
         if run.entries:
             self.say(*forecast(self.total, run.to_fetch(), self.connection.interval, source.name == "ppubs"))
@@ -136,7 +150,10 @@ class UsptoSpider(RunSpider):
         )
 
     def _parse_page(self, response: Response) -> Iterator[PageItem]:
-        if response.status == 200:
+        if absence := self.connection.source.absence(response):
+            response.meta["entry"].page_id = response.meta.get("page_id")
+            response.meta["entry"].settle(Status.ABSENT, absence)
+        elif response.status == 200:
             yield from self.parse(response)
         else:
             response.meta["entry"].settle(Status.NO_PAGE, f"HTTP {response.status}")
@@ -151,9 +168,8 @@ class UsptoSpider(RunSpider):
             if response.status != 200:
                 run.document_faults[meta["entry"]] = f"HTTP {response.status}"
             elif not run.read_document(meta["entry"], meta.pop("page_id"), meta.pop("page")):
-                return get_retry_request(
-                    response.request, spider=self, reason="no document"
-                ) or self._after_document(meta)
+                again = get_retry_request(response.request, spider=self, max_retry_times=ATTEMPTS - 1)
+                return again or self._after_document(meta)
             return self._after_document(meta)
         except UserError as error:
             run.fail(error)
@@ -179,11 +195,9 @@ class UsptoSpider(RunSpider):
                     "read saved pages with the spider `pages`, or use the default source, ppubs."
                 )
             return Patft(base_url, self.selection, self._download)
-        if name == "demo":
-            from usptotempl.sources.demo import Demo
+        from usptotempl.sources.demo import Demo
 
-            return Demo(self.selection, self._download, self.settings["USPTO_DEMO_REDESIGN"])
-        raise BadArgument(f"source: {name!r} is not one of ppubs, patft and demo.")
+        return Demo(self.selection, self._download, self.settings["USPTO_DEMO_REDESIGN"])
 
     def _obey_crawl_delay(self, robotparser: RobotParser) -> None:
         """Scrapy reads it but does not apply it."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock
+from scrapy.settings import BaseSettings
 
 from usptotempl.errors import BadArgument, UnreadableFile
 from usptotempl.files import writing_to
@@ -30,6 +31,14 @@ class ModelFile:
         self.model = self._load(method or METHODS[0])
         self.method = method or self.model.method
         self.taught = self.rule_sets("fields", Rules.from_json)
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings, default_path: Path) -> ModelFile:
+        count = settings["TEMPLATE_COUNT"]
+        if count not in (None, "") and not (str(count).isdecimal() and int(count)):
+            raise BadArgument(f"The number of templates must be a whole number of 1 or more, not {count!r}.")
+        path = Path(settings["TEMPLATE_MODEL"] or default_path).expanduser()
+        return cls(path, settings["TEMPLATE_METHOD"], int(count) if count else None)
 
     def row(self, page: Page) -> Row:
         return row_of(page, self.method)

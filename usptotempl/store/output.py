@@ -36,8 +36,7 @@ class Output:
     def run(self, name: str) -> Path:
         if not re.fullmatch(r"\w([\w .+-]{0,199}\w)?", name) or len(name.encode()) > 240:
             raise BadArgument(f"run: {name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
-        if name.lower().startswith((STORE_FILE, MODEL_FILE, SCHEDULE_FILE)) or (
-            name.lower() == DEMO and self.folder.name != DEMO
-        ):
+        taken = {"export", "report", DEMO} - {self.folder.name}
+        if name.lower() in taken or name.lower().startswith((STORE_FILE, MODEL_FILE, SCHEDULE_FILE)):
             raise BadArgument(f"run: the name {name!r} is taken by the output folder's own files.")
         return self.folder / name

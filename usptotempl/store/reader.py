@@ -11,14 +11,15 @@ from usptotempl.extractors.ppubs_json import merge_details, read_document
 from usptotempl.extractors.routing import route
 from usptotempl.page import Page, PageRefused
 from usptotempl.record import NotAPatentPage, Patent, is_partial
-from usptotempl.store.database import Holding, Store
 from usptotempl.store.model_file import ModelFile
 from usptotempl.store.output import DEMO
+from usptotempl.store.store import Holding, Store
 from usptotempl.summary import Missing
 from usptotempl.templates import Match, dom_features
 
 logger = logging.getLogger(__name__)
 
+SAMPLE_MARK = b"an invented sample, made by the usptotempl demo portal"
 SAMPLE_WARNING = "sample: an invented patent from the demo portal, not USPTO data"
 
 
@@ -84,7 +85,7 @@ def combined(from_page: Patent | None, from_document: Patent | None) -> Patent |
 
 def _with_origin(patent: Patent, source: str, page: Page) -> Patent:
     patent.source, patent.url, patent.fetched_at = source, page.url, page.fetched_at
-    if source == DEMO:
+    if source == DEMO or SAMPLE_MARK in page.body:  # also when saved, or served by the portal on its own
         patent.warnings.insert(0, SAMPLE_WARNING)
     return patent
 

@@ -32,6 +32,7 @@ class RunFolder:
 
     def __init__(self, draft: Path, summary: Summary) -> None:
         self.draft, self.summary = draft, summary
+        self.files: list[Path] = []  # once they are in place
         self._pages: Counter[str] = Counter()
         self._filled: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -113,7 +114,8 @@ def drafting(folder: Path, summary: Summary) -> Iterator[RunFolder]:
             shutil.rmtree(draft, ignore_errors=True)  # a killed run may have left one
             draft.mkdir()
             try:
-                yield RunFolder(draft, summary)
+                yield (written := RunFolder(draft, summary))
+                written.files = [folder / file.name for file in sorted(draft.iterdir())]
                 # The summary goes last, so it never speaks of files that are not there yet.
                 for file in sorted(draft.rglob("*.*"), key=lambda file: file.name == SUMMARY_FILE):
                     target = folder / file.relative_to(draft)

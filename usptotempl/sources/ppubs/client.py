@@ -25,6 +25,7 @@ T = TypeVar("T")
 LIVE_URL = "https://ppubs.uspto.gov"
 TOKEN_HEADER = "x-access-token"
 SESSION_SECONDS = 20 * 60  # a session dies at 30 minutes, busy or not
+MOST_FORBIDDEN = 5
 JSON_HEADERS = {"Content-Type": "application/json", "Accept": "application/json"}
 SIGN_IN = "It may now demand a USPTO.gov sign-in, which this crawler does not work around."
 
@@ -40,6 +41,7 @@ class Ppubs(Source):
         self._case_id: int | None = None
         self._session = 0  # counts the sessions opened
         self._last_served = 0  # the latest session under which a request was answered
+        self._forbidden = 0  # documents in a row
         self._expires = 0.0
         self._opening = asyncio.Lock()
 
@@ -87,16 +89,27 @@ class Ppubs(Source):
         return signed
 
     def session_expired(self, request: Request, response: Response) -> bool:
-        session = request.meta.get("session", 0)
+        session, kind = request.meta.get("session", 0), request.meta["kind"]
         if response.status not in (401, 403):
             self._last_served = max(self._last_served, session)
+            self._forbidden = 0
             return False
-        # One barren session may have expired while we waited out a 429. Two in a row is a refusal.
-        if request.meta["kind"] == "session" or session >= self._last_served + 2:
+        if response.status == 403 and kind in ("page", "document"):
+            # Forbidden under two sessions: this document alone, unless it is so with one after another.
+            alone = request.meta.setdefault("forbidden_under", session) < session
+            self._forbidden += alone
+            refused = self._forbidden >= MOST_FORBIDDEN
+        else:
+            # One barren session may have expired while we waited out a 429. Two in a row is a refusal.
+            alone, refused = False, kind == "session" or session >= self._last_served + 2
+        if refused:
             raise Refused(f"{self} refused a fresh session (HTTP {response.status}). {SIGN_IN}")
-        if session == self._session:
-            self._expires = 0.0
-        return True
+        if session == self._session and not alone:
+            self.end_session()
+        return not alone
+
+    def end_session(self) -> None:
+        self._expires = 0.0
 
     async def _open_session(self) -> None:
         url = f"{self.base_url}/api/users/me/session"

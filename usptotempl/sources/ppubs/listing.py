@@ -15,6 +15,7 @@ from usptotempl.sources.ppubs.protocol import APPLICATIONS, GRANTS, PAGE_SIZE, S
 from usptotempl.sources.ppubs.query import build_query, number_query
 from usptotempl.sources.selection import Selection
 from usptotempl.sources.source import BadReply, Hit, Listing
+from usptotempl.summary import NO_SUCH_NUMBER
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -75,9 +76,9 @@ class Lister:
         query = number_query(numbers)
         count = await self._count(query, [SCANS])
         scans = {hit.number for hit in (await self._find(query, [SCANS], count, count)).values()}
-        unknown = "does not exist: the service has no document with this number"
+        unknown = f"{NO_SUCH_NUMBER}: the service has no document with this number"
         if self.selection.dates or self.selection.terms:
-            unknown = "does not exist, or does not match the rest of the selection"
+            unknown = f"{NO_SUCH_NUMBER}, or does not match the rest of the selection"
         return {
             number: "exists only as a scan, with no full text" if number in scans else unknown
             for number in numbers

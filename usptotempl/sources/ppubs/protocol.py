@@ -82,7 +82,8 @@ def read_search(response: Response) -> tuple[list[Hit], int]:
     By family, only `numberOfFamilies` is the total; by document, only `numFound`. The other is never larger.
     """
     reply = _read(response, patents=list, numFound=int)
-    return _hits(reply["patents"], "guid"), max(reply.get("numberOfFamilies") or 0, reply["numFound"])
+    totals = [total for key in ("numberOfFamilies", "numFound") if isinstance(total := reply.get(key), int)]
+    return _hits(reply["patents"], "guid"), max(totals)
 
 
 def read_cursor_search(response: Response) -> tuple[list[Hit], str | None]:
