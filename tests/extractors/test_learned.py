@@ -78,6 +78,17 @@ def test_a_field_that_only_one_teacher_holds_is_unchecked_and_makes_records_part
     assert any(warning.startswith(PARTIAL) and "attorney" in warning for warning in record.warnings)
 
 
+def test_a_key_that_the_page_does_not_print_is_not_read_from_its_twin():
+    def lesson(number):
+        owner = {"name": f"Vale {'ABCDEFGH'[number]}x Ltd.", "city": None, "region": None, "country": None}
+        page, patent = card(number, date(1979, 7, 3), f"<p>Owner: {owner['name']}</p>")
+        return page, replace(patent, assignees=[owner], applicants=[owner])
+
+    learned = teach([lesson(number) for number in range(4)], [])
+    assert "assignees" in learned.fields
+    assert "applicants" not in learned.fields + learned.lacking
+
+
 def test_fields_that_the_pages_do_not_hold_are_named_but_leave_the_record_whole():
     record = extractor()(Page.of(unseen_page()))
     assert extractor().lacking == ()

@@ -61,7 +61,7 @@ def definition_list(p):
     }
     facts = "".join(f"<dt>{label}</dt>{each('<dd>{}</dd>', texts)}" for label, texts in rows.items() if texts)
     items = each("<li>{}</li>", [claim.text for claim in p.claims])
-    text = each("<h2>Background</h2>" * bool(p.summary) + "{}", [" "]) + each("<p>{}</p>", p.summary)
+    text = "<h2>Background</h2>" * bool(p.summary) + each("<p>{}</p>", p.summary)
     text += "<h2>In detail</h2>" + each("<p>{}</p>", p.description)
     return page(f"<h1>{escape(p.title)}</h1><dl>{facts}</dl><article>{text}</article><ol>{items}</ol>")
 
@@ -80,8 +80,8 @@ def inline_text(p):
     }
     front = each("{}<br>", [f"{label}: {text}" for label, text in lines.items() if text])
     return page(
-        f"<div>{front}</div><hr><b>Claims</b><br>What is claimed is:<br>{each('{}<br>', claims(p))}"
-        f"<hr><b>Description</b><br>{each('{}<br><br>', p.summary + p.description)}<hr>Printed by the registry"
+        f"<div>{front}</div><hr><b>Claims</b><br>We claim:<br>{each('{}<br>', claims(p))}"
+        f"<hr><b>Description</b><br>{each('{}<br><br>', p.summary + p.description)}<hr>The registry"
     )
 
 

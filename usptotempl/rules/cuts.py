@@ -67,7 +67,7 @@ class Cut(NamedTuple):
 
 
 def split(text: str, separators: tuple[str, ...]) -> list[str]:
-    """Nothing is split inside brackets or before "Jr.", and a bracket that begins a separator stays with its item.
+    """Nothing is split inside brackets or before "Jr.". A separator's own bracket stays with its item.
 
     >>> split("Ames, Jr. (Erie, PA), Bell (Ulm, DE)", ("),",))
     ['Ames, Jr. (Erie, PA)', 'Bell (Ulm, DE)']

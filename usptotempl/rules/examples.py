@@ -74,13 +74,13 @@ def learn(examples: Iterable[tuple[Html, Mapping[str, Value]]], pages: Iterable[
 
 
 def _field(learner: Learner, name: str, values: dict[int, list[str]], is_list: bool) -> Field:
-    field = learner.field(name, values, is_list=is_list)
+    field = learner.field(name, values, "list" if is_list else "value")
     longest = max(map(len, values.values()))
     if field.rules or not longest:
         return field
     if is_list and longest <= MOST_PARTS:
         slots = ({at: texts[slot : slot + 1] for at, texts in values.items()} for slot in range(longest))
-        parts = tuple(learner.field(name, slot, is_list=False) for slot in slots)
+        parts = tuple(learner.field(name, slot, "value") for slot in slots)
         if all(part.rules for part in parts):
             return Field(is_list=True, parts=parts)
     raise BadArgument(

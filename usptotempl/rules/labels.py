@@ -245,8 +245,8 @@ def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
 def _column_head(value: Text, transcript: Transcript) -> Text | None:
     """The heading above a value, in a table whose first row is all headings."""
     cell = next((node for node in reversed(lineage(value)) if plain(node).tag == "td"), value)
-    cells = column(cell)
-    if len(cells) < 2 or cells[0] == cell or len(row := cells[0].getparent()) < 2:  # type: ignore[arg-type]
-        return None
-    numbers = transcript.numbers(cells[:1])
-    return transcript.nodes[numbers[0]] if numbers and all(head.tag == "th" for head in row) else None
+    for head in column(cell)[:1]:
+        beside = [*head.itersiblings(), *head.itersiblings(preceding=True)]
+        if beside and all(other.tag == "th" for other in (head, *beside)):
+            return next((transcript.nodes[number] for number in transcript.numbers([head])), None)
+    return None

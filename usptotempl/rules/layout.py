@@ -56,10 +56,9 @@ class Layout(NamedTuple):
         least = 0.9 - 0.2 / len(pages) ** 0.5
         recurring = frozenset(trait for trait, count in counts.items() if count > 1 or len(pages) < 3)
         least = min(least, *(_likeness(page.derive(traits), usual, recurring) - 0.03 for page in pages))
+        rare = counts.keys() - usual
         return cls(
-            tuple(usual_fields),
-            *(" ".join(sorted(t)) for t in (usual, counts.keys() - usual)),
-            round(least, 2),
+            tuple(usual_fields), " ".join(sorted(usual)), " ".join(sorted(rare)), round(max(least, 0), 2)
         )
 
     def fits(self, page: Page, values: Mapping[str, object]) -> bool:

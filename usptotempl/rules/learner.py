@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Literal, TypeAlias
 
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.rules.labels import Wording
@@ -19,6 +20,8 @@ from usptotempl.rules.weighing import Contest, Daring
 SAMPLE = 30  # unlabelled pages
 BOLD = Daring()
 
+Shape: TypeAlias = Literal["value", "lines", "list"]
+
 
 class Learner:
     def __init__(self, examples: Sequence[tuple[Page, Sequence[str]]], unlabelled: Sequence[Page]) -> None:
@@ -31,25 +34,20 @@ class Learner:
             for page, data in examples
         ]
 
-    def field(
-        self, name: str, values: Mapping[int, list[str]], *, is_list: bool, daring: Daring = BOLD
-    ) -> Field:
+    def field(self, name: str, values: Mapping[int, list[str]], shape: Shape, daring: Daring = BOLD) -> Field:
         """Rules that give these values on the examples with these numbers. The other pages are unlabelled."""
 
-        def proposals() -> Iterator[Iterator[Proposal]]:
-            for number, texts in sorted(values.items(), key=lambda pair: -len(pair[1])):
-                if texts:
-                    transcript = self.pages[number].derive(Transcript)
-                    proposer = Proposer(name, transcript, self.finders[number], self._wordings[number])
-                    yield (
-                        proposer.for_list(texts, guess=daring.guess)
-                        if is_list
-                        else proposer.for_text(texts[0])
-                    )
+        def proposals(number: int) -> Iterator[Proposal]:
+            transcript = self.pages[number].derive(Transcript)
+            proposer = Proposer(name, transcript, self.finders[number], self._wordings[number])
+            if shape == "list":
+                return proposer.for_list(values[number], guess=daring.guess)
+            return proposer.for_text(values[number][0], wide=shape == "lines")
 
+        filled = sorted(filter(values.get, values), key=lambda number: -len(values[number]))
         checks = [(self.finders[number], texts) for number, texts in values.items()]
         others = [finder for number, finder in enumerate(self.finders) if number not in values]
-        return Contest(name, checks, others, is_list, daring).winners(proposals())
+        return Contest(name, checks, others, shape == "list", daring).winners(map(proposals, filled))
 
     def rules(self, fields: dict[str, Field]) -> Rules:
         fills = {name: sum(bool(field.read(f)) for f in self.finders) for name, field in fields.items()}

@@ -38,13 +38,17 @@ class Proposer:
         self._signposts = Signposts(name, transcript, wording)
         self._known_ways: dict[tuple[Spot, Node, bool], list[Way]] = {}
 
-    def for_text(self, value: str) -> Iterator[Proposal]:
-        for spot in self._transcript.best_spots(value):
-            for target in self._targets.holding(spot, wide=len(value) > LONG_TEXT):
+    def for_text(self, value: str, *, wide: bool) -> Iterator[Proposal]:
+        """`wide` says that on other pages the value may have more lines, however short it is here."""
+        spots = self._transcript.best_spots(value)
+        for spot in spots:
+            # Where the value has a node to itself, a mention in other text is the less likely source.
+            doubt = 0.7 if spot.slack and not spots[0].slack else 1.0
+            for target in self._targets.holding(spot, wide=wide or len(value) > LONG_TEXT):
                 nodes = target.nodes()
                 blank = Rule((), without=self._targets.unwanted(nodes, [spot]) if spot.skipped else ())
                 cuts = marks.cuts(text_of(nodes, blank.leaves_out), value, self._judge)
-                readings = [(blank._replace(cut=cut), trust) for cut, trust in cuts]
+                readings = [(blank._replace(cut=cut), trust * doubt) for cut, trust in cuts]
                 yield from self._offer(spot, target, readings, [value])
 
     def for_list(self, items: Sequence[str], *, guess: bool) -> Iterator[Proposal]:

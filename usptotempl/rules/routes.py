@@ -94,7 +94,8 @@ def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
             routes.append((anchor, Step("descendant", plain(node))))
         for route in dict.fromkeys(routes):
             found = finder.find(route)
-            named = bool(match.attributes or match.tag in SELF_EXPLAINING)
+            # A name that ends in a number, such as "row-3", is no better than a path.
+            named = bool(says and not says[-1].isdigit()) or match.tag in SELF_EXPLAINING
             close = len(rest) <= 2 or bool(plain(node).attributes)
             trust = 0.98 ** len(route)
             if len(found) > 1 or any(step.position for step in route):

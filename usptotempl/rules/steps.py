@@ -97,7 +97,7 @@ _AXES: dict[Axis, Callable[[Node], Iterable[Node]]] = {
 def _descendants(start: Node, match: Match) -> Iterable[Node]:
     if isinstance(start, Text):
         return ()
-    found = start.iterdescendants(match.tag)
+    found = start.iterdescendants(match.tag if match.tag.isalnum() else ANY)
     if not match.attributes:
         return found
     # Most of the time of an extraction is spent here, so the many misses are weeded out cheaply.

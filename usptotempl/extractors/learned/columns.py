@@ -13,6 +13,7 @@ from usptotempl.extractors.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.extractors.learned import people, prose, spellings
 from usptotempl.extractors.learned.spellings import Spelling
 from usptotempl.record import Patent
+from usptotempl.rules.learner import Shape
 
 
 class Column(NamedTuple):
@@ -27,6 +28,11 @@ class Column(NamedTuple):
     @property
     def key(self) -> str:
         return self.name.partition(".")[0]
+
+    @property
+    def shape(self) -> Shape:
+        """A single value that is gathered from several entries may run to any number of lines."""
+        return "list" if self.is_list else "lines" if self.source else "value"
 
     def known(self, patent: Patent) -> list[str | None]:
         """The column's values in a record. A member that an entry lacks is None."""

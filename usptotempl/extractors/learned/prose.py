@@ -1,4 +1,4 @@
-"""How pages spell long texts: with or without numbers on their paragraphs, and under headings of their own."""
+"""How pages spell long texts: with or without paragraph numbers, and under headings of their own."""
 
 from __future__ import annotations
 

@@ -121,7 +121,7 @@ def _learn_column(
     daring = Daring(guess=False, trust_in_positions=0 if is_optional and column.key not in ESSENTIAL else 0.5)
     for _ in range(MOST_ROUNDS if examples else 0):
         values = {at: printed[at] or [] for at in examples}
-        field = learner.field(column.hint, values, is_list=column.is_list, daring=daring)
+        field = learner.field(column.hint, values, column.shape, daring)
         found = [texts_of(field.read(finder)) for finder in learner.finders[: len(teachers)]]
         wrong = [
             at
@@ -129,7 +129,8 @@ def _learn_column(
             if not _is_right(spelling, found[at], printed[at], column.known(teacher.patent))
         ]
         if not wrong:
-            return None if _is_mistakable(column, field, teachers) else Passed(field, spelling)
+            showing = [teacher for teacher, texts in zip(teachers, printed, strict=True) if texts is not None]
+            return None if _is_mistakable(column, field, showing) else Passed(field, spelling)
         lesson = next((at for at in wrong if printed[at] is not None and at not in examples), None)
         if lesson is None or 3 * len(set(filled) - {*examples, lesson}) < len(filled):
             break
@@ -167,7 +168,7 @@ def _plain(value: Any) -> Any:
 
 
 def _is_mistakable(column: Column, field: Field, teachers: Sequence[Teacher]) -> bool:
-    """Whether the rules may be reading another key, which no teacher tells from this one and no label does."""
+    """Whether the rules may be reading another key, which neither a teacher nor a label rules out."""
     if column.key in REQUIRED or column != BY_KEY[column.key][0]:
         return False
     known = [column.known(teacher.patent) for teacher in teachers]
