@@ -14,7 +14,7 @@ from usptotempl.extractors.learned import teach
 from usptotempl.extractors.ppubs_json import read_document
 from usptotempl.page import Page
 
-TEACHERS = 8
+TEACHERS = 6
 CORE = {"number", "title", "issue_date", "inventors"}
 WANTED = CORE | {"abstract", "assignees", "application_number", "filing_date", "claims", "description"}
 
