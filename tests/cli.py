@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 DAY = date(1979, 7, 3)
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "no_proxy": "127.0.0.1,localhost"}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the project again
 SELECTORS = {"date", "numbers", "query", "assignee", "inventor", "cpc"}
 PROVENANCE = ("url", "fetched_at", "template", "variant", "routed_by")
 

@@ -26,7 +26,8 @@ def test_the_offline_commands_do_what_the_readme_shows(tmp_path):
     for command in commands:
         arguments = [sys.executable, "-m", *shlex.split(command)]
         done = subprocess.run(arguments, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+        # As the README says, a repaired crawl is incomplete if its rules miss a field.
+        assert done.returncode == (3 if "-a details=json completes" in done.stderr else 0), done.stderr
         said.append(done.stderr)
     assert blocks("text")[0] in said[0]
     assert re.search(r"The layout changed for \d+ pages .*: learned number", said[2])

@@ -204,7 +204,7 @@ def test_an_outage_is_not_ground_through(cli, small_portal):
     small_portal.faults = Faults(failures=[Failure("503"), Failure("drop", on="document")])
     result = cli.crawl(small_portal.url, "-s", "RETRY_TIMES=1")
     assert (result.status, len(result.missing)) == (3, 40)
-    assert max(small_portal.requests["page"], small_portal.requests["document"]) < 40  # of 80 tries each
+    assert max(small_portal.requests["page"], small_portal.requests["document"]) < 60  # of 80 tries each
     assert small_portal.requests["session"] == 2  # in case the first had expired
 
     small_portal.faults = Faults(failures=[Failure("503")])

@@ -177,7 +177,7 @@ def test_text_from_pages_stays_text(tmp_path):
     assert rows(page.get_element_by_id("template-list"))[1][-1] == "javascript:alert(1)"
     assert not page.xpath("//script | //img | //link | //@src | //@onerror")
     links = {link for link in page.xpath("//@href") if not link.startswith(("#", "data:text/csv;"))}
-    assert links == {f"https://a.invalid/{SCRIPT}"}
+    assert links == set()
 
 
 def test_pages_that_are_not_patents(tmp_path):

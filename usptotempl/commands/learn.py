@@ -12,10 +12,11 @@ from usptotempl.cli.command import COMPLETE, ProjectCommand, user_path
 from usptotempl.configuration import output_of
 from usptotempl.errors import BadArgument
 from usptotempl.page import Page, PageRefused
-from usptotempl.rules import Rules, learn
+from usptotempl.rules import learn
 from usptotempl.sources.examples import read_examples
 from usptotempl.sources.saved import named_pages
 from usptotempl.store.model_file import ModelFile
+from usptotempl.summary import counted
 from usptotempl.templates import TemplateModel, row_of
 
 UNLABELLED_PAGES = 60  # held in memory for learning; the fill rates are of all
@@ -57,9 +58,9 @@ class Command(ProjectCommand):
         rules = learn(examples, _of_same_layout(taught, pages))
         with model_file.editing():
             labels = model_file.absorb(rows)[: len(taught)]
-            name = model_file.replace_taught_rules(Counter(labels).most_common(1)[0][0], rules)
+            name = model_file.teach([label for label in dict.fromkeys(labels) if label], rules)
         print(f"Learned {name} from {len(taught)} of the site's pages, and saved it in {model_file.path}.")
-        print(*_described(rules, pages()), sep="\n")
+        print(*_described(model_file, name, pages()), sep="\n")
         print(f"Now run: usptotempl crawl pages -a path={opts.pages or 'PATH'}")
         print(*(f"Not read: {fault}\n" for fault in dict.fromkeys(unread)), sep="", end="", file=sys.stderr)
         return COMPLETE
@@ -78,17 +79,20 @@ def _of_same_layout(taught: list[Page], pages: Callable[[], Iterator[Page]]) -> 
     return [page for page in pages() if page.url in sample]
 
 
-def _described(rules: Rules, pages: Iterable[Page]) -> Iterator[str]:
+def _described(model_file: ModelFile, name: str, pages: Iterable[Page]) -> Iterator[str]:
+    """Each field's fill rate, on the pages that a crawl will route to the rules."""
+    rules = model_file.taught[name]
     filled: Counter[str] = Counter()
     read = others = 0
     for page in pages:
         with suppress(PageRefused):
-            if rules.recognises(page):
+            taught = model_file.taught_fields(page, model_file.model.classify(page))
+            if taught and taught[0] == name:
                 read += 1
-                filled.update(field for field, value in rules.extract(page).items() if value)
+                filled.update(field for field, value in taught[1].items() if value)
             else:
                 others += 1
-    yield f"The rules fit {read:,} pages" + (f"; {others:,} have another layout." if others else ".")
+    yield f"The rules fit {counted(read, 'page')}" + (f"; {others:,} have another layout." if others else ".")
     xpaths = rules.xpaths()
     width = max(map(len, ["field", *rules.fields])) + 2
     yield f"{'field':{width}}fill rate  leading rule"

@@ -82,14 +82,17 @@ class Run(ABC):
         """Fold this run's rows into the model being edited, and bind templates to extractors."""
         rows = {entry: entry.row for entry in self.entries if entry.row}
         labels = dict(zip(rows, self.model_file.absorb(list(rows.values()), self.store.pages), strict=True))
-        readers: dict[str, Counter[str]] = defaultdict(Counter)
+        readers: dict[str, Counter[str | None]] = defaultdict(Counter)
         for entry, label in labels.items():
-            if label and entry.extractor:
+            if label:
                 readers[label][entry.extractor] += 1
         for label, counts in readers.items():
             template = self.model_file.model.templates[label]
-            if template.extractor not in counts and template.extractor not in self.reader.learned:
-                template.extractor = counts.most_common(1)[0][0]
+            stays = template.extractor and (
+                counts[template.extractor] or template.extractor in self.model_file.model.rules
+            )
+            if not stays:
+                template.extractor = counts.most_common(1)[0][0] or template.extractor
         return labels
 
     def close(self) -> None:

@@ -106,11 +106,11 @@ class SavedRun(Run):
             else:
                 entry.settle(Status.DUPLICATE, f"{first.name} has the same bytes")
         elif (
-            self.model_file.model.method != "paper"
+            self.model_file.model.method == "structure"
             and self.model_file.extractor_of(match) in self.model_file.taught
         ):
             entry.settle(
-                Status.FAILED, f"it has template {match.template}, whose learned rules do not fit it"
+                Status.FAILED, f"it has template {match.template}, whose learned rules find nothing on it"
             )
 
     def _taught_record(self, entry: Entry) -> dict[str, Any]:

@@ -56,11 +56,20 @@ class ModelFile:
         return template.extractor if template else None
 
     def taught_fields(self, page: Page, match: Match) -> tuple[str, dict[str, Any]] | None:
-        """The name and the values of the rules that a user taught for this page's layout."""
-        bound = self.extractor_of(match)
+        """The name and the values of the rules that a user taught for this page's layout.
+
+        A template tells a site's page types apart better than rules do. So the rules judge for themselves
+        only where the model cannot: on an unknown page, by another method, or while they have no template.
+        """
+        by_template = self.model.method == "structure" and match.template is not None
+        bound, templates = self.extractor_of(match), self.model.templates.values()
         for name in sorted(self.taught, key=lambda name: name != bound):
-            if self.taught[name].recognises(page):
-                return name, self.taught[name].extract(page)
+            if by_template and any(template.extractor == name for template in templates):
+                fits = name == bound
+            else:
+                fits = self.taught[name].recognises(page)
+            if fits and any((values := self.taught[name].extract(page)).values()):
+                return name, values
         return None
 
     def rule_sets(self, kind: str, load: Callable[[Any], T]) -> dict[str, T]:
@@ -103,12 +112,16 @@ class ModelFile:
         self.model.rules[name] = data
         return name
 
-    def replace_taught_rules(self, template: str | None, rules: Rules) -> str:
-        """Teaching a template again corrects its rules."""
-        earlier = self.model.templates[template].extractor if template else None
-        if earlier in self.taught:
-            self.model.rules.pop(earlier, None)
-        return self.add_rules(template, rules.to_json())
+    def teach(self, templates: Sequence[str], rules: Rules) -> str:
+        """Bind a user's rules to the templates of their examples, in place of any taught before."""
+        for template in templates:
+            if (earlier := self.model.templates[template].extractor) in self.taught:
+                self.model.rules.pop(earlier, None)
+        name = self.add_rules(next(iter(templates), None), rules.to_json())
+        for template in templates:
+            self.model.templates[template].extractor = name
+        self.taught = self.rule_sets("fields", Rules.from_json)
+        return name
 
     def _load(self, method: str) -> TemplateModel:
         return TemplateModel.load(self.path) if self.path.exists() else TemplateModel.fit_rows([], method)

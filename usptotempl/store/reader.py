@@ -19,7 +19,7 @@ from usptotempl.templates import Match, dom_features
 
 logger = logging.getLogger(__name__)
 
-SAMPLE_MARK = b"an invented sample, made by the usptotempl demo portal"
+SAMPLE_MARK = "an invented sample, made by the usptotempl demo portal"
 SAMPLE_WARNING = "sample: an invented patent from the demo portal, not USPTO data"
 
 
@@ -85,7 +85,7 @@ def combined(from_page: Patent | None, from_document: Patent | None) -> Patent |
 
 def _with_origin(patent: Patent, source: str, page: Page) -> Patent:
     patent.source, patent.url, patent.fetched_at = source, page.url, page.fetched_at
-    if source == DEMO or SAMPLE_MARK in page.body:  # also when saved, or served by the portal on its own
+    if source == DEMO or SAMPLE_MARK in page.text:  # also when saved, or served by the portal on its own
         patent.warnings.insert(0, SAMPLE_WARNING)
     return patent
 

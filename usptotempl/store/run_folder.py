@@ -84,10 +84,10 @@ class RunFolder:
         """Finish the summary, once every record is written."""
         summary = self.summary
         summary.complete = summary.proven and not (summary.error or summary.missing or summary.partial)
-        summary.templates = dict(self._pages.most_common())
+        summary.templates = dict(sorted(self._pages.items(), key=lambda item: (-item[1], item[0])))
         summary.fill_rates = {
             template: {name: round(count / pages, 4) for name, count in self._filled[template].items()}
-            for template, pages in self._pages.most_common()
+            for template, pages in summary.templates.items()
         }
 
     def reported(self, patents: Iterable[Patent]) -> Iterator[Patent]:
