@@ -16,7 +16,8 @@ lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/lint-imports
 
 benchmarks: .venv/.installed-benchmark
-	for name in extract templates rules crawl; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in extract template_quality template_speed template_scale table4 rules crawl; \
+	do $(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

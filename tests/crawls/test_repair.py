@@ -1,5 +1,7 @@
 """The site changes part-way through a crawl."""
 
+import re
+
 import pytest
 
 from tests.cli import content, read_jsonl, rewriting
@@ -97,3 +99,13 @@ def test_what_cannot_be_learned_falls_back_to_json_and_then_is_missing(cli, smal
     assert_no_wrong_value(result.records, small_portal)
     assert [repair["repaired"] for repair in result.summary["repairs"]] == [False]
     assert small_portal.requests["page"] == 40
+
+
+def test_a_field_that_these_pages_never_print_costs_only_the_teachers(cli, small_portal):
+    def without_examiners(path, body):
+        return re.sub(rb"(?s)<p>\s*<em>Primary Examiner.*?</p>", b"", body) if "/html/" in path else body
+
+    with rewriting(small_portal, without_examiners) as proxy:
+        result = cli.crawl(proxy.url)
+    assert (result.status, result.summary["repairs"], small_portal.requests["document"]) == (0, [], 10)
+    assert sum(record["primary_examiner"] is None for record in result.records) == 30

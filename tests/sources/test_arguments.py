@@ -60,7 +60,7 @@ def test_a_range_stops_at_the_latest_issue_and_keeps_its_name():
     weekly = Selection.parse({"date": "2020-01-01.."})
     assert (weekly.run_name, str(weekly)) == (
         "2020-01-01_to_latest",
-        "patents issued from Wednesday 1 January 2020 on",
+        "patents issued on or after Wednesday 1 January 2020",
     )
 
 

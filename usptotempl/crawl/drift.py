@@ -14,11 +14,13 @@ class Drift:
     def __init__(self) -> None:
         self.blanks: dict[Entry, frozenset[str]] = {}  # in the order read
         self._streaks: Counter[str] = Counter()
+        self.ever_filled: set[str] = set()
         self._shared: dict[frozenset[str], frozenset[str]] = {}  # there are few, so entries share them
 
     def note(self, entry: Entry, blanks: frozenset[str], is_utility: bool) -> None:
         if blanks:
             self.blanks[entry] = self._shared.setdefault(blanks, blanks)
+        self.ever_filled |= USUAL_FIELDS.keys() - blanks
         if is_utility:  # the other kinds rightly lack several fields
             for name in USUAL_FIELDS:
                 self._streaks[name] = self._streaks[name] + 1 if name in blanks else 0

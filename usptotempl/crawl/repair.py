@@ -54,6 +54,10 @@ class Repair:
         lessons = [(run.page_of(entry), document) for entry, document in documents.items()]
         unlabelled = [run.page_of(entry) for entry in _spread(suspects, UNLABELLED_PAGES)]
         extractor = teach(lessons, unlabelled) if lessons else None
+        if extractor:  # what no page of this run gave, and the teachers' pages do not print, is not lost
+            lost &= {*extractor.fields, *extractor.lacking, *run.drift.ever_filled}
+            if not (lost or self.held):
+                return []
         if extractor is None or not lost <= set(extractor.fields):
             self._note(suspects, None)
             for entry in faded:

@@ -16,14 +16,14 @@ class Extractor(Protocol):
 
 
 # Fields that a renamed label would blank without a word. The number is how many utility patents
-# in a row may lack the field before that stops being chance.
+# in a row may lack the field before that stops being chance. CPC classes are not here: older pages
+# print none, though their JSON documents have them.
 USUAL_FIELDS = {
     "abstract": 3,
     "application_number": 3,
     "filing_date": 3,
     "primary_examiner": 3,
     "assignees": 8,
-    "cpc": 8,
     "us_citations": 8,
 }
 

@@ -86,7 +86,8 @@ class Connection:
             self._failed(request)
             return False
         pace.served()
-        self._failures = self._lost[request.meta["kind"]] = 0
+        if request.meta["kind"] != "session":
+            self._failures = self._lost[request.meta["kind"]] = 0
         return self.source.session_expired(request, response)
 
     def unanswered(self, request: Request, error: Exception) -> None:

@@ -75,7 +75,9 @@ class Selection:
         words = [f"{counted(len(self.numbers), 'patent')} by number" if self.numbers else "patents"]
         if self.typed_dates:
             first, last = self.typed_dates
-            words.append(f"issued {DateRange(first, last)}" if last else f"issued from {in_words(first)} on")
+            words.append(
+                f"issued {DateRange(first, last)}" if last else f"issued on or after {in_words(first)}"
+            )
         words += [f"with {name} {value}" for name, value in self.terms.items()]
         return " ".join(words)
 
