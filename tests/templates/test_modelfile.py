@@ -60,7 +60,7 @@ def places(data):
 
 
 @settings(max_examples=150)
-@given(st.sampled_from([fitted(), fitted("paper")]), st.data())
+@given(st.sampled_from([fitted(), fitted("paper"), fitted("text-mdl")]), st.data())
 def test_a_model_damaged_anywhere_is_refused_or_works(tmp_path_factory, model, data):
     path = tmp_path_factory.getbasetemp() / "damaged.json"
     model.save(path)

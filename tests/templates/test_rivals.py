@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
+from tests.data import needs_data
+from tests.templates.corpora import labelled
 from tests.templates.invented import article, listing, product, rows
 from usptotempl.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.templates import TemplateModel, rivals
+from usptotempl.templates.placing import distinct
 
 FOUR_PAGES = [
     "<html><body><h1>Tech</h1><br></body></html>",
@@ -71,3 +74,19 @@ def test_a_rival_refuses_more_pages_than_it_can_compare():
     [row] = rows(listing, 1, "minhash-dice")
     with pytest.raises(BadArgument, match="at most 5,000"):
         TemplateModel.fit_rows([row._replace(key=key) for key in range(5001)], "minhash-dice")
+
+
+@needs_data
+@pytest.mark.parametrize("method", ["text-mdl", "minhash-jaccard"])
+def test_a_rivals_labels_are_its_own_clusters(method, tmp_path):
+    # Many of this site's pages are nearer, by our distance, to another cluster than their own.
+    pages = distinct(row for row, _ in labelled("javadoc_jsoup", "text-mdl"))
+    essential, path_count = rivals._essential_paths([row.signature for row in pages])
+    if method == "text-mdl":
+        own = rivals._merge_exactly(essential, path_count, None)
+    else:
+        own = rivals._merge_by_estimate(essential, None, rivals.jaccard)
+    model = TemplateModel.fit_rows(pages, method)
+    assert len(set(zip(own, model.labels, strict=True))) == len(set(own)) == len(model.templates)
+    model.save(tmp_path / "model.json")
+    assert TemplateModel.load(tmp_path / "model.json").labels_of(pages) == model.labels

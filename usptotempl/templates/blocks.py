@@ -23,26 +23,26 @@ class Tally:
     labels: dict[Label, int] = field(default_factory=dict)  # pages that show each of the commonest labels
     held: dict[str, int] = field(default_factory=dict)  # texts that each place held, however rare
     filled: dict[str, int] = field(default_factory=dict)  # pages on which each place held any
+    shown: dict[str, int] = field(default_factory=dict)  # pages that show each text, in one place or several
 
     def including(self, pages: Sequence[Sequence[Label]]) -> Tally:
         added = Counter(chain.from_iterable(pages))
         place_of = {label: _place(label) for label in added}
-        held, filled = Counter(self.held), Counter(self.filled)
+        text_of = {label: _text(label) for label in added}
+        held, filled, shown = Counter(self.held), Counter(self.filled), Counter(self.shown)
         for label, count in added.items():
             held[place_of[label]] += count
         filled.update(chain.from_iterable(set(map(place_of.__getitem__, page)) for page in pages))
+        shown.update(chain.from_iterable(set(map(text_of.__getitem__, page)) for page in pages))
         labels = dict(_commonest(added + Counter(self.labels), _MAX_COUNTS))
         places = sorted(set(map(_place, labels)))
         return Tally(
-            self.pages + len(pages), labels, *({at: each[at] for at in places} for each in (held, filled))
+            self.pages + len(pages),
+            labels,
+            {place: held[place] for place in places},
+            {place: filled[place] for place in places},
+            {text: shown[text] for text in sorted(texts(labels))},
         )
-
-    def counts(self) -> Counter[str]:
-        """Pages by text, wherever it stands."""
-        counts: Counter[str] = Counter()
-        for label, count in self.labels.items():
-            counts[_text(label)] = min(self.pages, counts[_text(label)] + count)
-        return counts
 
     def optional(self) -> set[str]:
         """Texts that recur, but not on every page, in a place that holds labels rather than values."""
@@ -60,8 +60,7 @@ class Tally:
             takes_turns = held == self.filled.get(place) and recurring[label] < _OWN_PLACE * held
             return 2 * explained[place] > held and (label.endswith(":") or not takes_turns)
 
-        counts = self.counts()
-        return {_text(label) for label in recurring if is_label(label) and counts[_text(label)] < self.pages}
+        return {text for text in texts(filter(is_label, recurring)) if self.shown.get(text, 0) < self.pages}
 
 
 def find_blocks(tallies: Sequence[Tally]) -> list[dict[str, float]]:
@@ -72,7 +71,7 @@ def find_blocks(tallies: Sequence[Tally]) -> list[dict[str, float]]:
     optional = set().union(*(tally.optional() for tally in tallies))
     blocks = []
     for tally in tallies:
-        counts = Counter({text: count for text, count in tally.counts().items() if text in optional})
+        counts = Counter({text: count for text, count in tally.shown.items() if text in optional})
         blocks.append({text: round(count / tally.pages, 4) for text, count in _commonest(counts, MAX_BLOCKS)})
     return blocks
 

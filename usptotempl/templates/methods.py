@@ -28,16 +28,15 @@ class Method(NamedTuple):
     max_pages: int | None = None
 
 
+_rival = partial(Method, rivals.paths, finder=rivals.ClusterIndex)
 _METHODS = {
     "structure": Method(lambda page: page.derive(outline).signature, structure.find_layouts, has_radius=True),
     "paper": Method(
         paper.five_features, paper.find_centroids, paper.CentroidIndex, default_k=paper.DEFAULT_K
     ),
-    "text-mdl": Method(rivals.paths, rivals.text_mdl, max_pages=1_000),
-    "minhash-jaccard": Method(
-        rivals.paths, partial(rivals.minhash, coefficient=rivals.jaccard), max_pages=5_000
-    ),
-    "minhash-dice": Method(rivals.paths, partial(rivals.minhash, coefficient=rivals.dice), max_pages=5_000),
+    "text-mdl": _rival(rivals.text_mdl, max_pages=1_000),
+    "minhash-jaccard": _rival(partial(rivals.minhash, coefficient=rivals.jaccard), max_pages=5_000),
+    "minhash-dice": _rival(partial(rivals.minhash, coefficient=rivals.dice), max_pages=5_000),
 }
 METHODS = tuple(_METHODS)
 

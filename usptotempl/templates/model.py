@@ -11,7 +11,7 @@ from typing import Any
 
 from usptotempl.page import Html, Page
 from usptotempl.templates import modelfile
-from usptotempl.templates.blocks import find_blocks, texts
+from usptotempl.templates.blocks import MAX_BLOCKS, find_blocks, texts
 from usptotempl.templates.census import Census
 from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
 from usptotempl.templates.outline import Label, outline
@@ -119,7 +119,9 @@ class TemplateModel:
         [(template, distance)] = self._nearest([signature])
         if template is None:
             return Match(None, distance)
-        return Match(template.id, distance, texts(labels) & template.blocks.keys())
+        # A template with room to spare also names the blocks that only other templates have shown so far.
+        known = self._blocks if len(template.blocks) < MAX_BLOCKS else template.blocks.keys()
+        return Match(template.id, distance, texts(labels) & known)
 
     def _nearest(self, signatures: Sequence[bytes]) -> list[tuple[Template | None, float]]:
         if not self.templates:
@@ -133,6 +135,10 @@ class TemplateModel:
     def _finder(self) -> tuple[list[Template], Callable[[Sequence[bytes]], Nearest]]:
         templates = sorted(self.templates.values(), key=tie_order)
         return templates, method_named(self.method).finder([template.centre for template in templates])
+
+    @cached_property
+    def _blocks(self) -> set[str]:
+        return {label for template in self.templates.values() for label in template.blocks}
 
     def _needs_refit(self, pages: Sequence[Row], k: int | None) -> bool:
         method, known = method_named(self.method), sum(template.size for template in self.templates.values())

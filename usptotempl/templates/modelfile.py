@@ -19,6 +19,7 @@ from usptotempl.templates.methods import check_k, method_named
 from usptotempl.templates.outline import pack, unpack
 from usptotempl.templates.paper import Centroid
 from usptotempl.templates.profiles import Profile
+from usptotempl.templates.rivals import Cluster
 from usptotempl.templates.template import Template
 
 T = TypeVar("T")
@@ -66,6 +67,8 @@ def _template_to_json(template: Template) -> dict[str, Any]:
             "tokens": _encode(pack(centre.tokens)),
             "counts": _encode(pack(centre.counts)),
         }
+    if isinstance(template.centre, Cluster):
+        centre["members"] = _encode(pack(sorted(template.centre.members)))
     readable = ("id", "size", "typical", "extractor", "radius", "blocks")
     return {name: getattr(template, name) for name in readable} | {
         "centre": centre,
@@ -98,20 +101,29 @@ def _template_from_json(saved: dict[str, Any], method: str, last_id: int) -> Tem
     name, tally = _checked(saved["id"], str), _checked(saved["tally"], dict)
     if not (name.startswith("t") and 0 < int(name[1:]) <= last_id):
         raise ValueError(f"{name!r} is not one of its template ids")
-    labels, held, filled = (
+    labels, held, filled, shown = (
         {key: _count(count) for key, count in _checked(tally[part], dict).items()}
-        for part in ("labels", "held", "filled")
+        for part in ("labels", "held", "filled", "shown")
     )
     return Template(
         id=name,
-        centre=_centroid(saved["centre"]) if method == "paper" else _profile(_checked(saved["centre"], dict)),
+        centre=_centre(saved["centre"], method),
         size=_count(saved["size"]),
         typical=_checked(saved["typical"], str),
         radius=_number(saved["radius"]) if method_named(method).has_radius else None,
         blocks={label: _number(share) for label, share in _checked(saved["blocks"], dict).items()},
         extractor=None if saved["extractor"] is None else _checked(saved["extractor"], str),
-        tally=Tally(_count(tally["pages"], 1 if labels else 0), labels, held, filled),
+        tally=Tally(_count(tally["pages"], 1 if shown else 0), labels, held, filled, shown),
     )
+
+
+def _centre(saved: Any, method: str) -> Profile | Centroid:
+    if method == "paper":
+        return _centroid(saved)
+    profile = _profile(_checked(saved, dict))
+    if method == "structure":
+        return profile
+    return Cluster(**vars(profile), members=frozenset(unpack(_decode(saved["members"])).tolist()))
 
 
 def _centroid(saved: object) -> Centroid:

@@ -34,7 +34,10 @@ _TITLE = etree.XPath("string(head/title)", smart_strings=False)
 _HEADING_CLASS = re.compile("label|head|caption", re.IGNORECASE)
 _CLASS_STEM = re.compile(r"(?<!\S)[^\s\d:]+")  # what follows a digit or a colon numbers the element
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_CONTENT = re.compile(r"\d{4}|\d[-/.:]\d|^\d+[.)] |(\S+ ){7}")  # a date, an item of a list or a sentence
+_MONTH = r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(\w*(ary|ch|il|ust|ber)|[ety])?\b"
+_DATE = rf"\d{{4}}|\d[-/.:]\d|{_MONTH}\.? \d|\d\w* {_MONTH}"
+_CONTENT = re.compile(rf"{_DATE}|^\d+[.)] |(\S+ ){{7}}")  # a date, an item of a list or a sentence
+_CODE = re.compile(r"\w[<_]\w|\w<'|\(\)|^\w{5,}\.$")  # the name of a type or a function, or the start of one
 _BOLD_LINE = "bold"  # stands in for the tag of a paragraph that is all bold
 _FRAME_DEPTH = 4
 _FRAME = 0x9E3779B8  # turns a pair's token into the token of that pair in the frame
@@ -148,9 +151,8 @@ def _label(step: Step, written: str) -> Label | None:
     text = " ".join(written.split())
     if len(text) > _MAX_LABEL or not any(map(str.isalpha, text)) or step[0] in ("title", "script", "style"):
         return None
-    heading = _is_heading(step)
-    usable = (text.endswith(":") or (heading and not any(map(str.isdigit, text)))) and not _CONTENT.search(
-        text
-    )
+    usable = text.endswith(":") or (_is_heading(step) and not any(map(str.isdigit, text)))
+    if not usable or _CONTENT.search(text) or _CODE.search(text):
+        return None
     # Interned, so that the rows of a large crawl share their labels.
-    return sys.intern(f"{_name(step)}\t{text}") if usable else None
+    return sys.intern(f"{_name(step)}\t{text}")

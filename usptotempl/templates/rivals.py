@@ -8,6 +8,7 @@ pages as templates plus exceptions. TEXT-MDL counts exactly; the MinHash methods
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -16,11 +17,33 @@ from numpy.typing import NDArray
 
 from usptotempl.page import Page
 from usptotempl.templates.outline import Tokens, pack, unpack
-from usptotempl.templates.profiles import Profile
+from usptotempl.templates.profiles import Profile, ProfileIndex
 
 Array: TypeAlias = NDArray[Any]
 
 _HASHES = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster(Profile):
+    """A profile that remembers the pages which the method put in it, by digests of their paths."""
+
+    members: frozenset[int]
+
+
+class ClusterIndex(ProfileIndex):
+    """A page that was clustered stays in its own cluster, or our distance would mend the rival's mistakes."""
+
+    def __init__(self, clusters: Sequence[Cluster]) -> None:
+        super().__init__(clusters)
+        self._homes = {member: home for home, cluster in enumerate(clusters) for member in cluster.members}
+
+    def _distances(self, signatures: Sequence[bytes]) -> Array:
+        distances = super()._distances(signatures)
+        for row, signature in zip(distances, signatures, strict=True):
+            if (home := self._homes.get(crc32(signature))) is not None:
+                row[:home] = row[home + 1 :] = np.inf
+        return distances
 
 
 def paths(page: Page) -> bytes:
@@ -37,14 +60,14 @@ def paths(page: Page) -> bytes:
     return pack(sorted({path & ~1 for path in found}))
 
 
-def text_mdl(signatures: Sequence[bytes], k: int | None) -> list[Profile]:
+def text_mdl(signatures: Sequence[bytes], k: int | None) -> list[Cluster]:
     essential, path_count = _essential_paths(signatures)
     return _templates(signatures, _merge_exactly(essential, path_count, k))
 
 
 def minhash(
     signatures: Sequence[bytes], k: int | None, coefficient: Callable[[Array], Array]
-) -> list[Profile]:
+) -> list[Cluster]:
     essential, _ = _essential_paths(signatures)
     return _templates(signatures, _merge_by_estimate(essential, k, coefficient))
 
@@ -68,9 +91,13 @@ def _essential_paths(signatures: Sequence[bytes]) -> tuple[list[Tokens], int]:
     return essential, len(everything)
 
 
-def _templates(signatures: Sequence[bytes], clusters: Array) -> list[Profile]:
-    groups = ((clusters == cluster).nonzero()[0] for cluster in np.unique(clusters))
-    return [Profile.merged([Profile.of(signatures[page]) for page in group]) for group in groups]
+def _templates(signatures: Sequence[bytes], clusters: Array) -> list[Cluster]:
+    found = []
+    for cluster in np.unique(clusters):
+        own = [signatures[page] for page in (clusters == cluster).nonzero()[0]]
+        profile = Profile.merged([Profile.of(signature) for signature in own])
+        found.append(Cluster(**vars(profile), members=frozenset(map(crc32, own))))
+    return found
 
 
 def _merge_exactly(essential: list[Tokens], path_count: int, k: int | None) -> Array:

@@ -30,7 +30,7 @@ def grow_layouts(known: Sequence[Profile], signatures: Sequence[bytes]) -> list[
     """The `known` profiles, in order and grown by the pages that fit them, then those of new layouts.
 
     A batch is merged, every page that the result explains is set aside, and the rest go on to the next.
-    So a layout of three pages among thousands is found as surely as a common one.
+    So a layout of three pages among thousands is found too, unless it lies close to a common one.
     """
     profiles = list(known)
     copies = Counter(signatures)
