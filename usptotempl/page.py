@@ -70,7 +70,14 @@ def parse(text: str) -> Element:
     # libxml2 cuts a page off at a limit without raising, and says so only here.
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise PageRefused(f"the page nests deeper than the limit of {MAX_DEPTH:,} elements")
-    return etree.Element("html") if root is None else root
+    if root is None:
+        return etree.Element("html")
+    # What follows an early </html> becomes further roots. A browser shows it at the end of the body.
+    for extra in list(root.itersiblings()):
+        extra.tag = "div"
+        etree.strip_tags(extra, "body")
+        next(root.iter("body"), root).append(extra)
+    return root
 
 
 def timestamp() -> str:

@@ -2,8 +2,9 @@ from __future__ import annotations
 
 import argparse
 import sys
+import textwrap
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from usptotempl.cli.command import COMPLETE, INCOMPLETE, ProjectCommand, add_demo_option, user_path
@@ -18,7 +19,7 @@ from usptotempl.summary import counted
 from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel
 
 LABEL_COLUMNS = ("page", "template", "variant", "distance", *DomFeatures._fields)
-BLOCKS_SHOWN = 6
+BLOCKS_SHOWN = 20
 
 
 class Command(ProjectCommand):
@@ -50,30 +51,32 @@ class Command(ProjectCommand):
         unread: list[str] = []
         if opts.path:
             output = output_of(self.settings).demo if opts.demo else output_of(self.settings)
-            model_file = ModelFile.from_settings(self.settings, output.model)
-            rows = list(model_file.rows(named_pages(opts.path, unread), unread))
         else:
             output = self.stored_output(opts.demo)
-            model_file = ModelFile.from_settings(self.settings, output.model)
-            with closing(Store(output.store)) as store:
+        # A look at other pages than the model's has nothing to do with the saved model or its ids.
+        model_file = ModelFile.from_settings(self.settings, output.model, fresh=opts.path and not opts.save)
+        if opts.path:
+            rows = list(model_file.rows(named_pages(opts.path, unread), unread))
+        else:
+            with closing(Store(output.store, create=False)) as store:
                 rows = list(model_file.rows(store.pages(), unread))
         if not rows:
             raise BadArgument(f"{opts.path or output.store} holds no HTML page that can be read.")
-        if opts.save:
-            with model_file.editing():
-                model_file.refit(rows)
-        else:
-            if opts.path:  # other pages than the model's, so their ids start from t1
-                model_file.model = TemplateModel.fit_rows([], model_file.method)
+        with model_file.editing() if opts.save else nullcontext():
+            before = list(model_file.model.templates)
             model_file.refit(rows)
         model = model_file.model
         print(*table(model), sep="\n")
         if opts.output:
             write_labels(opts.output, model, rows)
             print(f"Labels: {opts.output}")
-        print(
-            f"Saved in {model_file.path}." if opts.save else "Routing is unchanged; --save would change it."
-        )
+        if opts.save:
+            gone = [name for name in before if name not in model.templates]
+            print(
+                f"Saved in {model_file.path}." + f" These templates are gone: {', '.join(gone)}." * bool(gone)
+            )
+        else:
+            print("Routing is unchanged; --save would change it.")
         print(*(f"Not read: {fault}\n" for fault in unread), sep="", end="", file=sys.stderr)
         return INCOMPLETE if unread else COMPLETE
 
@@ -85,11 +88,15 @@ def table(model: TemplateModel) -> Iterator[str]:
     yield f"{'template':10}{'pages':>7}  typical page, and blocks"
     for template in model.templates.values():
         yield f"{template.id:10}{model.labels.count(template.id):>7,}  {template.typical}"
-        blocks = [f"{label} {share:.0%}" for label, share in template.blocks.items()]
+        # The blocks that divide a template most evenly say most about it.
+        optional = sorted(
+            (abs(share - 0.5), label, share) for label, share in template.blocks.items() if 0 < share < 1
+        )
+        blocks = [f"{label} {min(share, 0.99):.0%}" for _, label, share in optional]
         if len(blocks) > BLOCKS_SHOWN:
             blocks[BLOCKS_SHOWN:] = [f"and {len(blocks) - BLOCKS_SHOWN} more"]
         if blocks:
-            yield f"{'':19}{' | '.join(blocks)}"
+            yield textwrap.fill(" | ".join(blocks), 110, initial_indent=" " * 19, subsequent_indent=" " * 19)
 
 
 def write_labels(path: Path, model: TemplateModel, rows: list[Row]) -> None:

@@ -22,23 +22,28 @@ LEARNED = "learned:"
 
 
 class ModelFile:
-    """`method` and `count` are the user's wishes. Without a method, a saved model keeps its own."""
+    """`method` and `count` are the user's wishes. Without a method, a saved model keeps its own.
 
-    def __init__(self, path: Path, method: str | None = None, count: int | None = None) -> None:
+    A `fresh` one starts with no templates, whatever is saved.
+    """
+
+    def __init__(
+        self, path: Path, method: str | None = None, count: int | None = None, fresh: bool = False
+    ) -> None:
         if method and method not in METHODS:
             raise BadArgument(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
         self.path, self.count = path, count
-        self.model = self._load(method or METHODS[0])
+        self.model = self._load(method or METHODS[0], fresh)
         self.method = method or self.model.method
         self.taught = self.rule_sets("fields", Rules.from_json)
 
     @classmethod
-    def from_settings(cls, settings: BaseSettings, default_path: Path) -> ModelFile:
+    def from_settings(cls, settings: BaseSettings, default_path: Path, fresh: bool = False) -> ModelFile:
         count = settings["TEMPLATE_COUNT"]
         if count not in (None, "") and not (str(count).isdecimal() and int(count)):
             raise BadArgument(f"The number of templates must be a whole number of 1 or more, not {count!r}.")
         path = Path(settings["TEMPLATE_MODEL"] or default_path).expanduser()
-        return cls(path, settings["TEMPLATE_METHOD"], int(count) if count else None)
+        return cls(path, settings["TEMPLATE_METHOD"], int(count) if count else None, fresh)
 
     def row(self, page: Page) -> Row:
         return row_of(page, self.method)
@@ -123,5 +128,6 @@ class ModelFile:
         self.taught = self.rule_sets("fields", Rules.from_json)
         return name
 
-    def _load(self, method: str) -> TemplateModel:
-        return TemplateModel.load(self.path) if self.path.exists() else TemplateModel.fit_rows([], method)
+    def _load(self, method: str, fresh: bool = False) -> TemplateModel:
+        saved = self.path.exists() and not fresh
+        return TemplateModel.load(self.path) if saved else TemplateModel.fit_rows([], method)
