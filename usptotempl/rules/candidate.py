@@ -102,12 +102,16 @@ def _support(voters: Sequence[Candidate], page: int) -> dict[Answer, float]:
 
 
 def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether a sound rule finds the same list with more items in it, on some page."""
+    """Whether on some page a sound rule finds more items: beside ours, or likelier ones within them."""
+    rule, never_splits = candidate.rule, all(len(answer) < 2 for answer in candidate.answers)
     return any(
-        ours and set(ours) < set(theirs) and merit >= LIKELY
+        set(ours) < set(theirs) or (never_splits and merit > own)
         for other in others
         if not other.wrong and other.places & candidate.places
         if other.basis in ("label", "name") or candidate.basis == other.basis
-        for ours, theirs, merit in zip(candidate.answers, other.answers, other.merits, strict=True)
-        if len(theirs) > len(ours)
+        if rule.join or never_splits or not other.rule.join  # a run may just run over
+        for ours, theirs, own, merit in zip(
+            candidate.answers, other.answers, candidate.merits, other.merits, strict=True
+        )
+        if 0 < len(ours) < len(theirs) and merit >= LIKELY
     )

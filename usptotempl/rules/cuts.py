@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from usptotempl.rules.text import has_word
 
+LABEL_AHEAD = r"(?= ?[^\W\d][\w .]{1,24}:(?:\s|$))"
 _NAME_ENDING = re.compile(r" ?(?:[JS]r|II|III|IV|Inc|Ltd|LLC|INC|LTD)\b")
 
 
@@ -17,11 +18,13 @@ class Mark(NamedTuple):
     text: str
     nth: int = 0  # which occurrence: 1 is the first, -1 the last, 0 one at the edge of a line
     optional: bool = False
+    opens_label: bool = False  # counts only where a few words and a colon follow it
 
     def locate(self, text: str, *, opens: bool) -> re.Match[str] | None:
         if self.text.strip().partition(" ")[0][:2] not in text:  # far cheaper than the search
             return None
-        pattern = _pattern(self.text, "" if self.nth else "start" if opens else "end")
+        edge = "label" if self.opens_label else "" if self.nth else "start" if opens else "end"
+        pattern = _pattern(self.text, edge)
         if self.nth in (0, 1):
             return pattern.search(text)
         found = list(pattern.finditer(text))
@@ -40,7 +43,7 @@ def _pattern(literal: str, edge: str = "") -> re.Pattern[str]:
             parts.append(r"\s" if other == " " else re.escape(other))
     start = "^" if edge == "start" else r"(?<![^\W\d])" if literal[:1].isalpha() else ""
     end = "$" if edge == "end" else r"(?![^\W\d])" if literal[-1:].isalpha() else ""
-    return re.compile(start + "".join(parts) + end, re.MULTILINE)
+    return re.compile(start + "".join(parts) + (LABEL_AHEAD if edge == "label" else end), re.MULTILINE)
 
 
 class Cut(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from usptotempl.page import Page
 from usptotempl.rules.nodes import (
+    BLOCKS,
     Node,
     Text,
     children,
@@ -22,16 +24,22 @@ from usptotempl.rules.nodes import (
     preceding,
     text_of,
 )
-from usptotempl.rules.routes import plain
+from usptotempl.rules.routes import bare, plain
 from usptotempl.rules.spots import Spot, Transcript, fork
-from usptotempl.rules.steps import LONGEST_LABEL, Axis
+from usptotempl.rules.steps import LONGEST_LABEL, Axis, Match, Step
 from usptotempl.rules.text import has_word, kinship, label_words, squeeze
 
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "summary"})
 SECTION_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 HEADINGS = SECTION_HEADINGS | {"b", "strong"}
 LABEL_CLASS = re.compile(r"label|lbl|\bkey\b|\bterm\b|caption", re.IGNORECASE)
+# All the pages of one day may print the same date, which does not make it the template's.
+DATED = re.compile(
+    r"\d{4}|(?<!\S)\d\d?(?:st|nd|rd|th)?[,./-]?$|\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)"
+    r"(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?\b|\bMay$"
+)
 SURE = 0.8
+MOST_HOLDERS = 10
 REACH = 6  # text nodes before a value in which a landmark is looked for
 
 
@@ -47,6 +55,16 @@ def _visible_text(page: Page) -> str:
     return "\n".join(" ".join(str(text).split()) for text in page.root.itertext() if not text.isspace())
 
 
+def _labelled_blocks(page: Page, holder: Match) -> set[Match]:
+    blocks = set()
+    for element in Step("descendant", holder).take(page.root)[:MOST_HOLDERS]:
+        for block in (node for node in children(element) if bare(node).tag in BLOCKS):
+            opening = next((p for p in flow([block]) if isinstance(p, Text) and has_word(p.text)), None)
+            if opening and len(text := text_of([opening])) <= LONGEST_LABEL and is_prominent(opening):
+                blocks.add(bare(block)._replace(label=text))
+    return blocks
+
+
 class Wording:
     """Judges text of one example by its looks, and by whether the other pages repeat it."""
 
@@ -54,6 +72,7 @@ class Wording:
         self._others = others
         self._values = [squeeze(value) for value in values]
         self._shares: dict[str, float] = {}
+        self._blocks: dict[Match, list[Match]] = {}
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -63,6 +82,16 @@ class Wording:
         if text not in self._shares:
             self._shares[text] = sum(text in other for other in self._texts) / max(len(self._others), 1)
         return self._shares[text]
+
+    def blocks_in(self, holder: Match) -> list[Match]:
+        """The labelled blocks that several of the other pages, but not all, have in such an element."""
+        if holder not in self._blocks:
+            seen = Counter(block for page in self._others for block in _labelled_blocks(page, holder))
+            least = max(2, 0.15 * len(self._others))
+            self._blocks[holder] = sorted(
+                b for b, count in seen.items() if least <= count < len(self._others)
+            )
+        return self._blocks[holder]
 
     def _is_data(self, text: str) -> bool:
         squeezed = squeeze(text)
@@ -76,9 +105,9 @@ class Wording:
         if self._is_data(text):
             return 0.0
         if self.share(text) >= 0.6:
-            return 1.0
+            return 0.4 if DATED.search(text) else 1.0
         if re.fullmatch(r"\W*[^\W\d][^\d:,;|·•]*(?:-\d+)?:", text) and len(text.split()) <= 4:
-            return 0.9
+            return 0.0 if re.search(r"\b[a-z]{3,}\. [A-Z]", text) else 0.9  # a sentence ends before the label
         if self._others:
             return 0.5 if self.share(text) >= 0.2 else 0.0
         return 0.7 if len(text.split()) <= 3 and not re.search(r"\d", text) else 0.0
@@ -88,7 +117,7 @@ class Wording:
         text = text_of([node])
         if self._is_data(text) or (re.search(r": \w", text) and not self.share(text)):
             return 0.0
-        share = self.share(f"\n{text}\n")
+        share = 0 if DATED.search(text) and text[-1].isdigit() else self.share(f"\n{text}\n")
         if is_marked(node) or share >= 0.6 or (kinship(name, text) and len(text.split()) <= 4):
             return 1.0 if share or len(self._others) < 5 or is_marked(node) else 0.0
         if not _is_wordy(text):
@@ -174,7 +203,7 @@ class Signposts:
             (number,) = self._transcript.numbers([opening])
             if number < spot.first:  # the goal holds more than the value, so it may have a label of its own
                 own = [label for label in self._beside(number, spot.last) if label.is_own]
-                labels = labels + own + [self._label(opening, "next", True)] * _is_prominent(opening)
+                labels = labels + own + [self._label(opening, "next", True)] * is_prominent(opening)
         if is_section:
             earlier = self._transcript.nodes[max(spot.first - 3 * REACH, 0) : spot.first]
             heading = next((node for node in reversed(earlier) if _holders(node) & SECTION_HEADINGS), None)
@@ -209,7 +238,7 @@ class Signposts:
         return before + [self._label(node, "previous", node == own) for node in later]
 
 
-def _is_prominent(node: Text) -> bool:
+def is_prominent(node: Text) -> bool:
     return is_marked(node) or bool(_holders(node) & HEADINGS)
 
 
@@ -235,7 +264,7 @@ def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
         return False
     if len(text_of([block])) > LONGEST_LABEL:
         return False
-    if _is_prominent(label) or kinship(name, label.text):
+    if is_prominent(label) or kinship(name, label.text):
         return True
     if plain(block) != plain(holder) or len(_filled(children(shared[-1]), 3)) == 2:
         return True

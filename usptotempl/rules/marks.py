@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise, product
 from typing import TypeAlias
 
-from usptotempl.rules.cuts import Cut, Mark, split
+from usptotempl.rules.cuts import LABEL_AHEAD, Cut, Mark, split
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.spots import around
 from usptotempl.rules.text import has_word, squeeze, squeeze_all
@@ -17,7 +17,7 @@ Judge: TypeAlias = Callable[[str], float]
 
 MOST_CUTS = 4
 PROSE = 250  # characters
-USUAL_SEPARATORS = (";", ",", "·", " / ")
+USUAL_SEPARATORS = (";", ",", "·", " / ", " and ")
 BREAKS = ("\n", "|", "•")
 AFTER_BRACKETS = ("),", ");", ") and ")
 CONJUNCTIONS = (" and ", " & ")
@@ -30,13 +30,22 @@ def cuts(text: str, value: str, judge: Judge) -> list[tuple[Cut, float]]:
         return [(Cut(), 1.0)]
     found: dict[Cut, float] = {}
     for before, after in islice(around(text, value), 3):
-        for (left, a), (right, b) in product(_marks(before, judge, True), _marks(after, judge, False)):
+        rights = [*_marks(after, judge, False), *_next_parts(before, after)]
+        for (left, a), (right, b) in product(_marks(before, judge, True), rights):
             cut = Cut(left, right)
             # Prose is full of punctuation, so there only words and edges can be relied on.
             is_loose = any(mark and mark.nth and not has_word(mark.text) for mark in cut)
             if squeeze(cut.apply(text)) == wanted:
                 found.setdefault(cut, a * b * (0.2 if is_loose and len(value) > PROSE else 1))
     return sorted(found.items(), key=lambda pair: -pair[1])[:MOST_CUTS]
+
+
+def _next_parts(before: str, after: str) -> Iterator[tuple[Mark, float]]:
+    """Where a line is made of parts, any part may follow the value on another page, or none."""
+    if part := re.search(f"[,;|·•]{LABEL_AHEAD}", after or before):
+        yield Mark(part[0], 1, optional=True, opens_label=True), 1.04
+    if not after and (bar := re.search("[|·•]", before)):
+        yield Mark(bar[0], 1, optional=True), 1.05
 
 
 def _marks(side: str, judge: Judge, opens: bool) -> Iterator[tuple[Mark | None, float]]:
@@ -67,9 +76,9 @@ def _marks(side: str, judge: Judge, opens: bool) -> Iterator[tuple[Mark | None, 
 
 
 def _word_marks(phrases: list[str], judge: Judge) -> Iterator[tuple[Mark, float]]:
-    """The longest of ever longer phrases that is the template's, and the shortest."""
+    """Of ever longer phrases that may be the template's, the longest of the surest, and the shortest."""
     judged = [(phrase, sure) for phrase in phrases[:10] if (sure := judge(phrase))]
-    for phrase, sure in dict(judged[-1:] + judged[:1]).items():
+    for phrase, sure in dict(sorted(judged, key=lambda pair: pair[1])[-1:] + judged[:1]).items():
         yield Mark(phrase, 1), 0.85 * sure
 
 
@@ -122,7 +131,10 @@ def _separators(text: str, items: Sequence[str], guess: bool) -> Iterator[tuple[
     if len(items) == 1:
         if ")" in text:
             yield (*lines, *AFTER_BRACKETS), 1.01
-        yield from (((*lines, usual), 0.92) for usual in USUAL_SEPARATORS if guess)
+        if guess:
+            unmet = [mark for mark in USUAL_SEPARATORS if mark not in items[0]]
+            yield (*lines, *unmet), 1.02
+            yield from (((*lines, mark), 0.92) for mark in unmet)
         return
     seen: dict[str, None] = {}
     rest = next(around(text, items[0]), ("", ""))[1]

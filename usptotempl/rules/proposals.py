@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from usptotempl.rules import marks, routes
 from usptotempl.rules.labels import SURE, Signposts, Wording
-from usptotempl.rules.nodes import Node, children, lineage, text_of
+from usptotempl.rules.nodes import Node, children, has_text, lineage, text_of
 from usptotempl.rules.routes import Basis, Way, bare
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.spots import LONGEST_SLACK, Spot, Transcript
 from usptotempl.rules.steps import Finder, Route
 from usptotempl.rules.targets import Target, Targets
-from usptotempl.rules.text import kind_of, kinship, label_words, squeeze, squeeze_all
+from usptotempl.rules.text import is_prose, kind_of, kinship, label_words, squeeze, squeeze_all
 
-LONG_TEXT = 120  # a value this long is prose, which on other pages may run to more paragraphs
 MOST_STARTS = 5  # a route that leads to more nodes than this leads to no list or section
 MOST_WAYS = 3  # of one sort, to one node
 
@@ -44,7 +43,7 @@ class Proposer:
         for spot in spots:
             # Where the value has a node to itself, a mention in other text is the less likely source.
             doubt = 0.7 if spot.slack and not spots[0].slack else 1.0
-            for target in self._targets.holding(spot, wide=wide or len(value) > LONG_TEXT):
+            for target in self._targets.holding(spot, wide=wide or is_prose(value)):
                 nodes = target.nodes()
                 blank = Rule((), without=self._targets.unwanted(nodes, [spot]) if spot.skipped else ())
                 cuts = marks.cuts(text_of(nodes, blank.leaves_out), value, self._judge)
@@ -80,7 +79,8 @@ class Proposer:
             for cut, trust in marks.cuts(holder, items[0], self._judge):
                 reading = marks.item_reading(blank, cut)
                 if squeeze_all(list(reading.refine(texts))) == wanted:
-                    readings.append((reading, trust))
+                    # A label beside the only item more likely opens the list than each item.
+                    readings.append((reading, trust * (0.8 if len(items) == 1 and cut.words else 1)))
         return readings
 
     def _offer(
@@ -89,7 +89,7 @@ class Proposer:
         """Each way of reading the target, by each route to it."""
         if not readings:
             return
-        is_section = bool(target.rest) and (not target.join or len(values[0]) > LONG_TEXT)
+        is_section = bool(target.rest) and (not target.join or is_prose(values[0]))
         if (key := (spot, target.node, is_section)) not in self._known_ways:
             self._known_ways[key] = _best([way for way in self._ways(*key) if not _spells(way.route, values)])
         place, kind = self._transcript.nodes[spot.first], kind_of(values)
@@ -102,6 +102,8 @@ class Proposer:
                 way = Way(way.route, "label", 0.99 ** len(way.route), " ".join(words))
             elif way.basis == "name" and target.rest and target.rest[0].axis == "next":
                 way = Way(way.route, "path", 0.8 * way.trust)  # the name is a neighbour's
+            elif way.basis == "label" and _starts_at_a_neighbour(way.route, target):
+                way = way._replace(basis="position", trust=0.85 * way.trust)
             weight = prior * trust * way.trust * (1 + 0.5 * kinship(self._name, way.says))
             if way.basis == "position" and kind:
                 yield Proposal(rule._replace(kind=kind, weight=weight), way.basis, place, way.says)
@@ -123,6 +125,14 @@ class Proposer:
                         yield Way(route, "label", 0.85 * trust, label.text)
                     else:
                         yield Way(route, "position", (0.9 if is_own else 0.65) * trust, label.text)
+
+
+def _starts_at_a_neighbour(route: Route, target: Target) -> bool:
+    """Whether a run begins after something else that follows the label, and that other pages may lack."""
+    axis = target.rest[0].axis if target.rest else None
+    last = route[-1]
+    is_passed = last.axis == "next" and axis == "next" and has_text(target.node)
+    return is_passed or (axis == "onward" and last.position > 1)
 
 
 def _spells(route: Route, values: Sequence[str]) -> bool:

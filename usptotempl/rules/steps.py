@@ -19,7 +19,7 @@ Axis: TypeAlias = Literal["descendant", "child", "parent", "next", "previous", "
 
 
 class Match(NamedTuple):
-    """What a node must be. It may have more class names than those given, and a longer `href`."""
+    """What a node must be. It may have more class names and a longer `href`, but "" stands for none."""
 
     tag: str = ANY
     attributes: tuple[tuple[str, str], ...] = ()
@@ -34,8 +34,8 @@ class Match(NamedTuple):
             return False
         else:
             for name, wanted in self.attributes:
-                found = node.get(name)
-                if found != wanted and not (found and _extends(name, found, wanted)):
+                found = node.get(name, "")
+                if found != wanted and not (wanted and _extends(name, found, wanted)):
                     return False
         return not self.label or self._opens(node)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from usptotempl.rules.labels import Wording
+from usptotempl.rules.labels import Wording, is_prominent
 from usptotempl.rules.nodes import (
     Node,
     Text,
@@ -22,9 +22,13 @@ from usptotempl.rules.nodes import (
 )
 from usptotempl.rules.routes import bare, down, names, plain, stops
 from usptotempl.rules.spots import Spot, Transcript, fork
-from usptotempl.rules.steps import Match, Route, Step
+from usptotempl.rules.steps import TEXT, Match, Route, Step
 
 ASIDES = tuple(map(Match, ("a", "button", "div", "p", "table", "ul")))  # these end a short text
+IN_PROSE = frozenset({TEXT, "a", "b", "blockquote", "em", "i", "ol", "strong", "table", "ul"})
+PARAGRAPH = Match("p", (("class", ""),))
+BREAK = Match("br")
+MOST_ENDS = 6
 
 
 class Target(NamedTuple):
@@ -58,7 +62,10 @@ class Targets:
             wrappers.append(outer)
         elements = [node for node in wrappers if not isinstance(node, Text)]
         for rank, element in enumerate(elements[::-1] if wide else elements):
-            yield Target(element, 0.96**rank)
+            yield Target(element, 0.96**rank * (0.8 if wide and PARAGRAPH.fits(element) else 1))
+        opening = ours[0] if ours else wrappers[-1]
+        if wide and PARAGRAPH.fits(opening):  # needs no neighbour, as a run does
+            yield Target(lineage(opening)[-2], 0.95, (Step("child", PARAGRAPH),), join=True)
         if ours:
             yield from self._runs(ours[0], theirs[0])
         else:
@@ -108,6 +115,8 @@ class Targets:
         for anchor in (anchors or [first])[:1] if short else [*anchors[-2:], first]:
             passed = run if anchor == first else leads[: leads.index(anchor)] + run
             until = stops(head, passed) + ASIDES * short
+            if not short and not any(map(BREAK.fits, _up_to_text(following(last)))):
+                until = tuple(stop for stop in until if stop != BREAK)  # it does not end the example's
             for ending, trust in self._endings(last, passed, until):
                 step = Step("onward" if anchor == first else "next", each or Match(), until=ending)
                 yield Target(anchor, trust * (0.9 if anchor == first else 1.01), (step,), join=not each)
@@ -118,17 +127,37 @@ class Targets:
     def _endings(
         self, last: Node, passed: list[Node], until: tuple[Match, ...]
     ) -> Iterator[tuple[tuple[Match, ...], float]]:
+        """Any block after a run may be absent from another page, so each of them ends it."""
+
+        def unmet(matches: Iterable[Match]) -> list[Match]:
+            return [match for match in matches if not any(map(match.fits, passed))]
+
+        later = list(islice(filter(has_text, following(last)), MOST_ENDS))
+        spare = [match for node in later[1:] for match in unmet(self._signs(node))[:1]]
+        optional = self.wording.blocks_in(plain(lineage(last)[-2]))
+        if unmet(optional) == optional:  # otherwise such blocks may be parts of the value
+            spare += optional
         after = list(_up_to_text(following(last)))
-        if not after or not has_text(after[-1]) or any(stop.fits(node) for stop in until for node in after):
-            yield until, 1.0
-            return
-        for match in (bare(after[-1]), plain(after[-1]), *names(after[-1])):
-            if not any(map(match.fits, passed)):
-                yield (*until, match), 0.98
-                break
-        opening = self.transcript.nodes[self.transcript.numbers(after[-1:])[0]]
-        if self.wording.label(opening, ""):
-            yield (*until, bare(after[-1])._replace(label=text_of([opening]))), 0.95
+        if not later or any(stop.fits(node) for stop in until for node in after):
+            ends = [until]
+        else:
+            by_markup = unmet([bare(later[0]), plain(later[0]), *names(later[0])])[:1]
+            ends = [(*until, match) for match in by_markup + self._labelled(later[0])]
+        for rank, end in enumerate(ends):
+            yield tuple(dict.fromkeys((*end, *spare))), 0.97**rank
+        if spare:  # in case another example holds such a block
+            yield from ((end, 0.7) for end in ends)
+
+    def _signs(self, node: Node) -> list[Match]:
+        """Ways to know a block again, the most exact first. A bare list or table may be part of any text."""
+        by_tag = [] if bare(node).tag in IN_PROSE else [bare(node)]
+        return names(node) + self._labelled(node, is_prominent) + by_tag
+
+    def _labelled(self, node: Node, test: Callable[[Text], bool] = bool) -> list[Match]:
+        """The node by the label that opens it, if one does."""
+        opening = [self.transcript.nodes[number] for number in self.transcript.numbers([node])[:1]]
+        labels = (text_of([text]) for text in opening if test(text) and self.wording.label(text, ""))
+        return [bare(node)._replace(label=label) for label in labels]
 
     def unwanted(self, nodes: Sequence[Node], spots: Sequence[Spot]) -> tuple[Match, ...]:
         """Describes the largest elements among these nodes that hold text, but none of the spots' text."""

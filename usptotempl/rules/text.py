@@ -12,6 +12,8 @@ from typing import Literal, TypeAlias
 Value: TypeAlias = str | list[str] | None
 Kind: TypeAlias = Literal["address", "money", "number", "figures", "words"]
 
+LONG_TEXT = 120  # a value this long is prose, which on other pages may run to more paragraphs
+
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")
 _WORD = re.compile(r"[^\W_]+")
 _COUNT_OR_PLURAL = re.compile(r"[(\[](?:\d+|e?s)[)\]]")
@@ -38,6 +40,10 @@ def squeeze_all(value: Value) -> tuple[str, ...]:
 
 def without_remarks(label: str) -> str:
     return re.sub(r" ?\([^()]*\)", "", label)
+
+
+def is_prose(text: str) -> bool:
+    return len(text) > LONG_TEXT or (text.count(" ") > 7 and text.endswith((".", "!", "?")))
 
 
 def has_word(text: str) -> bool:
@@ -127,6 +133,7 @@ def likeness(one: str, other: str) -> float:
     ours, theirs = _shape(one[:80]), _shape(other[:80])
     shorter, longer = sorted((len(one), len(other)))
     shared = len(ours & theirs) / len(ours | theirs)
-    if min(one.count(" "), other.count(" ")) > 4:  # in running text, punctuation comes and goes
+    if min(one.count(" "), other.count(" ")) > 4:  # in running text, punctuation and length come and go
         shared = max(shared, 0.8)
+        shorter, longer = min(shorter, LONG_TEXT), min(longer, LONG_TEXT)
     return 0.6 * shared + 0.4 * float((shorter / longer) ** 0.5)

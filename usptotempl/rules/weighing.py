@@ -158,6 +158,11 @@ def _adds(candidate: Candidate, team: Sequence[Candidate]) -> tuple[int, float]:
 
 def _is_as_exact(candidate: Candidate, leader: Candidate) -> bool:
     """Whether the candidate asks as much of a value as the leader does: its kind, or its last name."""
+    if candidate.basis == "label" and not candidate.places & leader.places:
+        # Words beside a chance mention are no label, unless other pages bear them out.
+        return not candidate.rule.cut.words or any(
+            a and a == b for a, b in zip(candidate.answers, leader.answers, strict=True)
+        )
     if candidate.basis not in ("position", "path"):
         return True
     if leader.rule.kind and candidate.basis == "position":

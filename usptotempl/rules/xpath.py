@@ -43,7 +43,9 @@ def _match(match: Match) -> str:
     else:
         path = match.tag if _NAME.fullmatch(match.tag) else f"*[name()={_quoted(match.tag)}]"
     for name, value in match.attributes:
-        if name == "class":
+        if name == "class" and not value:
+            path += "[not(@class)]"
+        elif name == "class":
             path += "".join(
                 f"[contains(concat(' ', @class, ' '), {_quoted(f' {word} ')})]" for word in value.split()
             )

@@ -10,6 +10,8 @@ from usptotempl.extractors.learned.spellings import Spelling, find_text, visible
 from usptotempl.extractors.related import from_continuity
 from usptotempl.page import Page
 from usptotempl.record import Claim
+from usptotempl.rules.nodes import text_of
+from usptotempl.rules.spots import Transcript
 from usptotempl.rules.text import squeeze
 
 _PARAGRAPH_NUMBER = re.compile(r"(?m)^(?:\(\d+\)|\[\d+\])\s*")
@@ -101,14 +103,21 @@ CLAIM = (Spelling("item", find_text, lambda text: None if _CLAIM_NUMBER.match(te
 def _find_continuity(page: Page, serials: str) -> str | None:
     """The first lines in a row that name all the related applications, as Patent Public Search words them."""
     patterns = [",?".join(serial) for serial in serials.split()]
-    lines = page.derive(_lines)
-    numbers: list[int] = []
-    for at, line in enumerate(lines):
+    found: list[str] = []
+    for line in page.derive(_lines):
         if any(re.search(pattern, line) for pattern in patterns) and from_continuity([line])[0]:
-            numbers.append(at)
-        elif numbers:
+            found.append(line if found else _without_label(page, line))
+        elif found:
             break
-    return _printed(page, numbers)
+    return "\n".join(found) or None
+
+
+def _without_label(page: Page, line: str) -> str:
+    """A label shares its line with the value if it is in the cell before it, or ends with a colon."""
+    texts = (text_of([node]) for node in page.derive(Transcript).nodes)
+    rests = [line.partition(": ")[2], *(line.removeprefix(text).strip() for text in texts)]
+    whole = from_continuity([line])[0]
+    return min((rest for rest in {line, *rests} if from_continuity([rest])[0] == whole), key=len)
 
 
 CONTINUITY = (

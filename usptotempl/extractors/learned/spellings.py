@@ -72,9 +72,15 @@ def _find_number(grouped: bool, page: Page, number: str) -> str | None:
     return None
 
 
-NUMBER = tuple(
-    Spelling(name, partial(_find_number, grouped), patent_number)
-    for name, grouped in (("grouped", True), ("plain", False))
+def _find_number_with_kind(page: Page, number: str) -> str | None:
+    """As in US4159541A. The kind code varies, so it must not be taken for the mark that ends the number."""
+    return search(page, rf"(?:US)?{',?'.join(number)} ?[ABEPS]\d?")
+
+
+NUMBER = (
+    Spelling("with kind", _find_number_with_kind, patent_number),
+    Spelling("grouped", partial(_find_number, True), patent_number),
+    Spelling("plain", partial(_find_number, False), patent_number),
 )
 ANY_NUMBER = (
     Spelling(
