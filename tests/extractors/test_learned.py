@@ -143,3 +143,35 @@ def test_real_layouts_can_be_taught(layout):
         assert names[0] in ([], names[1])
         right += (record.title, record.issue_date, names[0]) == (truth.title, truth.issue_date, names[1])
     assert right >= 0.98 * len(pages)
+
+
+def test_a_kind_code_that_no_teacher_shows_does_not_hide_the_number():
+    def lesson(number, kind="A"):
+        page, patent = card(number, date(1979, 7, 17))
+        return Page.of(page.text.replace(patent.number, f"US{patent.number}{kind}")), patent
+
+    learned = teach([lesson(number) for number in range(4)], [])
+    assert learned(lesson(5, "B1")[0]).number == "4100005"
+
+
+@pytest.mark.parametrize("row", ["<tr><th>{}</th><td>{}</td></tr>", "<tr><td>{}: {}</td></tr>"])
+def test_related_applications_are_tied_to_their_label(row):
+    def lesson(number):
+        rows = {"Class": f"Pegs of sort {number}", "Counsel": "Dunn & Fox"}
+        if number % 2:
+            rows = {"Parent cases": f"division parent-doc US 0580000{number} 19770104", **rows}
+        table = (
+            f"<table><caption>Particulars</caption>{''.join(row.format(*r) for r in rows.items())}</table>"
+        )
+        page, patent = card(number, date(1979, 7, 17), table)
+        patent.related_applications = [parent(number)] * (number % 2)
+        return page, patent
+
+    def parent(number):
+        serial = {"application_number": f"05/80000{number}", "filing_date": "1977-01-04"}
+        return {"relation": "division", **serial, "patent_number": None}
+
+    learned = teach([lesson(number) for number in range(6)], [])
+    records = [learned(lesson(number)[0]) for number in (6, 7)]
+    assert [record.related_applications for record in records] == [[], [parent(7)]]
+    assert not any(map(is_partial, records))

@@ -49,7 +49,7 @@ class Candidate:
             taken = [text[:200] + text[200:][-50:] for text in (found if is_list else found[:1])]
             self.answers.append(squeeze_all(taken))
             if not found:
-                self.merits.append(SILENCE[self.basis])
+                self.merits.append(SILENCE["name" if self.rule.kind else self.basis])
                 continue
             likenesses = [looks(text) for text in found[: len(taken)]]
             likeness = (min(likenesses) + sum(likenesses) / len(likenesses)) / 2
@@ -84,6 +84,8 @@ def score(candidates: Sequence[Candidate], filled: int) -> None:
             value *= 1 - DISSENT[candidate.basis] * (1 - fmean(backing))
         if candidate.is_constant:  # most likely a menu entry that happens to equal the example's value
             value *= 0.5 if candidate.basis == "position" else 0.75
+        if candidate.basis == "position" and _outruns_a_label(candidate, candidates):
+            value *= 0.7
         candidate.score = value * (0.6 if _stops_short(candidate, candidates) else 1)
 
 
@@ -101,17 +103,35 @@ def _support(voters: Sequence[Candidate], page: int) -> dict[Answer, float]:
     return defaultdict(float, {answer: total / best for answer, total in totals.items()})
 
 
-def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether on some page a sound rule finds more items: beside ours, or likelier ones within them."""
-    rule, never_splits = candidate.rule, all(len(answer) < 2 for answer in candidate.answers)
+def _outruns_a_label(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether it goes on finding values, most likely a neighbour's, on many pages that lack their label."""
     return any(
-        set(ours) < set(theirs) or (never_splits and merit > own)
-        for other in others
-        if not other.wrong and other.places & candidate.places
-        if other.basis in ("label", "name") or candidate.basis == other.basis
-        if rule.join or never_splits or not other.rule.join  # a run may just run over
-        for ours, theirs, own, merit in zip(
-            candidate.answers, other.answers, candidate.merits, other.merits, strict=True
+        4
+        * sum(
+            bool(ours) and not theirs for ours, theirs in zip(candidate.answers, other.answers, strict=True)
         )
-        if 0 < len(ours) < len(theirs) and merit >= LIKELY
+        > len(other.answers)
+        for other in others
+        if other.basis == "label" and not other.wrong and other.places & candidate.places
+        if any(other.answers) and not other.rule.cut.words and candidate.agrees(other, 1)
     )
+
+
+def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether a sound rule finds the same list with more items in it."""
+    never_splits = all(len(answer) < 2 for answer in candidate.answers)
+    for other in others:
+        is_sound = not other.wrong and other.basis in ("label", "name", candidate.basis)
+        may_run_over = other.rule.join and not candidate.rule.join and not never_splits
+        if is_sound and other.places & candidate.places and not may_run_over:
+            pages = zip(candidate.answers, other.answers, candidate.merits, other.merits, strict=True)
+            longer = [
+                (set(ours) < set(theirs), merit > own)
+                for ours, theirs, own, merit in pages
+                if 0 < len(ours) < len(theirs) and merit >= LIKELY
+            ]
+            # A comma in the odd name is no separator, but one on many pages is.
+            splits_better = 4 * sum(is_likelier for _, is_likelier in longer) > len(candidate.answers)
+            if any(adds for adds, _ in longer) or (never_splits and splits_better):
+                return True
+    return False

@@ -55,14 +55,18 @@ def _visible_text(page: Page) -> str:
     return "\n".join(" ".join(str(text).split()) for text in page.root.itertext() if not text.isspace())
 
 
+def by_opening(node: Node) -> list[Match]:
+    """The node by its first words, if a colon or the markup sets them apart."""
+    opening = next((part for part in flow([node]) if isinstance(part, Text) and has_word(part.text)), None)
+    label, colon, _ = text_of([opening] if opening else []).partition(":")
+    is_set_apart = opening and (colon or _is_prominent(opening)) and _is_wordy(label)
+    return [bare(node)._replace(label=label, inline=True)] if is_set_apart and has_word(label) else []
+
+
 def _labelled_blocks(page: Page, holder: Match) -> set[Match]:
-    blocks = set()
-    for element in Step("descendant", holder).take(page.root)[:MOST_HOLDERS]:
-        for block in (node for node in children(element) if bare(node).tag in BLOCKS):
-            opening = next((p for p in flow([block]) if isinstance(p, Text) and has_word(p.text)), None)
-            if opening and len(text := text_of([opening])) <= LONGEST_LABEL and is_prominent(opening):
-                blocks.add(bare(block)._replace(label=text))
-    return blocks
+    holders = Step("descendant", holder).take(page.root)[:MOST_HOLDERS]
+    blocks = (node for element in holders for node in children(element) if bare(node).tag in BLOCKS)
+    return {match for block in blocks for match in by_opening(block)}
 
 
 class Wording:
@@ -203,7 +207,7 @@ class Signposts:
             (number,) = self._transcript.numbers([opening])
             if number < spot.first:  # the goal holds more than the value, so it may have a label of its own
                 own = [label for label in self._beside(number, spot.last) if label.is_own]
-                labels = labels + own + [self._label(opening, "next", True)] * is_prominent(opening)
+                labels = labels + own + [self._label(opening, "next", True)] * _is_prominent(opening)
         if is_section:
             earlier = self._transcript.nodes[max(spot.first - 3 * REACH, 0) : spot.first]
             heading = next((node for node in reversed(earlier) if _holders(node) & SECTION_HEADINGS), None)
@@ -238,7 +242,7 @@ class Signposts:
         return before + [self._label(node, "previous", node == own) for node in later]
 
 
-def is_prominent(node: Text) -> bool:
+def _is_prominent(node: Text) -> bool:
     return is_marked(node) or bool(_holders(node) & HEADINGS)
 
 
@@ -264,7 +268,7 @@ def _introduces(label: Text, value: Text, wording: Wording, name: str) -> bool:
         return False
     if len(text_of([block])) > LONGEST_LABEL:
         return False
-    if is_prominent(label) or kinship(name, label.text):
+    if _is_prominent(label) or kinship(name, label.text):
         return True
     if plain(block) != plain(holder) or len(_filled(children(shared[-1]), 3)) == 2:
         return True

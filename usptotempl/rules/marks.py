@@ -62,6 +62,8 @@ def _marks(side: str, judge: Judge, opens: bool) -> Iterator[tuple[Mark | None, 
     gap = next((at for at, token in enumerate(tokens) if has_word(token)), len(tokens))
     if opens and not spelt(line).strip():  # the value has a line to itself, perhaps under its label
         line = next((at for at, token in enumerate(tokens) if "\n" in token and at > gap), len(tokens))
+    if not opens and re.match(rf"\s*[^\w\s]+{LABEL_AHEAD}", side):
+        line = 0  # these words are the next field's label, which other pages may lack
     whole = spelt(line).strip(" ")
     if has_word(whole) and (sure := judge(whole)):
         yield Mark(whole), sure
@@ -133,7 +135,10 @@ def _separators(text: str, items: Sequence[str], guess: bool) -> Iterator[tuple[
             yield (*lines, *AFTER_BRACKETS), 1.01
         if guess:
             unmet = [mark for mark in USUAL_SEPARATORS if mark not in items[0]]
-            yield (*lines, *unmet), 1.02
+            yield (
+                (*lines, *unmet),
+                0.92 if squeeze(text).startswith(squeeze(items[0])) else 1.02,
+            )  # after a label
             yield from (((*lines, mark), 0.92) for mark in unmet)
         return
     seen: dict[str, None] = {}

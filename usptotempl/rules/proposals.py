@@ -80,7 +80,9 @@ class Proposer:
                 reading = marks.item_reading(blank, cut)
                 if squeeze_all(list(reading.refine(texts))) == wanted:
                     # A label beside the only item more likely opens the list than each item.
-                    readings.append((reading, trust * (0.8 if len(items) == 1 and cut.words else 1)))
+                    readings.append(
+                        (reading, trust * (0.8 if len(items) == 1 and (cut.words or without) else 1))
+                    )
         return readings
 
     def _offer(
@@ -98,7 +100,7 @@ class Proposer:
             if target.rest and len(self._finder.find(way.route)) > MOST_STARTS:
                 continue
             rule = reading._replace(steps=way.route + target.rest, join=target.join)
-            if (words := reading.cut.words) and not any(step.position for step in way.route):
+            if (words := reading.cut.words) and not any(step.position for step in rule.steps):
                 way = Way(way.route, "label", 0.99 ** len(way.route), " ".join(words))
             elif way.basis == "name" and target.rest and target.rest[0].axis == "next":
                 way = Way(way.route, "path", 0.8 * way.trust)  # the name is a neighbour's

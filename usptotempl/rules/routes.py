@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
-from usptotempl.rules.nodes import Node, Text, below, following, lineage, preceding
+from usptotempl.rules.nodes import Node, Text, below, following, has_text, lineage, preceding
 from usptotempl.rules.spots import fork
 from usptotempl.rules.steps import TEXT, Axis, Finder, Match, Route, Step
 
@@ -17,6 +17,7 @@ Basis: TypeAlias = Literal["label", "name", "path", "position"]
 NAMING = re.compile(r"id|itemprop|property|name|headers|data-(?:field|key|label|name|role|test-?id|qa)")
 STYLING = ("size", "color", "role", "rel")
 SELF_EXPLAINING = frozenset({"h1", "title", "address", "time"})
+ICONS = frozenset({"i", "img", "span", "svg"})
 _IDENTIFIER = re.compile(r"(?!.*\d{4})[\w:.+#$-]{1,80}")
 _LINK_FOLDER = re.compile(r"(?:https?://[\w.-]+)?/[A-Za-z_-]{1,20}/|mailto:|tel:")
 MOST_ANCHORS = 4
@@ -106,7 +107,20 @@ def unlabelled(node: Node, finder: Finder) -> Iterator[Way]:
                 yield Way(route, "path", trust * (0.9 if named else 0.8), says)
         if (backward := _from_the_end(routes[1], rest)) != routes[1]:
             yield Way(backward, "position", 0.65 * 0.98 ** len(backward), says)
+    yield from _from_an_icon(line, finder)
     yield Way(down(line, pin=True, classes=False), "position", 0.4)
+
+
+def _from_an_icon(line: Sequence[Node], finder: Finder) -> Iterator[Way]:
+    """An icon that opens the value's row names it as a label would."""
+    for depth in range(len(line) - 1, max(len(line) - 3, 0), -1):
+        before = [node for node in preceding(line[depth]) if not isinstance(node, Text) or has_text(node)]
+        if len(before) == 1 and bare(icon := before[0]).tag in ICONS and not has_text(icon):
+            for match in names(icon):
+                if finder.find(start := (Step("descendant", match),)) == [icon]:
+                    step = Step("next", bare(line[depth]), position=1)
+                    route = (*start, step, *down(line[depth:], pin=True))
+                    yield Way(route, "label", 0.98 ** len(route), match.attributes[0][1])
 
 
 def _from_the_end(route: Route, line: Sequence[Node]) -> Route:

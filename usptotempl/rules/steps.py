@@ -25,6 +25,7 @@ class Match(NamedTuple):
     attributes: tuple[tuple[str, str], ...] = ()
     label: str = ""
     any_remark: bool = False  # the label may have a remark in brackets
+    inline: bool = False  # a colon and more text may follow the label
 
     def fits(self, node: Node) -> bool:
         if isinstance(node, Text):
@@ -44,6 +45,7 @@ class Match(NamedTuple):
         text = (node.text or "").strip()
         if not text and not isinstance(node, Text) and len(node):
             text = next(filter(None, (str(part).strip() for part in node.itertext())), "")
+        text = text.partition(":")[0] if self.inline else text
         words = label_words(self.label)
         # Most texts are turned away by the first two tests, which are cheap.
         if len(text) > 2 * LONGEST_LABEL or (words and words[0][:-1] not in text.lower()):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from usptotempl.rules.labels import Wording, is_prominent
+from usptotempl.rules.labels import Wording, by_opening
 from usptotempl.rules.nodes import (
     Node,
     Text,
@@ -117,7 +117,7 @@ class Targets:
             until = stops(head, passed) + ASIDES * short
             if not short and not any(map(BREAK.fits, _up_to_text(following(last)))):
                 until = tuple(stop for stop in until if stop != BREAK)  # it does not end the example's
-            for ending, trust in self._endings(last, passed, until):
+            for ending, trust in self._endings(last, passed, until, is_text=not each):
                 step = Step("onward" if anchor == first else "next", each or Match(), until=ending)
                 yield Target(anchor, trust * (0.9 if anchor == first else 1.01), (step,), join=not each)
                 if head == anchor == first and not short:  # the run opens its parent
@@ -125,7 +125,7 @@ class Targets:
                     yield Target(lineage(first)[-2], trust * 0.97, (step,), join=not each)
 
     def _endings(
-        self, last: Node, passed: list[Node], until: tuple[Match, ...]
+        self, last: Node, passed: list[Node], until: tuple[Match, ...], *, is_text: bool
     ) -> Iterator[tuple[tuple[Match, ...], float]]:
         """Any block after a run may be absent from another page, so each of them ends it."""
 
@@ -134,7 +134,7 @@ class Targets:
 
         later = list(islice(filter(has_text, following(last)), MOST_ENDS))
         spare = [match for node in later[1:] for match in unmet(self._signs(node))[:1]]
-        optional = self.wording.blocks_in(plain(lineage(last)[-2]))
+        optional = self.wording.blocks_in(plain(lineage(last)[-2])) if is_text else []
         if unmet(optional) == optional:  # otherwise such blocks may be parts of the value
             spare += optional
         after = list(_up_to_text(following(last)))
@@ -142,7 +142,11 @@ class Targets:
             ends = [until]
         else:
             by_markup = unmet([bare(later[0]), plain(later[0]), *names(later[0])])[:1]
-            ends = [(*until, match) for match in by_markup + self._labelled(later[0])]
+            opening = self.transcript.nodes[self.transcript.numbers(later[:1])[0]]
+            by_label = [bare(later[0])._replace(label=text_of([opening]))]
+            if not self.wording.label(opening, ""):
+                by_label = unmet(self._signs(later[0]))[:1]
+            ends = [(*until, match) for match in dict.fromkeys(by_markup + by_label)]
         for rank, end in enumerate(ends):
             yield tuple(dict.fromkeys((*end, *spare))), 0.97**rank
         if spare:  # in case another example holds such a block
@@ -151,13 +155,12 @@ class Targets:
     def _signs(self, node: Node) -> list[Match]:
         """Ways to know a block again, the most exact first. A bare list or table may be part of any text."""
         by_tag = [] if bare(node).tag in IN_PROSE else [bare(node)]
-        return names(node) + self._labelled(node, is_prominent) + by_tag
-
-    def _labelled(self, node: Node, test: Callable[[Text], bool] = bool) -> list[Match]:
-        """The node by the label that opens it, if one does."""
-        opening = [self.transcript.nodes[number] for number in self.transcript.numbers([node])[:1]]
-        labels = (text_of([text]) for text in opening if test(text) and self.wording.label(text, ""))
-        return [bare(node)._replace(label=label) for label in labels]
+        opening = [
+            m
+            for m in by_opening(node)
+            if self.wording.share(m.label) >= 0.6 or f"{m.label}:" in text_of([node])
+        ]
+        return names(node) + opening + by_tag
 
     def unwanted(self, nodes: Sequence[Node], spots: Sequence[Spot]) -> tuple[Match, ...]:
         """Describes the largest elements among these nodes that hold text, but none of the spots' text."""

@@ -105,19 +105,22 @@ def _find_continuity(page: Page, serials: str) -> str | None:
     patterns = [",?".join(serial) for serial in serials.split()]
     found: list[str] = []
     for line in page.derive(_lines):
-        if any(re.search(pattern, line) for pattern in patterns) and from_continuity([line])[0]:
-            found.append(line if found else _without_label(page, line))
+        if any(re.search(pattern, line) for pattern in patterns) and (value := _without_label(page, line)):
+            found.append(value)
         elif found:
             break
     return "\n".join(found) or None
 
 
-def _without_label(page: Page, line: str) -> str:
-    """A label shares its line with the value if it is in the cell before it, or ends with a colon."""
+def _without_label(page: Page, line: str) -> str | None:
+    """What names the related applications in a line, less a label in the cell before it or before a colon."""
     texts = (text_of([node]) for node in page.derive(Transcript).nodes)
-    rests = [line.partition(": ")[2], *(line.removeprefix(text).strip() for text in texts)]
-    whole = from_continuity([line])[0]
-    return min((rest for rest in {line, *rests} if from_continuity([rest])[0] == whole), key=len)
+    rests = {line, line.partition(": ")[2], *(line.removeprefix(text).strip() for text in texts)}
+    readings = {rest: from_continuity([rest])[0] for rest in rests}
+    whole = readings[line]
+    return min(
+        (rest for rest, read in readings.items() if read and whole in ([], read)), key=len, default=None
+    )
 
 
 CONTINUITY = (
