@@ -46,6 +46,11 @@ def text_after_optional_block(n):
     return f"<p class='by'>{NAMES[n % 7]}</p>{figure}{each('p', paragraphs(n))}", "\n\n".join(paragraphs(n))
 
 
+def text_before_a_plain_paragraph(n):
+    rest = f"<table><tr><td>Week {n}</td></tr></table>" + on_even(n, f"<p>Taught in room {n}</p>")
+    return each("p", paragraphs(n)) + rest, "\n\n".join(paragraphs(n))
+
+
 def text_parted_by_line_breaks(n):
     return f"<hr>{'<br><br>'.join(paragraphs(n))}<p>Seen {n} times</p>", "\n\n".join(paragraphs(n))
 
@@ -80,6 +85,7 @@ def page(n, body):
         text_before_optional_block,
         text_before_block_that_the_example_lacks,
         text_after_optional_block,
+        text_before_a_plain_paragraph,
         text_parted_by_line_breaks,
         byline,
         last_part_of_a_line,

@@ -63,9 +63,11 @@ class Targets:
         elements = [node for node in wrappers if not isinstance(node, Text)]
         for rank, element in enumerate(elements[::-1] if wide else elements):
             yield Target(element, 0.96**rank * (0.8 if wide and PARAGRAPH.fits(element) else 1))
-        opening = ours[0] if ours else wrappers[-1]
-        if wide and PARAGRAPH.fits(opening):  # needs no neighbour, as a run does
-            yield Target(lineage(opening)[-2], 0.95, (Step("child", PARAGRAPH),), join=True)
+        closing = theirs[0] if theirs else wrappers[-1]
+        if wide and PARAGRAPH.fits(closing):  # unlike a run, this needs no neighbour to start from
+            for until, trust in self._endings(closing, [*preceding(closing), closing], (), is_text=True):
+                step = Step("child", PARAGRAPH, until=until)
+                yield Target(lineage(closing)[-2], 0.95 * trust, (step,), join=True)
         if ours:
             yield from self._runs(ours[0], theirs[0])
         else:
