@@ -71,7 +71,9 @@ class ProjectCommand(ScrapyCommand):
             output = output.demo
             print(f"Reading the demo's invented samples in {output.store}.", file=sys.stderr)
         if not output.store.exists():
-            raise BadArgument(f"There is no store at {output.store}. Crawl first, or set USPTO_OUTPUT_DIR.")
+            raise BadArgument(
+                f"There is no store at {output.store}. Crawl first, or give -s USPTO_OUTPUT_DIR=FOLDER."
+            )
         return output
 
 
