@@ -55,9 +55,8 @@ def against_a_bare_spider(scratch):
         file = (ppubs | patft).get(request.path.rpartition("/")[2])
         return (200, {"Content-Type": "text/html"}, file.read_bytes()) if file else (404, {}, b"")
 
-    print(
-        "| Real pages | Count | Bare spider, ms a page | Whole crawl, ms a page | Ratio |\n|---|---|---|---|---|"
-    )
+    print("| Real pages | Count | Bare spider, ms a page | Whole crawl, ms a page | Ratio |")
+    print("|---|---|---|---|---|")
     with serving(by_number) as plain, Portal(FolderCatalogue(DATA / "ppubs/html")) as portal:
         for source, pages, url in (("ppubs", ppubs, portal.url), ("patft", patft, plain.url)):
             (scratch / "numbers").write_text("\n".join(pages))
