@@ -1,5 +1,6 @@
 """The site changes part-way through a crawl."""
 
+import json
 import re
 
 import pytest
@@ -43,14 +44,24 @@ def test_a_redesign_is_learned_within_the_run(cli, small_portal, redesign):
 
 
 def test_the_next_crawl_needs_no_teacher_and_details_complete_it(cli, small_portal):
-    small_portal.redesign = "classes"
-    lacking = ", ".join(cli.crawl(small_portal.url).summary["repairs"][0]["lacking"])
+    def contradict_the_pages(path, body):
+        """The first teacher shows that the pages name an examiner. No rule can then pass on the others."""
+        if "/highlight/" in path and "4159541" not in path:
+            return json.dumps(json.loads(body) | {"primaryExaminer": None}).encode()
+        return body
+
+    small_portal.redesign = "tables"
+    with rewriting(small_portal, contradict_the_pages) as proxy:
+        assert (
+            "primary_examiner"
+            in cli.crawl(proxy.url, numbers=",".join(small_portal.week)).summary["repairs"][0]["lacking"]
+        )
     following = cli.crawl(small_portal.url, date="1979-07-10")
     assert (len(learned(following.records)), small_portal.requests["document"]) == (40, 10)
     assert {record["routed_by"] for record in following.records} == {"model"}
     assert (following.status, following.summary["partial"]) == (3, 40)
     assert "-a details=json" in following.text
-    assert all(f"rules miss {lacking}," in " ".join(r["warnings"]) for r in following.records)
+    assert all(re.search("rules miss .*primary_examiner", " ".join(r["warnings"])) for r in following.records)
 
     completed = cli.crawl(small_portal.url, details="json")
     assert (completed.status, small_portal.requests["page"]) == (0, 80), completed.text
