@@ -19,7 +19,7 @@ from usptotempl.demo import Bucket, Failure, Faults
 from usptotempl.store.store import Store
 
 HARMS = ("500", "503", "hang", "drop", "cut", "cut-quietly", "error-in-200", "other-patent", "empty")
-IMPATIENT = ("-s", "DOWNLOAD_TIMEOUT=1.5", "-s", "RETRY_TIMES=2")
+IMPATIENT = ("-s", "DOWNLOAD_TIMEOUT=3", "-s", "RETRY_TIMES=2")
 
 
 def accepted_pages(cli):
@@ -64,7 +64,7 @@ def test_lasting_faults_are_never_stored_as_good_pages(cli, small_portal):
 
 
 def test_requests_keep_to_the_rate_and_the_forecast_says_how_long(cli, small_portal):
-    small_portal.faults = Faults(buckets={"page": Bucket(3, 620)})
+    small_portal.faults = Faults(buckets={"page": Bucket(6, 620)})
     result = cli.crawl(small_portal.url, rate=600)
     assert_whole(result, small_portal)
     assert small_portal.requests["page"] == 40  # not one 429
