@@ -14,9 +14,9 @@ from usptotempl.templates import modelfile
 from usptotempl.templates.blocks import MAX_BLOCKS, find_blocks, texts
 from usptotempl.templates.counted_pages import CountedPages
 from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
-from usptotempl.templates.outline import Label, outline
+from usptotempl.templates.outline import Label, outline, without_words
 from usptotempl.templates.placing import OUTGROWN, distinct, grow, place, tie_order
-from usptotempl.templates.profiles import Nearest, ProfileIndex
+from usptotempl.templates.profiles import Nearest, ProfileIndex, gap_to
 from usptotempl.templates.structure import TWO_WAY
 from usptotempl.templates.template import LEARNED, Match, Template
 
@@ -131,7 +131,7 @@ class TemplateModel:
         if not isinstance(index, ProfileIndex):
             return True
         signature = Page.of(html).derive(method_named(self.method).signature)
-        return bool(index.differences([signature])[2][0] <= TWO_WAY)
+        return gap_to(index, without_words(signature)).two_way <= TWO_WAY
 
     def kind_of(self, rules: str) -> str:
         """The kind of page that these taught rules read: its name, or else that of its first rules."""
@@ -159,7 +159,12 @@ class TemplateModel:
         return f"<TemplateModel {self.method}: {', '.join(self.templates) or 'no templates'}>"
 
     def _match(self, signature: bytes, labels: Iterable[Label]) -> Match:
-        [(template, distance)] = self._nearest([signature])
+        if self.templates and self.method == "structure":
+            templates, index = self._finder
+            nearest, distance, _ = gap_to(index, without_words(signature))
+            template = _within_radius(templates[nearest], distance)
+        else:
+            [(template, distance)] = self._nearest([signature])
         if template is None:
             return Match(None, distance)
         # Below its limit of blocks, a template also reports those seen only in other templates.
@@ -172,7 +177,7 @@ class TemplateModel:
         templates, finder = self._finder
         indexes, distances = finder(signatures)
         found = zip(map(templates.__getitem__, indexes.tolist()), distances.tolist(), strict=True)
-        return ((each if each.radius is None or gap <= each.radius else None, gap) for each, gap in found)
+        return ((_within_radius(each, distance), distance) for each, distance in found)
 
     @cached_property
     def _finder(self) -> tuple[list[Template], Callable[[Sequence[bytes]], Nearest]]:
@@ -219,3 +224,7 @@ class TemplateModel:
                 draft.id = f"t{self.last_id}"
         self.templates = {draft.id: draft for draft in ordered}
         self.counted = self.counted.including(row.key for row in pages)
+
+
+def _within_radius(template: Template, distance: float) -> Template | None:
+    return template if template.radius is None or distance <= template.radius else None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,14 @@ class Profile:
         kept = commonest[100 * counts[commonest] >= pages]
         outliers = tuple(outlier for each in profiles for outlier in each.outliers)
         return cls(tokens[kept], counts[kept], pages, outliers=outliers)
+
+
+class Gap(NamedTuple):
+    """How one page differs from the profile nearest to it."""
+
+    nearest: int
+    distance: float
+    two_way: float  # the geometric mean of the missing and the foreign tokens
 
 
 class ProfileIndex:
@@ -106,6 +115,13 @@ class ProfileIndex:
         )
         sizes = np.bincount(pages, ~is_word(tokens), height)
         return self._required - needed, sizes[:, None] - familiar, shared
+
+
+@lru_cache(maxsize=1024)
+def gap_to(index: ProfileIndex, layout: bytes) -> Gap:
+    """`differences` for one page. Most of a site's pages repeat the layout of an earlier one."""
+    nearest, distance, two_way = index.differences([layout])
+    return Gap(nearest.item(), distance.item(), two_way.item())
 
 
 def _jaccard(missing: Matrix, foreign: Matrix, shared: Matrix) -> Matrix:
