@@ -23,8 +23,8 @@ def open_jsonl(path: Path, names: Collection[str]) -> Iterator[Callable[[Row], N
 
         def write(row: Row) -> None:
             line = _as_json({name: row.get(name) for name in names})
-            if not line.isascii():
-                for character, escape in _LINE_BREAKS.items():
+            for character, escape in _LINE_BREAKS.items():
+                if character[-1] in line:  # one byte is found twenty times as fast as three
                     line = line.replace(character, escape)
             file.write(line + b"\n")
 
