@@ -213,6 +213,10 @@ def test_a_workbook_s_rows_come_back_beside_their_records_or_reasons(cli):
         ("", "found", second.title),
     ]
     assert (table[1]["Patent No."], table[1]["Due"]) == (rows[2][1], "2026-03-01")
+    assert table[1]["template"]
+    assert {
+        (row["number"], row["template"], row["variant"]) for row in table if row["status"] == "found"
+    } == {(row["number"], row["template"], row["variant"]) for row in read_csv(result.folder / "patents.csv")}
     assert ("of JP" in table[2]["reason"], "does not exist" in table[3]["reason"]) == (True, True)
     assert openpyxl.load_workbook(result.folder / "numbers.xlsx").active.max_row == len(table) + 1
 

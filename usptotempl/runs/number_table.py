@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from typing import Any
 
 from usptotempl.feeds.schema import FLAT_COLUMNS, flat_row
 from usptotempl.record import Patent, is_partial
 from usptotempl.runs.folder import RunFolder
-from usptotempl.runs.ledger import Entry
+from usptotempl.runs.spool import Place, Spool
 from usptotempl.sources.number_lists import GivenNumbers
 from usptotempl.summary import NO_SUCH_NUMBER, Summary, counted
 
@@ -34,20 +34,26 @@ def account_for_lines(summary: Summary, given: GivenNumbers) -> list[str]:
     return passed[:WARNINGS] + ([more] if passed[WARNINGS:] else [])
 
 
-def write_number_table(
-    folder: RunFolder, given: GivenNumbers, extracted: list[Entry], record_of: Callable[[Entry], Patent]
+def write_with_number_table(
+    folder: RunFolder, patents: Iterable[Patent], given: GivenNumbers, spool: Spool
 ) -> None:
-    """`numbers.csv`: the user's rows and columns, each beside its record or the reason that it has none."""
+    """The feeds, and `numbers.csv`: the user's rows, each beside its record or why it has none."""
+    places: dict[str, Place] = {}  # the rows wait in the spool, since the user's order is another
+
+    def noted(patent: Patent) -> Patent:
+        row = {**flat_row(patent), "status": "partial" if is_partial(patent) else "found"}
+        places[patent.number] = spool.put({name: row.get(name) for name in OWN_COLUMNS})
+        return patent
+
+    folder.write_patents(map(noted, patents))
     theirs = list(dict.fromkeys(name for line in given.lines for name in line.cells))
     ours = {name: _apart(name, {heading.lower() for heading in theirs}) for name in OWN_COLUMNS}
-    entries = {entry.number: entry for entry in extracted}
     reasons = {gap["number"]: gap["reason"] for gap in folder.summary.missing}
     unreached = "past the limit" if folder.summary.limited else "the run did not reach it"
 
     def outcome(number: str) -> dict[str, Any]:
-        if entry := entries.get(number):
-            patent = record_of(entry)
-            return {**flat_row(patent), "status": "partial" if is_partial(patent) else "found"}
+        if place := places.get(number):
+            return dict(spool.get(place))
         return {"number": number, "status": "missing", "reason": reasons.get(number, unreached)}
 
     def rows() -> Iterator[dict[str, Any]]:

@@ -24,7 +24,7 @@ from usptotempl.runs.changes import changes_since
 from usptotempl.runs.folder import RunFolder, drafting
 from usptotempl.runs.history import Coverage, StoredRun, save_run, stored_runs
 from usptotempl.runs.ledger import Entry, Status
-from usptotempl.runs.number_table import account_for_lines, write_number_table
+from usptotempl.runs.number_table import account_for_lines, write_with_number_table
 from usptotempl.runs.shelf import Shelf, Shelved
 from usptotempl.runs.spool import Place, Spool
 from usptotempl.runs.verdict import judge
@@ -149,9 +149,10 @@ class Run:
         self.is_published = True
 
     def write_feeds(self, folder: RunFolder) -> None:
-        folder.write_patents(self._patents())
         if self.given.lines:
-            write_number_table(folder, self.given, self.having(Status.EXTRACTED), self.record_of)
+            write_with_number_table(folder, self._patents(), self.given, self.spool)
+        else:
+            folder.write_patents(self._patents())
 
     def _count(self) -> None:
         summary = self.summary
