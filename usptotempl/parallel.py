@@ -32,7 +32,7 @@ def in_parallel(
     import loky  # it stays off the start-up path
 
     processes = processes or loky.cpu_count()
-    batches = _batches(items, size_of)
+    batches = in_batches(items, size_of)
     first = list(islice(batches, FEWEST_BATCHES))
     if processes == 1 or len(first) < FEWEST_BATCHES:
         yield from map(work, chain.from_iterable(chain(first, batches)))
@@ -69,7 +69,8 @@ def _pool(processes: int) -> Executor:
     return pool
 
 
-def _batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+def in_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """The items in order, in lists of about BATCH_BYTES."""
     batch, size = [], 0
     for item in items:
         batch.append(item)

@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from filelock import FileLock, Timeout
@@ -25,6 +25,19 @@ def test_any_bytes_come_back_and_are_stored_once(store, body, name):
     page_id, _ = store.put(PPUBS, name, Page(body, "url"))
     assert store.put(PPUBS, name, Page(body)) == (page_id, False)
     assert (store.page(page_id).body, store.page(page_id).url) == (body, "url")
+
+
+def test_pages_put_within_a_transaction_are_kept_or_lost_together(tmp_path):
+    path = tmp_path / "store.sqlite"
+    with closing(Store(path)) as store, closing(Store(path, create=False)) as reader:
+        with suppress(KeyboardInterrupt), store.transaction():
+            store.put(PPUBS, "1", Page(b"lost"))
+            raise KeyboardInterrupt
+        with store.transaction():
+            store.put(PPUBS, "2", Page(b"first"))
+            store.put(PPUBS, "3", Page(b"second"))
+            assert reader.page_ids() == []
+        assert [page.body for page in reader.pages()] == [b"first", b"second"]
 
 
 def test_a_bad_copy_never_displaces_an_accepted_one(store):

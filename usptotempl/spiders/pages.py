@@ -11,9 +11,10 @@ from typing import Any
 from usptotempl.addon import STATS
 from usptotempl.addon.alarms import Bell, watch_over
 from usptotempl.errors import BadArgument, UserError
-from usptotempl.runs.saved.saved_reading import read_pages
+from usptotempl.parallel import in_batches
+from usptotempl.runs.saved.saved_reading import cost_of, read_pages
 from usptotempl.runs.saved.saved_run import SavedRun
-from usptotempl.runs.saved.saved_watch import watched
+from usptotempl.runs.saved.saved_watch import Read, watched
 from usptotempl.setting_values import output_of, week_reader
 from usptotempl.sources.bulk.container import DamagedFile
 from usptotempl.sources.saved import SavedFile, saved_files
@@ -99,19 +100,23 @@ class PagesSpider(RunSpider):
     async def _read_pages(self, files: Iterable[SavedFile]) -> None:
         """They need no download, so they go straight from the store to the router."""
         run = self.current_run
-        added = ((run.add(file), file.page) for file in files)
-        pages = ((entry, page if entry.fetched else run.page_of(entry)) for entry, page in added if page)
-        reads = read_pages(self.router, pages, self._reader.processes)
-        for entry, page, reading in watched(self._watch, self._folder, reads):
-            assert entry.page_id
-            if match := reading.match:
-                self.stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
-                self.stats.inc_value(f"{STATS}/feature_rows")
-            self.stats.inc_value(f"{STATS}/read/{reading.outcome}")
-            run.note(entry, entry.page_id, page, reading)
-            self.crawler.signals.send_catch_log(page_read, entry=entry)
+        reads = read_pages(self.router, run.add_pages(files), self._reader.processes)
+        for batch in in_batches(watched(self._watch, self._folder, reads), lambda read: cost_of(read[1])):
+            with run.store.transaction():
+                for read in batch:
+                    self._note(read)
             await asyncio.sleep(0)  # so that an interrupt is heard
             run.check_running()
+
+    def _note(self, read: Read) -> None:
+        entry, page, reading = read
+        assert entry.page_id
+        if match := reading.match:
+            self.stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
+            self.stats.inc_value(f"{STATS}/feature_rows")
+        self.stats.inc_value(f"{STATS}/read/{reading.outcome}")
+        self.current_run.note(entry, entry.page_id, page, reading)
+        self.crawler.signals.send_catch_log(page_read, entry=entry)
 
     async def _read_week(self, saved: SavedFile) -> None:
         run, listed = self.current_run, None

@@ -154,6 +154,10 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """One that is begun within another is a part of it."""
+        if self._lock.is_locked:
+            yield
+            return
         with self._plain_errors(), writing_to(self.path), self._lock, self._db:
             yield
 

@@ -41,7 +41,7 @@ def read_pages(
     reader.rows, reader.read_by, reader.taken_by = {}, {}, {}
     reader.file = copy(router.file)  # a repair meanwhile must not change half of the reader
     sent, kept = tee(pages)
-    findings = in_parallel(partial(_examine, reader), (page for _, page in sent), _cost, processes)
+    findings = in_parallel(partial(_examine, reader), (page for _, page in sent), cost_of, processes)
     for found, (entry, page) in zip(findings, kept, strict=True):
         page.remember(has_patent_title, found.has_patent_title)
         if found.row:
@@ -60,5 +60,6 @@ def _examine(router: Router[Patent], original: Page) -> Findings:
     return Findings(reading, row_of(page, router.file.method), has_patent_title(page), title_of(page))
 
 
-def _cost(page: Page) -> int:
-    return max(len(page.body), LEAST_BYTES)
+def cost_of(page: Page | None) -> int:
+    """The work that a file makes, in bytes."""
+    return max(len(page.body) if page else 0, LEAST_BYTES)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from usptotempl.files import replacing, writing_to
 from usptotempl.page import Page
+from usptotempl.parallel import in_batches
 from usptotempl.record import Patent, fullness, is_partial
 from usptotempl.report import Report
 from usptotempl.routing.reading import Reading
@@ -19,6 +20,7 @@ from usptotempl.runs.folder import RunFolder
 from usptotempl.runs.ledger import Entry, Status
 from usptotempl.runs.patents import patent_of
 from usptotempl.runs.run import Run
+from usptotempl.runs.saved.saved_reading import cost_of
 from usptotempl.runs.taught import TaughtPage, TaughtPages, nothing_found
 from usptotempl.sources.bulk.container import Container
 from usptotempl.sources.bulk.number_list import NumberList
@@ -42,7 +44,7 @@ class Rank(NamedTuple):
 
 
 class SavedRun(Run):
-    """It is given each file by `add` or `add_week`, and gives its records by `release`."""
+    """It is given each file by `add_pages` or `add_week`, and gives its records by `release`."""
 
     def __init__(self, summary: Summary, output: Output, router: Router[Patent]) -> None:
         super().__init__(summary, output, router)
@@ -54,16 +56,25 @@ class SavedRun(Run):
         self._absent: dict[str, str] = {}  # numbers that a weekly file's own list has, and the file lacks
 
     def add(self, file: SavedFile) -> Entry:
-        """Give the file an entry, and store its page."""
+        """Give the file an entry. One with no page is settled at once."""
         entry = Entry(file.name, number=file.named_for)
         self.entries.append(entry)
         if file.is_copy:
             entry.settle(Status.DUPLICATE, file.reason)
         elif file.page is None:
             entry.settle(Status.FAILED if file.failed else Status.SKIPPED, file.reason)
-        else:
-            entry.page_id, entry.fetched = self.store.put(self.origin, "", file.page)
         return entry
+
+    def add_pages(self, files: Iterable[SavedFile]) -> Iterator[tuple[Entry, Page]]:
+        """Add the files and store their pages, many to a transaction. Gives each as the store has it."""
+        for batch in in_batches(files, lambda file: cost_of(file.page)):
+            added = [(self.add(file), file.page) for file in batch]
+            pages = {entry: page for entry, page in added if page}
+            with self.store.transaction():
+                stored = {entry: self.store.put(self.origin, "", page) for entry, page in pages.items()}
+            for entry, page in pages.items():
+                entry.page_id, entry.fetched = stored[entry]
+                yield entry, page if entry.fetched else self.page_of(entry)
 
     def store_weekly_file(self, container: Container) -> tuple[WeeklyFile, bool]:
         """Copy it into the output folder, as a page is stored. Also says whether it is new there."""
