@@ -3,10 +3,12 @@
 import argparse
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import scrapy
@@ -18,7 +20,9 @@ from tests.data import DATA
 from tests.routing import shop
 from tests.routing.crawling import teach
 
-ROUNDS = 3
+ROUNDS = 5
+TAUGHT = ("nothing", "names", "fields")
+CRAWLS = ("first", "next")  # the next one starts from what the first saved
 PEAK = "peak kB:"
 
 
@@ -78,19 +82,27 @@ def site_of(page):
 def cpu(folder, pages):
     sites = [load(each) for each in sorted((DATA / "web/details").iterdir())]
     bodies = [body for site in sites for body, _ in site]
-    named, taught = folder / "named.json", folder / "taught.json"
+    (taught := folder / "taught").mkdir()
     for number, site in enumerate(sites):
-        for model, values in ((named, {}), (taught, site[0][1])):
-            teach(model, [(site[0][0], values)], [body for body, _ in site], f"site{number}")
+        for name, values in (("names", {}), ("fields", site[0][1])):
+            teach(
+                taught / f"{name}.json", [(site[0][0], values)], [page for page, _ in site], f"site{number}"
+            )
+    times = defaultdict(list)
     with site_of(lambda number: bodies[number % len(bodies)] + b" " * (number // len(bodies))) as server:
-        models = {"no add-on": None, "named templates": named, "names and taught fields": taught}
-        rounds = [[measure(server.url, pages, model)[0] for model in models.values()] for _ in range(ROUNDS)]
-    print("| Spider | CPU, ms a page | Ratio |\n|---|---|---|")
-    for at, title in enumerate(models):
-        each, ratio = (
-            statistics.median(times[at] / (times[0] if by else 1) for times in rounds) for by in (0, 1)
-        )
-        print(f"| {title} | {each:.2f} | {ratio:.2f} |", flush=True)
+        for turn in range(ROUNDS):
+            models = shutil.copytree(taught, folder / str(turn))
+            for crawl in CRAWLS:
+                times["without"].append(measure(server.url, pages)[0])
+                for name in TAUGHT:
+                    times[name, crawl].append(measure(server.url, pages, models / f"{name}.json")[0])
+    without = statistics.median(times["without"])
+    print(
+        f"Without the add-on: {without:.2f} ms a page\n\n| Taught | First crawl | Next crawl |\n|---|---|---|"
+    )
+    for name in TAUGHT:
+        ratios = (f"{statistics.median(times[name, crawl]) / without:.2f}" for crawl in CRAWLS)
+        print(f"| {name} |", " | ".join(ratios), "|", flush=True)
 
 
 def memory(folder, sizes):

@@ -16,7 +16,7 @@ from tests.cli import DAY, ROOT, serving
 from tests.data import DATA
 from usptotempl.demo import FolderCatalogue, Portal, SampleCatalogue
 
-ROUNDS = 3
+ROUNDS = 9
 PER_WEEK = 1000
 STOPWATCH = ("-s", "ADDONS=" + json.dumps({"benchmarks.stopwatch.Stopwatch": 0}))
 QUIET = ("-L", "ERROR", "-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0")

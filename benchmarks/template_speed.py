@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from lxml import etree
 
-from benchmarks.extract import FOLDERS, cpu_seconds
-from tests.data import DATA
+from benchmarks.extract import FOLDERS, pages_in
+from benchmarks.turns import least_seconds
 from usptotempl.page import Page
 from usptotempl.templates import TemplateModel, dom_features
-
-ROUNDS = 5
-TURN = 30  # pages; short turns make a busy machine slow every contender alike
 
 
 def read_elements(html: bytes) -> None:
@@ -21,17 +18,14 @@ def read_elements(html: bytes) -> None:
 
 
 def main() -> None:
-    pages = [path.read_bytes() for folder in FOLDERS for path in sorted((DATA / folder).iterdir())]
+    pages = [page for folder in FOLDERS for page in pages_in(folder)]
     model = TemplateModel.fit(pages)
     contenders = {"etree.HTML": etree.HTML, "dom_features": dom_features, "classify": model.classify}
     contenders["read_elements"] = read_elements
-    seconds = dict.fromkeys(contenders, 0.0)
-    for start in [*range(0, len(pages), TURN)] * ROUNDS:
-        for name, work in contenders.items():
-            seconds[name] += cpu_seconds(work, pages[start : start + TURN])
+    seconds = {name: sum(times) for name, times in least_seconds(contenders, pages).items()}
     print(f"| On {len(pages)} pages | ms a page | Ratio |\n|---|---|---|")
     for name, total in seconds.items():
-        each, ratio = 1000 * total / ROUNDS / len(pages), total / seconds["etree.HTML"]
+        each, ratio = 1000 * total / len(pages), total / seconds["etree.HTML"]
         print(f"| `{name}` | {each:.2f} | {ratio:.2f} |")
 
 

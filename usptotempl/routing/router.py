@@ -94,9 +94,9 @@ class Router(Generic[R]):
         elif model.method == "structure":  # with no field to find, likeness is fooled by a site's frame
             candidates = [n for n in candidates if self.taught[n].fields or model.kind_of(n) not in bound]
         for name in sorted(candidates, key=lambda name: name != own):
-            rules = self.taught[name]
-            if rules.recognises(page) and (any((values := rules.extract(page)).values()) or not values):
-                return Taking(name, values or None)
+            found = self.taught[name].values_if_recognised(page)
+            if found is not None and (any(found.values()) or not found):
+                return Taking(name, found or None)
         return empty_handed
 
     def observe(self, page: Page, key: Hashable | None = None) -> Row:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import median
 from zlib import crc32
 
@@ -20,10 +21,16 @@ def traits(page: Page) -> frozenset[str]:
     kinds, pairs = {None: ""}, set()
     for element in page.root.iter():
         above = kinds[element.getparent()]  # type: ignore[index]
-        kind = above if element.tag in _OPTIONAL_TAGS else f"{element.tag}.{element.get('class', '')}"
+        tag = element.tag
+        kind = above if tag in _OPTIONAL_TAGS else f"{tag}.{element.get(b'class', '')}"
         kinds[element] = kind  # type: ignore[index]
         pairs.add((above, kind))
-    return frozenset(f"{crc32(_NUMBERED.sub('', ' '.join(pair)).encode()):08x}" for pair in pairs)
+    return frozenset(map(_trait, pairs))
+
+
+@lru_cache(maxsize=4096)
+def _trait(pair: tuple[str, str]) -> str:
+    return f"{crc32(_NUMBERED.sub('', ' '.join(pair)).encode()):08x}"
 
 
 def _likeness(ours: frozenset[str], usual: frozenset[str], known: frozenset[str]) -> float:

@@ -58,8 +58,12 @@ class Rules(json_format.Saved, frozen=True):
 
     def recognises(self, html: Html) -> bool:
         """Whether the page has the layout that the rules were learned on."""
-        page = Page.of(html)
-        return self.layout.fits(self._page(page), self.extract(page))
+        return self.values_if_recognised(Page.of(html)) is not None
+
+    def values_if_recognised(self, page: Page) -> dict[str, Any] | None:
+        """`recognises` and `extract` in one reading."""
+        values = self.extract(page)
+        return values if self.layout.fits(self._page(page), values) else None
 
     def xpaths(self) -> dict[str, str]:
         """The leading rule of each field that has one, for display. A record's fields are "books.title"."""

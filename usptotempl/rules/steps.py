@@ -117,7 +117,7 @@ def _descendants(start: Node, match: Match) -> Iterable[Node]:
     # Most of the time of an extraction is spent here, so the many misses are weeded out cheaply.
     name, wanted = match.attributes[0]
     part = wanted.partition(" ")[0]
-    return [element for element in found if part in element.get(name, "")]
+    return (element for element in found if part in element.get(name, ""))
 
 
 def _outside_brackets(siblings: Iterable[Node]) -> Iterator[Node]:
