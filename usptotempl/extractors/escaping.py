@@ -6,7 +6,9 @@ A parser takes the raw `<` of `0<f1/f<30` for a tag, and drops the text up to th
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from lxml.html.defs import tags
 
@@ -28,6 +30,7 @@ _NEVER_IN_A_PARAGRAPH = {
     *("body", "button", "head", "html", "iframe", "input", "nav", "noframes", "noscript"),
     *("script", "style", "svg", "template", "textarea", "title"),
 }
+_END_TAG = re.compile(r"</([\w:-]++)")
 _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:lt|gt|amp);)")
 
 
@@ -37,20 +40,23 @@ def mend(html: str) -> str:
     >>> mend("<p>0<f1/f<30, a<b and c>d, <hkl><br />x<sub>1</sub>&amp;gt;2</p>")
     '<p>0&lt;f1/f&lt;30, a&lt;b and c>d, &lt;hkl><br />x<sub>1</sub>&gt;2</p>'
     """
+    places = pairwise([-1, *_strays(html), len(html)])
+    return _ESCAPED_TWICE.sub("&", "&lt;".join(html[before + 1 : after] for before, after in places))
+
+
+def _strays(html: str) -> Iterator[int]:
+    """The place of each `<` that opens no tag. A name that HTML lacks is real if it has an end tag."""
+    found = list(_DOUBTFUL.finditer(html))
+    # The end tags of MathML are among these, which spares most pages a second search.
+    closed = {match["name"] for match in found if match["slash"]}
+    all_closed = cache(lambda: set(_END_TAG.findall(html)))
     in_paragraph = False
-
-    @cache
-    def closed_names() -> set[str]:
-        return set(re.findall(r"</([\w:-]++)", html))
-
-    def is_tag(match: re.Match[str]) -> bool:
-        nonlocal in_paragraph
-        name = (match["name"] or "").lower()
-        if not name or (match["bare"] and len(name) == 1) or (in_paragraph and name in _NEVER_IN_A_PARAGRAPH):
-            return False
-        if name == "p":
-            in_paragraph = not match["slash"]
-        return name in tags or match["end"] == "/>" or match["name"] in closed_names()
-
-    mended = _DOUBTFUL.sub(lambda match: match[0] if is_tag(match) else "&lt;" + match[0][1:], html)
-    return _ESCAPED_TWICE.sub("&", mended)
+    for match in found:
+        slash, printed, bare, end = match.groups("")
+        name = printed.lower()
+        if not name or (bare and len(name) == 1) or (in_paragraph and name in _NEVER_IN_A_PARAGRAPH):
+            yield match.start()
+        elif name == "p":
+            in_paragraph = not slash
+        elif not (name in tags or end == "/>" or printed in closed or printed in all_closed()):
+            yield match.start()
