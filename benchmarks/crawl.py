@@ -56,8 +56,8 @@ def against_a_bare_spider(scratch):
         file = (ppubs | patft).get(request.path.rpartition("/")[2])
         return (200, {"Content-Type": "text/html"}, file.read_bytes()) if file else (404, {}, b"")
 
-    print("| Real pages | Count | Bare spider, ms a page | Whole crawl, ms a page | Ratio |")
-    print("|---|---|---|---|---|")
+    print("| Real pages | Count | Bare spider, ms a page | Whole crawl, ms a page | Ratio | Range |")
+    print("|---|---|---|---|---|---|")
     with serving(by_number) as plain, Portal(FolderCatalogue(DATA / "ppubs/html")) as portal:
         for source, pages, url in (("ppubs", ppubs, portal.url), ("patft", patft, plain.url)):
             (scratch / "numbers").write_text("\n".join(pages))
@@ -70,7 +70,9 @@ def against_a_bare_spider(scratch):
             bare, whole = (
                 1000 * statistics.median(times) / len(pages) for times in zip(*rounds, strict=True)
             )
-            print(f"| {source} | {len(pages)} | {bare:.1f} | {whole:.1f} | {whole / bare:.2f} |", flush=True)
+            ratios = [second / first for first, second in rounds]
+            ratio = f"{statistics.median(ratios):.1f} | {min(ratios):.1f} to {max(ratios):.1f}"
+            print(f"| {source} | {len(pages)} | {bare:.1f} | {whole:.1f} | {ratio} |", flush=True)
 
 
 def as_the_demo_grows(sizes):
