@@ -109,3 +109,30 @@ def test_zips_and_warcs(cli):
     assert archived["url"] == f"https://example.org/html/{B}?source=USPAT"
     assert archived["fetched_at"] == "2026-07-01T10:00:00Z"
     assert statuses(cli.pages(".")) == statuses(result)  # its own output is not read
+
+
+INTERRUPTER = """
+import asyncio, os, signal
+
+class Pipeline:
+    sent = False
+
+    async def process_item(self, item):
+        if not self.sent:
+            self.sent = True
+            os.kill(os.getpid(), signal.SIGINT)
+            await asyncio.sleep(0.5)
+        return item
+
+class Addon:
+    def update_settings(self, settings):
+        settings["ITEM_PIPELINES"][Pipeline] = 999
+"""
+
+
+def test_an_interrupt_while_a_record_is_in_the_pipelines_ends_the_crawl(cli):
+    (cli.folder / "interrupter.py").write_text(INTERRUPTER)
+    save(cli.folder / "saved", {f"{number}.html": PAGES[number] for number in (A, B, C, D)})
+    result = cli.pages("saved", "-s", 'ADDONS={"interrupter.Addon": 0}')
+    assert (result.status, result.summary["complete"]) == (1, False)
+    assert "interrupted" in result.text

@@ -19,6 +19,7 @@ from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 from usptotempl.runs.console import closing_lines, log_always, log_summary
 from usptotempl.runs.patents import PATENTS
+from usptotempl.spiders.closing import watch_closing
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -91,6 +92,7 @@ class RunSpider(Spider):
         raise NotImplementedError
 
     async def start(self) -> AsyncIterator[Any]:
+        watch_closing(self)
         with self.current_run.stopped_by_errors():
             async for record in self.crawl():
                 yield record
