@@ -68,8 +68,8 @@ class Cli:
         self.folder = folder
         self.output = folder / "output"
 
-    def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "usptotempl", *map(str, arguments)]
+    def start(self, *arguments, program="usptotempl", **options):
+        command = [sys.executable, "-m", program, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, **{"env": ENVIRONMENT} | pipes | options)
 
@@ -85,6 +85,10 @@ class Cli:
 
     def __call__(self, *arguments, folder="run", **options):
         return self.finish(self.start(*arguments, **options), folder)
+
+    def scrapy(self, *arguments):
+        """Scrapy's own script, which knows nothing of this project's settings."""
+        return self(*arguments, program="scrapy")
 
     def crawl_command(self, url, *extra, rate=0, **arguments):
         arguments = {"run": "run"} | (arguments if set(arguments) & SELECTORS else {"date": DAY} | arguments)

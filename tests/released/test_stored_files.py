@@ -7,16 +7,25 @@ import shutil
 
 import pytest
 
-from tests.cli import Cli, read_jsonl
+from tests.cli import Cli, read_jsonl, serving
 from tests.data import DATA, needs_data
 from usptotempl.nodes.journal import Journal
 
 pytestmark = needs_data
+every_release = pytest.mark.parametrize("release", ["bd03661", "91d5cbe"])
 
 
 @pytest.fixture
-def format_1(tmp_path):
-    return shutil.copytree(DATA.parent / "released/bd03661", tmp_path / "released")
+def stored(tmp_path):
+    """`stored("91d5cbe/bulk")` is the command line, in a copy of that sample."""
+
+    def copy(name):
+        folder = shutil.copytree(DATA.parent / "released" / name, tmp_path / name)
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o755)
+        return Cli(folder)
+
+    return copy
 
 
 def header(path):
@@ -24,21 +33,42 @@ def header(path):
         return next(csv.reader(file))
 
 
-def test_the_store_and_repaired_rules_export_what_they_did(format_1):
-    result = Cli(format_1 / "demo")("export", "--demo", folder="demo/export")
-    with gzip.open(format_1 / "demo/expected-patents.jsonl.gz", "rt", encoding="utf-8") as file:
+def assert_keeps(value, released):
+    """New keys may follow the old ones, at any depth, and warnings may change."""
+    if isinstance(released, dict):
+        assert list(value)[: len(released)] == list(released)
+        for key in released.keys() - {"warnings"}:
+            assert_keeps(value[key], released[key])
+    elif isinstance(released, list):
+        for item, released_item in zip(value, released, strict=True):
+            assert_keeps(item, released_item)
+    else:
+        assert value == released
+
+
+@every_release
+def test_the_store_and_repaired_rules_export_what_they_did(stored, release):
+    cli = stored(f"{release}/demo")
+    result = cli("export", "--demo", folder="demo/export")
+    with gzip.open(cli.folder / "expected-patents.jsonl.gz", "rt", encoding="utf-8") as file:
         expected = [json.loads(line) for line in file]
     assert any(record["extractor"].startswith("learned:") for record in expected)
-    for record, released in zip(result.records, expected, strict=True):
-        assert list(record)[: len(released)] == list(released)
-        del released["warnings"]
-        assert {key: record[key] for key in released} == released
-    columns = header(format_1 / "demo/expected-header.csv")
+    assert_keeps(result.records, expected)
+    columns = header(cli.folder / "expected-header.csv")
     assert header(result.folder / "patents.csv")[: len(columns)] == columns
 
 
-def test_taught_rules_give_what_they_did(format_1):
-    cli = Cli(format_1 / "shop")
+def test_weekly_files_export_what_they_did_and_name_what_they_lack(stored):
+    cli = stored("91d5cbe/bulk")
+    result = cli("export", folder="export")
+    assert result.status == 3, result.text
+    assert_keeps(result.records, read_jsonl(cli.folder / "expected-patents.jsonl"))
+    assert sorted(result.missing) == ["9027209", "9027210"]
+
+
+@every_release
+def test_taught_rules_give_what_they_did(stored, release):
+    cli = stored(f"{release}/shop")
     for _ in ("from the released model", "from the model that this release saved"):
         result = cli.pages("pages")
         assert result.status == 0, result.text
@@ -46,8 +76,24 @@ def test_taught_rules_give_what_they_did(format_1):
         assert read_jsonl(result.folder / "records.jsonl") == expected
 
 
-def test_the_schedule_keeps_its_jobs(format_1):
-    jobs = Journal(format_1 / "schedule.json", '["usptotempl", null, ["source", "demo"]]').jobs
+@pytest.mark.parametrize("layout", ["before", "after"])
+def test_a_repaired_spider_reads_both_layouts(stored, layout):
+    cli = stored("91d5cbe/spider")
+
+    def answer(request):
+        page = cli.folder / layout / request.path.lstrip("/")
+        return (200, {"Content-Type": "text/html"}, page.read_bytes()) if page.exists() else (404, {}, b"")
+
+    with serving(answer) as site:
+        result = cli.scrapy("runspider", "spider.py", "-a", f"base={site.url}", "-O", "items.jsonl")
+    assert result.status == 0, result.text
+    items = sorted(read_jsonl(cli.folder / "items.jsonl"), key=lambda item: item["page"])
+    assert items == read_jsonl(cli.folder / "expected-items.jsonl")
+
+
+def test_the_schedule_keeps_its_jobs(stored):
+    path = stored("bd03661").folder / "schedule.json"
+    jobs = Journal(path, '["usptotempl", null, ["source", "demo"]]').jobs
     assert {day: (job.id[:4], job.complete, job.outcome) for day, job in jobs.items()} == {
         "1979-07-03": ("0123", True, "complete"),
         "1979-07-10": ("fedc", False, None),
