@@ -18,7 +18,7 @@ from lxml import etree
 from tests.bulk.invented import APS_HEADER, with_check
 from tests.data import DATA
 from usptotempl import read_patents
-from usptotempl.sources.bulk.weekly_file import documents
+from usptotempl.patents.sources.bulk.weekly_file import documents
 
 TURN = 100  # documents
 DATES = {"aps": "1979-07-03", "st32": "2003-01-07", "xml4": "2024-01-09"}

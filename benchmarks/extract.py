@@ -4,7 +4,7 @@ from lxml import etree
 
 from benchmarks.turns import least_seconds
 from tests.data import DATA
-from usptotempl.extractors import extract
+from usptotempl.patents.extractors import extract
 
 FOLDERS = ("patft/grants", "ppubs/html")
 

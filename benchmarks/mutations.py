@@ -10,10 +10,10 @@ from datetime import date
 from tests.extractors.mutations import demo_pages, outcomes, real_pages
 from usptotempl import extract
 from usptotempl.demo import SampleCatalogue, render_document, render_page
-from usptotempl.extractors.learned import teach
-from usptotempl.extractors.ppubs_json import read_document
 from usptotempl.page import Page
-from usptotempl.record import is_partial
+from usptotempl.patents.extractors.learned import teach
+from usptotempl.patents.extractors.ppubs_json import read_document
+from usptotempl.patents.record import is_partial
 
 FOLDERS = ("ppubs/html", "patft/grants", "patft/applications")
 REDESIGNS = ("classes", "tables", "labels", "order", "dates")

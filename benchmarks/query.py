@@ -18,14 +18,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tests.cli import Cli
-from usptotempl.query.collection import open_collection
-from usptotempl.query.refresh import SETTLED_SECONDS
-from usptotempl.query.views import new_connection
-from usptotempl.record import Patent
-from usptotempl.runs.bulk.week_records import WeekReader
-from usptotempl.store.output import Output
-from usptotempl.store.store import Store
-from usptotempl.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
+from usptotempl.common.output import Output
+from usptotempl.patents.query.collection import open_collection
+from usptotempl.patents.query.refresh import SETTLED_SECONDS
+from usptotempl.patents.query.views import new_connection
+from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.store.store import Store
+from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
 
 FIRST_DAY, FIRST_NUMBER, WEEK = date(2022, 1, 4), 11_000_000, 6_250
 FIRMS = 60_000

@@ -14,10 +14,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.data import DATA
-from usptotempl.extractors import extract
-from usptotempl.extractors.learned import teach
 from usptotempl.page import Page
-from usptotempl.record import NotAPatentPage
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.learned import teach
+from usptotempl.patents.record import NotAPatentPage
 
 FOLDERS = ("ppubs/html", "patft/grants")
 TEACHERS, PAGES, ROUNDS = 10, 40, 2

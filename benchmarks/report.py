@@ -11,8 +11,8 @@ from pathlib import Path
 
 from usptotempl import dom_features, extract
 from usptotempl.demo import SampleCatalogue, render_page
-from usptotempl.report import Report
-from usptotempl.summary import Summary
+from usptotempl.patents.report import Report
+from usptotempl.patents.summary import Summary
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 

@@ -20,7 +20,7 @@ from benchmarks.rules import plain
 from benchmarks.web import Site, load, same
 from tests.data import DATA
 from tests.routing.crawling import crawl, teach
-from usptotempl.routing.watch.evidence import texts_of
+from usptotempl.repair.evidence import texts_of
 
 URL = "https://site.example/items/{}".format
 

@@ -24,7 +24,7 @@ class Stopwatch:
 
     def start(self):
         if "usptotempl.spiders" in sys.modules:
-            from usptotempl.report import Report
+            from usptotempl.patents.report import Report
 
             Report.add, Report.write = self.apart(Report.add), self.apart(Report.write)
         self.began = time.process_time()

@@ -6,19 +6,19 @@ import pytest
 from scrapy.exceptions import DropItem
 
 from tests.cli import DAY
+from usptotempl.common.output import Output
 from usptotempl.demo import SampleCatalogue, render_page
 from usptotempl.items import PageItem
 from usptotempl.page import Page
+from usptotempl.patents.runs.ledger import Entry, Status
+from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.service.service_run import ServiceRun
+from usptotempl.patents.sources.ppubs import Ppubs
+from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.summary import Summary
 from usptotempl.pipelines import ExtractionPipeline, FeaturePipeline
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.ledger import Entry, Status
-from usptotempl.runs.patents import PATENTS
-from usptotempl.runs.service.service_run import ServiceRun
-from usptotempl.sources.ppubs import Ppubs
-from usptotempl.sources.selection import Selection
-from usptotempl.store.output import Output
-from usptotempl.summary import Summary
 
 PATENT = next(each for each in SampleCatalogue(per_week=20).issued_on(DAY) if each.assignees)
 

@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from usptotempl.extractors import extract
-    from usptotempl.patent_files import read_patents
-    from usptotempl.query import connect
-    from usptotempl.record import NotAPatentPage, Patent
+    from usptotempl.patents.extractors import extract
+    from usptotempl.patents.patent_files import read_patents
+    from usptotempl.patents.query import connect
+    from usptotempl.patents.record import NotAPatentPage, Patent
     from usptotempl.rules import learn
     from usptotempl.templates import KMedians, TemplateModel, dom_features
 
@@ -28,11 +28,11 @@ __all__ = [
 
 # Every `scrapy` command in the environment imports this package, so each name is loaded on first use.
 _HOMES = {
-    "extract": "extractors",
-    "read_patents": "patent_files",
-    "connect": "query",
+    "extract": "patents.extractors",
+    "read_patents": "patents.patent_files",
+    "connect": "patents.query",
     "learn": "rules",
-    **dict.fromkeys(("NotAPatentPage", "Patent"), "record"),
+    **dict.fromkeys(("NotAPatentPage", "Patent"), "patents.record"),
     **dict.fromkeys(("KMedians", "TemplateModel", "dom_features"), "templates"),
 }
 

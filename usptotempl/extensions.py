@@ -16,9 +16,9 @@ from tqdm import tqdm
 from twisted.logger import globalLogBeginner
 
 from usptotempl.addon import Crawl, TemplateCloseHook
+from usptotempl.patents.runs.ledger import Entry
 from usptotempl.routing.router import Router
-from usptotempl.runs.ledger import Entry
-from usptotempl.wiring import page_read, spider_part
+from usptotempl.spiders.wiring import page_read, spider_part
 
 
 class CloseHook(TemplateCloseHook):

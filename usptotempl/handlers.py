@@ -14,7 +14,7 @@ from scrapy.exceptions import IgnoreRequest, ResponseDataLossError
 from scrapy.http import Request, Response
 
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.wiring import ending_on_errors, spider_part
+from usptotempl.spiders.wiring import ending_on_errors, spider_part
 
 GRACE_SECONDS = 2  # that a run which is stopping gives to a download
 

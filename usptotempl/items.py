@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from usptotempl.page import Page
-from usptotempl.runs.ledger import Entry
+from usptotempl.patents.runs.ledger import Entry
 
 
 @dataclass(repr=False)

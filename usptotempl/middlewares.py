@@ -12,11 +12,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Request, Response
 
 from usptotempl.addon import TemplateClassifierMiddleware
-from usptotempl.errors import UserError
+from usptotempl.common.errors import UserError
 from usptotempl.page import Page, timestamp
-from usptotempl.runs.run import Run
-from usptotempl.sources.connection import Connection
-from usptotempl.wiring import Wired, ending_on_errors, spider_part
+from usptotempl.patents.runs.run import Run
+from usptotempl.patents.sources.connection import Connection
+from usptotempl.spiders.wiring import Wired, ending_on_errors, spider_part
 
 
 @dataclass

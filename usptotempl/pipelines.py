@@ -10,10 +10,10 @@ from scrapy.statscollectors import StatsCollector
 
 from usptotempl.addon import STATS
 from usptotempl.items import PageItem
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.run import Run
 from usptotempl.routing.router import Router
-from usptotempl.runs.run import Run
-from usptotempl.wiring import Wired
+from usptotempl.spiders.wiring import Wired
 
 
 @dataclass

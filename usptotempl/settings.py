@@ -1,7 +1,7 @@
 """Scrapy settings. docs/settings.md explains those that a user may want to change."""
 
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.sources.pacing import LIVE_REQUESTS_PER_MINUTE
+from usptotempl.patents.sources.pacing import LIVE_REQUESTS_PER_MINUTE
 
 BOT_NAME = "usptotempl"
 SPIDER_MODULES = ["usptotempl.spiders"]

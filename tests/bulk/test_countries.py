@@ -4,10 +4,10 @@ import pytest
 
 from tests.extractors.samples import invented, invented_document
 from tests.extractors.test_learned import card
-from usptotempl.extractors import extract
-from usptotempl.extractors.learned import teach
-from usptotempl.extractors.values.countries import current_code, update_countries
-from usptotempl.record import Patent
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.learned import teach
+from usptotempl.patents.extractors.values.countries import current_code, update_countries
+from usptotempl.patents.record import Patent
 
 
 @pytest.mark.parametrize(

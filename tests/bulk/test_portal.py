@@ -17,11 +17,11 @@ from scrapy.http import Response
 from tests.bulk.invented import aps_patent, st32_grant, week, xml4_grant, zipped
 from tests.data import DATA, needs_data
 from usptotempl import read_patents
-from usptotempl.errors import BadArgument
-from usptotempl.parallel import BATCH_BYTES, in_parallel
-from usptotempl.record import FRONT_PAGE
-from usptotempl.sources.bulk.data_portal import LIVE_URL, Portal
-from usptotempl.sources.selection import Selection
+from usptotempl.common.errors import BadArgument
+from usptotempl.common.parallel import BATCH_BYTES, in_parallel
+from usptotempl.patents.record import FRONT_PAGE
+from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, Portal
+from usptotempl.patents.sources.selection import Selection
 
 WEEK = "2024-01-09"
 

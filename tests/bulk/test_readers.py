@@ -10,8 +10,8 @@ import pytest
 from tests.bulk import invented
 from tests.bulk.invented import aps_patent, pap_application, st32_grant, xml4_application, xml4_grant
 from tests.extractors.samples import party, rows
-from usptotempl.extractors.bulk import format_of, read_document
-from usptotempl.record import NotAPatentPage, is_partial
+from usptotempl.patents.extractors.bulk import format_of, read_document
+from usptotempl.patents.record import NotAPatentPage, is_partial
 
 sgml_grant = partial(st32_grant, sgml=True)
 GRANTS = [aps_patent, st32_grant, sgml_grant, xml4_grant]
@@ -220,9 +220,8 @@ def test_no_dtd_or_declared_entity_is_loaded(tmp_path):
 
 
 def test_the_readers_import_no_scrapy():
-    modules = (
-        "usptotempl.extractors.bulk, usptotempl.sources.bulk.weekly_file, usptotempl.sources.bulk.number_list"
-    )
+    readers = ("extractors.bulk", "sources.bulk.weekly_file", "sources.bulk.number_list")
+    modules = ", ".join(f"usptotempl.patents.{name}" for name in readers)
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; sys.exit('scrapy' in sys.modules)"], check=True
     )

@@ -11,12 +11,12 @@ import pytest
 
 from tests.data import DATA, needs_data
 from tests.extractors.samples import party, real, rows
-from usptotempl.extractors import ppubs_json
-from usptotempl.extractors.bulk import read_document
 from usptotempl.page import Page
-from usptotempl.record import CONTENT_KEYS, is_partial
-from usptotempl.sources.bulk.number_list import read_list
-from usptotempl.sources.bulk.weekly_file import documents, number_in
+from usptotempl.patents.extractors import ppubs_json
+from usptotempl.patents.extractors.bulk import read_document
+from usptotempl.patents.record import CONTENT_KEYS, is_partial
+from usptotempl.patents.sources.bulk.number_list import read_list
+from usptotempl.patents.sources.bulk.weekly_file import documents, number_in
 
 pytestmark = needs_data
 

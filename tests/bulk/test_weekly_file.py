@@ -9,11 +9,11 @@ import pytest
 
 from tests.bulk import invented
 from tests.bulk.invented import aps_patent, pap_application, st32_grant, week, xml4_grant
-from usptotempl.extractors.bulk import read_document
-from usptotempl.record import CONTENT_KEYS, NotAPatentPage, is_partial
-from usptotempl.sources.bulk import weekly_file
-from usptotempl.sources.bulk.number_list import read_list
-from usptotempl.sources.bulk.weekly_file import documents
+from usptotempl.patents.extractors.bulk import read_document
+from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, is_partial
+from usptotempl.patents.sources.bulk import weekly_file
+from usptotempl.patents.sources.bulk.number_list import read_list
+from usptotempl.patents.sources.bulk.weekly_file import documents
 
 DAY = "2001-07-03"
 NUMBERS = ["6250001", "6250002", "6250003"]

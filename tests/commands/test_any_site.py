@@ -11,8 +11,8 @@ from tests.cli import read_csv, read_jsonl
 from tests.commands import shop
 from tests.report.samples import read, rows, text
 from usptotempl import TemplateModel
-from usptotempl.errors import BadArgument
-from usptotempl.sources.example_files import read_examples
+from usptotempl.common.errors import BadArgument
+from usptotempl.saved.example_files import read_examples
 
 
 @pytest.fixture(autouse=True)

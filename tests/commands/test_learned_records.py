@@ -5,7 +5,7 @@ import json
 import pandas
 
 from tests.cli import ENVIRONMENT, read_csv, read_jsonl
-from usptotempl.sources.example_files import read_examples
+from usptotempl.saved.example_files import read_examples
 
 
 def books(n):

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from tests.cli import DAY, read_csv, read_jsonl
 from usptotempl import TemplateModel
 from usptotempl.demo import Failure, Faults, SampleCatalogue
-from usptotempl.record import KEYS
+from usptotempl.patents.record import KEYS
 
 DEMO = ("crawl", "uspto", "-a", "date=1979-07-03", "-a", "source=demo")
 

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.cli import rewriting, serving
 from usptotempl.demo import Bucket, Failure, Faults
-from usptotempl.store.store import Store
+from usptotempl.patents.store.store import Store
 
 HARMS = ("500", "503", "hang", "drop", "cut", "cut-quietly", "error-in-200", "other-patent", "empty")
 IMPATIENT = ("-s", "DOWNLOAD_TIMEOUT=3", "-s", "RETRY_TIMES=2")

@@ -122,7 +122,7 @@ def test_a_damaged_file_is_named_and_left_untouched(cli, small_portal, name):
 def test_an_extractors_crash_costs_one_page_which_is_kept(cli, small_portal):
     victim = small_portal.week[3]
     (cli.folder / "breaker.py").write_text(
-        "from usptotempl.extractors import BUILT_IN\n"
+        "from usptotempl.patents.extractors import BUILT_IN\n"
         "read = BUILT_IN['ppubs']\n"
         f"BUILT_IN['ppubs'] = lambda page: 1 / 0 if '{victim}' in page.url else read(page)\n"
         "class Addon: pass\n"

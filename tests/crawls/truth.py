@@ -2,7 +2,7 @@
 
 from usptotempl import extract
 from usptotempl.demo import render_page
-from usptotempl.record import CONTENT_KEYS
+from usptotempl.patents.record import CONTENT_KEYS
 
 
 def poorer_than_before(records, catalogue, unprinted=()):

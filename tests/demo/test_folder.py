@@ -4,8 +4,8 @@ import pytest
 
 from tests.data import DATA, needs_data
 from tests.demo.client import connected
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import FolderCatalogue, SampleCatalogue, render_document, render_page
-from usptotempl.errors import BadArgument
 
 
 @needs_data

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.data import DATA, needs_data
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import REDESIGNS, SampleCatalogue, render_document, render_page
-from usptotempl.errors import BadArgument
 
 CATALOGUE = SampleCatalogue()
 OLD, MODERN = CATALOGUE.issued_on(date(1979, 7, 3)), CATALOGUE.issued_on(date(2024, 1, 2))

@@ -1,7 +1,7 @@
 import pytest
 
-from usptotempl.errors import UnreadableFile
-from usptotempl.nodes.journal import Job, Journal
+from usptotempl.common.errors import UnreadableFile
+from usptotempl.patents.nodes.journal import Job, Journal
 
 
 def test_each_selection_keeps_its_own_jobs(tmp_path):

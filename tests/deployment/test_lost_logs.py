@@ -7,11 +7,11 @@ from urllib.parse import parse_qs
 import pytest
 
 from tests.cli import serving
-from usptotempl.nodes import scheduler
-from usptotempl.nodes.journal import Journal
-from usptotempl.nodes.node import Node
-from usptotempl.runs.console import log_summary, logged_summary
-from usptotempl.summary import Summary
+from usptotempl.patents.nodes import scheduler
+from usptotempl.patents.nodes.journal import Journal
+from usptotempl.patents.nodes.node import Node
+from usptotempl.patents.runs.console import log_summary, logged_summary
+from usptotempl.patents.summary import Summary
 
 WHOLE = Summary(run="r", source="demo", selection="", complete=True, expected=2, extracted=2)
 

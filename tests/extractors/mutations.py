@@ -12,9 +12,9 @@ from lxml import etree
 from tests.data import DATA
 from usptotempl import extract
 from usptotempl.demo import SampleCatalogue, render_page
-from usptotempl.extractors.escaping import mend
 from usptotempl.page import Page, parse
-from usptotempl.record import CONTENT_KEYS, NotAPatentPage, is_partial
+from usptotempl.patents.extractors.escaping import mend
+from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, is_partial
 
 BLOCKS = ("section", "article", "p", "div", "table", "tr", "center", "h2", "h3", "h4", "dl", "ul", "details")
 LABELS = ("h2", "h3", "h4", "th", "dt", "em", "i", "b", "p", "span", "caption", "summary", "figcaption")

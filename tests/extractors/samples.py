@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from tests.data import DATA
-from usptotempl.extractors import extract
-from usptotempl.extractors.ppubs_json import read_document
 from usptotempl.page import Page
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.ppubs_json import read_document
 
 INVENTED = ("ppubs.html", "patft.html", "appft.html")
 

@@ -9,9 +9,9 @@ from lxml import etree
 
 from tests.data import DATA, needs_data
 from tests.extractors.samples import INVENTED, invented, paths
-from usptotempl.extractors import BUILT_IN, extract
 from usptotempl.page import Page, PageRefused
-from usptotempl.record import NotAPatentPage, is_partial
+from usptotempl.patents.extractors import BUILT_IN, extract
+from usptotempl.patents.record import NotAPatentPage, is_partial
 
 REAL = (
     "ppubs/html/US-4249805-A.html",

@@ -10,10 +10,10 @@ import pytest
 from tests.data import needs_data
 from tests.extractors.test_learned_redesigns import inline_text, render, samples
 from tests.rules.real_layouts import FOLDERS, records
-from usptotempl.errors import UnreadableFile
-from usptotempl.extractors.learned import LearnedExtractor, teach
+from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page
-from usptotempl.record import PARTIAL, NotAPatentPage, Patent, is_partial
+from usptotempl.patents.extractors.learned import LearnedExtractor, teach
+from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent, is_partial
 from usptotempl.rules import Rules
 
 

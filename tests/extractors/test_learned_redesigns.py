@@ -10,9 +10,9 @@ from html import escape
 import pytest
 
 from usptotempl.demo import SampleCatalogue, render_document, render_page
-from usptotempl.extractors.learned import teach
-from usptotempl.extractors.ppubs_json import read_document
 from usptotempl.page import Page
+from usptotempl.patents.extractors.learned import teach
+from usptotempl.patents.extractors.ppubs_json import read_document
 
 TEACHERS = 6
 CORE = {"number", "title", "issue_date", "inventors"}

@@ -11,14 +11,14 @@ from tests.extractors.mutations import GATEWAYS
 from tests.extractors.samples import invented, invented_document, paths
 from tests.extractors.test_learned_redesigns import bare_divs, render, samples
 from usptotempl import extract
+from usptotempl.common.errors import UnreadableFile
 from usptotempl.demo import SampleCatalogue, render_page
-from usptotempl.errors import UnreadableFile
-from usptotempl.extractors.learned import LearnedExtractor, Relabelled, teach
-from usptotempl.extractors.learned.relabelling import relabel
-from usptotempl.extractors.ppubs_json import merge_details
-from usptotempl.extractors.review import CUT_OFF, NOT_LEARNED
 from usptotempl.page import Page
-from usptotempl.record import PARTIAL, NotAPatentPage, is_partial
+from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled, teach
+from usptotempl.patents.extractors.learned.relabelling import relabel
+from usptotempl.patents.extractors.ppubs_json import merge_details
+from usptotempl.patents.extractors.review import CUT_OFF, NOT_LEARNED
+from usptotempl.patents.record import PARTIAL, NotAPatentPage, is_partial
 
 PPUBS, PATFT, APPFT = "ppubs.html", "patft.html", "appft.html"
 INVENTORS = re.search("<strong>Quill.*?JP.", invented(PPUBS))[0]

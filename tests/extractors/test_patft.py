@@ -7,8 +7,8 @@ import pytest
 
 from tests.data import DATA, needs_data
 from tests.extractors.samples import invented, party, paths, real, rows
-from usptotempl.extractors import extract
-from usptotempl.record import is_partial
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.record import is_partial
 
 
 def test_every_field_of_a_grant():

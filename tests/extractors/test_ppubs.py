@@ -4,8 +4,8 @@ import pytest
 
 from tests.data import needs_data
 from tests.extractors.samples import invented, party, real, rows
-from usptotempl.extractors import extract
-from usptotempl.record import is_partial
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.record import is_partial
 
 
 def page(*replacements):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tests.data import DATA, needs_data
 from tests.extractors.samples import invented, invented_document, party, paths, real, rows
-from usptotempl.extractors import extract
-from usptotempl.extractors.ppubs_json import merge_details, read_document
 from usptotempl.page import Page
-from usptotempl.record import NotAPatentPage, is_partial
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.ppubs_json import merge_details, read_document
+from usptotempl.patents.record import NotAPatentPage, is_partial
 
 SAME_KEYS = (
     *("number", "type", "title", "issue_date", "publication_date", "filing_date", "application_number"),

@@ -8,7 +8,7 @@ import pytest
 
 from tests.data import DATA, needs_data
 from tests.extractors.samples import paths, real
-from usptotempl.record import is_partial
+from usptotempl.patents.record import is_partial
 
 pytestmark = needs_data
 

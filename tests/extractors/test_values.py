@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.extractors.samples import rows
-from usptotempl.extractors.values.claims import read_claims
-from usptotempl.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
-from usptotempl.extractors.values.dates import iso_date
-from usptotempl.extractors.values.numbers import application_number, patent_number, patent_type
-from usptotempl.extractors.values.parties import from_columns
-from usptotempl.extractors.values.related import from_continuity
+from usptotempl.patents.extractors.values.claims import read_claims
+from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
+from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
+from usptotempl.patents.extractors.values.parties import from_columns
+from usptotempl.patents.extractors.values.related import from_continuity
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ import pytest
 from tests.data import DATA, needs_data
 from tests.extractors.samples import paths, real
 from usptotempl.demo import FolderCatalogue, SampleCatalogue, render_document, render_page
-from usptotempl.extractors import extract
-from usptotempl.extractors.ppubs_json import read_document
-from usptotempl.extractors.witness import conflicts, document_witness, row_witness
 from usptotempl.page import Page
-from usptotempl.record import Patent
+from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.ppubs_json import read_document
+from usptotempl.patents.extractors.witness import conflicts, document_witness, row_witness
+from usptotempl.patents.record import Patent
 
 CATALOGUE = SampleCatalogue(per_week=40)
 

@@ -1,6 +1,6 @@
 """Invented patents."""
 
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
 
 
 def party(name, city=None, region=None, country=None):

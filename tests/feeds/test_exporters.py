@@ -11,7 +11,7 @@ from scrapy.extensions.postprocessing import GzipPlugin, PostProcessingManager
 from tests.feeds.samples import full_patent
 from usptotempl.feeds import open_feed
 from usptotempl.feeds.exporters import CsvExporter, XmlExporter
-from usptotempl.record import KEYS, Patent
+from usptotempl.patents.record import KEYS, Patent
 
 BOM = b"\xef\xbb\xbf"
 

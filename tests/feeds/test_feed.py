@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.feeds.samples import cite, full_patent, party
-from usptotempl.errors import BadArgument, UserError
+from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.feeds import FORMATS, open_feed, open_records, parquet, xlsx
-from usptotempl.record import KEYS, Patent
+from usptotempl.patents.record import KEYS, Patent
 
 
 @pytest.fixture

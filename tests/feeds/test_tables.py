@@ -3,7 +3,7 @@ import pytest
 
 from tests.feeds.samples import cite, full_patent, party
 from usptotempl.feeds import FORMATS, open_tables
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
 
 NAMES = ["patents", "inventors", "assignees", "classes", "citations", "claims"]
 PATENTS = [

@@ -5,12 +5,12 @@ from contextlib import closing
 
 from tests.bulk.invented import week, xml4_grant, zipped
 from usptotempl import connect
-from usptotempl.runs.history import Coverage, StoredRun, save_run
-from usptotempl.sources.bulk.container import Container
-from usptotempl.store.output import Output
-from usptotempl.store.store import Store
-from usptotempl.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
-from usptotempl.summary import Summary
+from usptotempl.common.output import Output
+from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
+from usptotempl.patents.sources.bulk.container import Container
+from usptotempl.patents.store.store import Store
+from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
+from usptotempl.patents.summary import Summary
 
 WEEK, NEXT_WEEK = "2024-01-09", "2024-01-16"
 

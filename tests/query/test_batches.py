@@ -4,9 +4,9 @@ import random
 from contextlib import closing
 
 from usptotempl.page import Page
-from usptotempl.query.batches import batches
-from usptotempl.store.store import Origin, Store
-from usptotempl.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
+from usptotempl.patents.query.batches import batches
+from usptotempl.patents.store.store import Origin, Store
+from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
 
 DAYS = [None, "2024-01-09", "2024-01-16", "2024-01-23", "2024-01-30"]
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.query.shelf import NEXT_WEEK, WEEK, Shelf, citing
 from usptotempl import connect
-from usptotempl.query import refresh
-from usptotempl.store.store import Store
+from usptotempl.patents.query import refresh
+from usptotempl.patents.store.store import Store
 
 COUNT = "select count(*) from patents"
 

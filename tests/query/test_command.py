@@ -15,7 +15,7 @@ from scrapy.settings import Settings
 from tests.cli import read_csv
 from tests.query.shelf import NEXT_WEEK
 from usptotempl.commands.query import Command
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 
 MIXED = """select '=1+1' as "=a", issue_date, 0.5 as half, sum(2) as two, 1 / 0 as far, ['x', 'y'] as two,
     null as nothing from patents group by all"""
@@ -86,7 +86,7 @@ def test_a_fault_leaves_the_earlier_file(query, tmp_path, sql, name, said):
 def test_no_progress_bar_is_drawn_among_the_rows():
     # In a process of its own, since DuckDB's default depends on how Python was started.
     code = (
-        "from usptotempl.query.views import new_connection;"
+        "from usptotempl.patents.query.views import new_connection;"
         "print(new_connection().sql(\"select current_setting('enable_progress_bar')\").fetchall())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[(False,)]\n"

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from usptotempl.errors import BadArgument
-from usptotempl.organizations import Spelling, organizations
-from usptotempl.runs.alias_file import read_aliases
-from usptotempl.store.output import Output
+from usptotempl.common.errors import BadArgument
+from usptotempl.common.output import Output
+from usptotempl.patents.organizations import Spelling, organizations
+from usptotempl.patents.runs.alias_file import read_aliases
 
 # A line is one firm, and no two lines are.
 FIRMS = """

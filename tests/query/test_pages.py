@@ -7,14 +7,14 @@ import pytest
 
 from tests.cli import Cli
 from usptotempl import TemplateModel, connect
+from usptotempl.common.output import Output
 from usptotempl.demo import Portal, SampleCatalogue
+from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.stored.stored_records import StoredRecords
+from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.bulk.week_records import WeekReader
-from usptotempl.runs.patents import PATENTS
-from usptotempl.runs.stored.stored_records import StoredRecords
-from usptotempl.store.output import Output
-from usptotempl.store.store import Store
 
 PAGES = 12
 

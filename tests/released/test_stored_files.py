@@ -9,7 +9,7 @@ import pytest
 
 from tests.cli import Cli, read_jsonl, serving
 from tests.data import DATA, needs_data
-from usptotempl.nodes.journal import Journal
+from usptotempl.patents.nodes.journal import Journal
 
 pytestmark = needs_data
 every_release = pytest.mark.parametrize("release", ["bd03661", "91d5cbe"])

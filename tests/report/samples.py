@@ -6,10 +6,10 @@ from lxml import html
 
 from tests.feeds.samples import party
 from usptotempl.page import Page
-from usptotempl.record import Patent
-from usptotempl.report import Report
-from usptotempl.runs.verdict import judge
-from usptotempl.summary import Summary
+from usptotempl.patents.record import Patent
+from usptotempl.patents.report import Report
+from usptotempl.patents.runs.verdict import judge
+from usptotempl.patents.summary import Summary
 from usptotempl.templates import TemplateModel, dom_features
 
 

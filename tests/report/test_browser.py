@@ -13,7 +13,7 @@ from tests.cli import Cli, serving
 from tests.feeds.samples import party
 from tests.report.samples import patent, shop, write, write_site
 from usptotempl.demo import Faults, Portal, SampleCatalogue
-from usptotempl.record import CONTENT_KEYS
+from usptotempl.patents.record import CONTENT_KEYS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [

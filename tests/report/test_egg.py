@@ -9,7 +9,7 @@ SCRIPT = """
 import sys
 from pathlib import Path
 sys.path.insert(0, "egg.zip")
-from usptotempl import report, summary
+from usptotempl.patents import report, summary
 assert "egg.zip" in report.__file__
 assert not {"jinja2", "pyarrow", "scrapy", "xlsxwriter"} & set(sys.modules)
 report.Report().write(Path("report.html"), summary.Summary(run="r", source="demo", selection="s"))

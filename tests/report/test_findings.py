@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests.report.samples import features, patent, read, rows, summary, text, write
-from usptotempl.record import FRONT_PAGE, Patent
-from usptotempl.report import Report, note_attempt
+from usptotempl.patents.record import FRONT_PAGE, Patent
+from usptotempl.patents.report import Report, note_attempt
 from usptotempl.templates import Match
 
 GONE = "page: HTTP 404; JSON document: HTTP 404"

@@ -8,10 +8,10 @@ from lxml import html
 
 from tests.feeds.samples import party
 from tests.report.samples import features, patent, report_of, rows, summary, text, write
-from usptotempl.organizations import Spelling
 from usptotempl.page import Page
-from usptotempl.record import Patent
-from usptotempl.report import Report
+from usptotempl.patents.organizations import Spelling
+from usptotempl.patents.record import Patent
+from usptotempl.patents.report import Report
 from usptotempl.templates import Match, TemplateModel
 
 SCRIPT = "\"><script>alert(1)</script><img src=x onerror='alert(1)'>{{ 7 * 7 }}"
@@ -115,8 +115,8 @@ def test_few_or_identical_pages(tmp_path, patents, panels):
 
 
 def test_a_large_run_says_what_it_leaves_out(tmp_path, monkeypatch):
-    monkeypatch.setattr("usptotempl.report.record_table.SEARCHED_ROWS", 1500)
-    monkeypatch.setattr("usptotempl.report.tally.CLUSTERED_PAGES", 1200)
+    monkeypatch.setattr("usptotempl.patents.report.record_table.SEARCHED_ROWS", 1500)
+    monkeypatch.setattr("usptotempl.patents.report.tally.CLUSTERED_PAGES", 1200)
     page = write(tmp_path, (patent(n) for n in range(2000)))
     listed = rows(page.get_element_by_id("patents"))[1:]
     assert [row[0] for row in listed] == [str(4_000_000 + n) for n in range(1000)]

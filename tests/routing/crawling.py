@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from usptotempl.addon.row_sample import RowSample
 from usptotempl.page import Page
+from usptotempl.repair import Address, Watch
+from usptotempl.repair.first_memory import FirstMemory
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.routing.row_sample import RowSample
-from usptotempl.routing.watch import Address, Watch
-from usptotempl.routing.watch.first_memory import FirstMemory
 from usptotempl.rules import Rules, learn
 from usptotempl.rules.layout import Layout
 

@@ -10,7 +10,7 @@ import pytest
 from tests.commands import shop
 from tests.templates.invented import member, story
 from usptotempl import learn
-from usptotempl.errors import NotMyPage
+from usptotempl.common.errors import NotMyPage
 from usptotempl.page import Page
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Extractors

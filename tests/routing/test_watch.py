@@ -9,9 +9,9 @@ from tests.routing import shop
 from tests.routing.crawling import crawl, teach
 from tests.routing.shop import book, books, classic, jobs
 from usptotempl import TemplateModel
-from usptotempl.errors import UnreadableFile
-from usptotempl.routing import row_sample
-from usptotempl.routing.watch import memory
+from usptotempl.addon import row_sample
+from usptotempl.common.errors import UnreadableFile
+from usptotempl.repair import memory
 
 KNOWN, NEW = range(15), range(100, 112)
 ALL = [*NEW, *KNOWN]

@@ -5,8 +5,8 @@ from calendar import month_name
 from functools import cache
 
 from tests.data import DATA
-from usptotempl.extractors import extract
 from usptotempl.page import Page
+from usptotempl.patents.extractors import extract
 from usptotempl.rules import learn
 
 FOLDERS = {"PatFT": "patft/grants", "PPUBS": "ppubs/html"}

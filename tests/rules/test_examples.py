@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.data import DATA, needs_data
-from usptotempl.errors import UnreadableFile
+from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page
 from usptotempl.rules import DoubtfulExample, Rules, ValueNotOnPage, learn
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from usptotempl.errors import BadArgument, UnreadableFile
+from usptotempl.common.errors import BadArgument, UnreadableFile
 from usptotempl.page import Page
 from usptotempl.rules import Rules, ValueNotOnPage, learn
 

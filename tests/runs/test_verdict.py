@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from usptotempl.runs.history import Coverage, StoredRun
-from usptotempl.runs.stored.gaps import inherit_gaps
-from usptotempl.runs.verdict import judge
-from usptotempl.summary import Summary
+from usptotempl.patents.runs.history import Coverage, StoredRun
+from usptotempl.patents.runs.stored.gaps import inherit_gaps
+from usptotempl.patents.runs.verdict import judge
+from usptotempl.patents.summary import Summary
 
 FACTS = {"run": "run", "source": "ppubs", "selection": "patents", "proven": True}
 

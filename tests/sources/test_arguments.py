@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from usptotempl.errors import BadArgument
-from usptotempl.sources.date_ranges import DateRange, issue_dates
-from usptotempl.sources.number_lists import parse_numbers
-from usptotempl.sources.ppubs.query_syntax import build_query, refuse_patft_syntax
-from usptotempl.sources.selection import Selection
-from usptotempl.store.output import Output
+from usptotempl.common.errors import BadArgument
+from usptotempl.common.output import Output
+from usptotempl.patents.sources.date_ranges import DateRange, issue_dates
+from usptotempl.patents.sources.number_lists import parse_numbers
+from usptotempl.patents.sources.ppubs.query_syntax import build_query, refuse_patft_syntax
+from usptotempl.patents.sources.selection import Selection
 
 DAY = date(1979, 7, 3)
 THREE = ["4159541", "D252199", "RE28436"]

@@ -11,10 +11,10 @@ from scrapy.http import Response
 
 from tests.data import DATA, needs_data
 from usptotempl.demo import Failure, Faults, FolderCatalogue, Portal, SampleCatalogue
-from usptotempl.sources.date_ranges import DateRange
-from usptotempl.sources.ppubs import Ppubs
-from usptotempl.sources.selection import Selection
-from usptotempl.sources.source import BadReply
+from usptotempl.patents.sources.date_ranges import DateRange
+from usptotempl.patents.sources.ppubs import Ppubs
+from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.source import BadReply
 
 
 def listings_of(client):

@@ -7,14 +7,14 @@ import pytest
 from scrapy.http import Request, Response
 from scrapy.settings import Settings
 
-from usptotempl.errors import UserError
-from usptotempl.runs.console import bulk_advice, forecast
-from usptotempl.setting_values import requests_per_minute
-from usptotempl.sources.connection import Connection
-from usptotempl.sources.pacing import Pace, asked_pause
-from usptotempl.sources.selection import Selection
-from usptotempl.sources.source import Service
-from usptotempl.sources.walls import FIREWALL, SIGN_IN, wall
+from usptotempl.common.errors import UserError
+from usptotempl.patents.runs.console import bulk_advice, forecast
+from usptotempl.patents.setting_values import requests_per_minute
+from usptotempl.patents.sources.connection import Connection
+from usptotempl.patents.sources.pacing import Pace, asked_pause
+from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.source import Service
+from usptotempl.patents.sources.walls import FIREWALL, SIGN_IN, wall
 
 
 def test_a_burst_of_429s_slows_the_pace_once_and_it_recovers():

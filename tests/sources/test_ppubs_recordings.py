@@ -7,11 +7,11 @@ from scrapy.http import Response
 
 from tests.data import DATA, needs_data
 from tests.sources.test_listing import listings_of
-from usptotempl.sources.pacing import asked_pause
-from usptotempl.sources.ppubs import LIVE_URL, Ppubs, protocol
-from usptotempl.sources.selection import Selection
-from usptotempl.sources.source import Hit
-from usptotempl.sources.walls import wall
+from usptotempl.patents.sources.pacing import asked_pause
+from usptotempl.patents.sources.ppubs import LIVE_URL, Ppubs, protocol
+from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.source import Hit
+from usptotempl.patents.sources.walls import wall
 
 pytestmark = needs_data
 

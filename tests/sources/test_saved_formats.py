@@ -19,8 +19,8 @@ import pytest
 from tests.cli import DAY
 from usptotempl import read_patents
 from usptotempl.demo import SampleCatalogue, render_page
-from usptotempl.sources.saved import named_pages, saved_files
-from usptotempl.store.compression import zstd
+from usptotempl.patents.store.compression import zstd
+from usptotempl.saved import named_pages, saved_files
 
 PATENTS = SampleCatalogue(per_week=30).issued_on(DAY)[:3]
 PAGE, SECOND, THIRD = (render_page(patent).encode() for patent in PATENTS)

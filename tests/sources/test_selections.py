@@ -7,15 +7,15 @@ import pytest
 
 from tests.cli import DAY, read_csv
 from usptotempl.base_commands.command import spider_arguments
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import Portal, SampleCatalogue
-from usptotempl.errors import BadArgument
-from usptotempl.sources import patft_mirror
-from usptotempl.sources.bulk.matching import Facts, matches
-from usptotempl.sources.date_ranges import parse_ends
-from usptotempl.sources.number_lists import parse_numbers
-from usptotempl.sources.number_spellings import numbers_in
-from usptotempl.sources.ppubs.query_syntax import build_query, check_searchable
-from usptotempl.sources.selection import Selection
+from usptotempl.patents.sources import patft_mirror
+from usptotempl.patents.sources.bulk.matching import Facts, matches
+from usptotempl.patents.sources.date_ranges import parse_ends
+from usptotempl.patents.sources.number_lists import parse_numbers
+from usptotempl.patents.sources.number_spellings import numbers_in
+from usptotempl.patents.sources.ppubs.query_syntax import build_query, check_searchable
+from usptotempl.patents.sources.selection import Selection
 
 CATALOGUE = SampleCatalogue(per_week=30)
 WEEK = CATALOGUE.issued_on(DAY)

@@ -6,10 +6,10 @@ from filelock import FileLock, Timeout
 from hypothesis import given
 from hypothesis import strategies as st
 
-from usptotempl.errors import UnreadableFile
+from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page
-from usptotempl.store.database import APPLICATION_ID, FORMAT_1, FORMAT_VERSION
-from usptotempl.store.store import Origin, Store
+from usptotempl.patents.store.database import APPLICATION_ID, FORMAT_1, FORMAT_VERSION
+from usptotempl.patents.store.store import Origin, Store
 
 PPUBS = Origin("ppubs", "127.0.0.1")
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.templates.invented import article, blocks_of, listing, product, reskinned, rows
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.templates import METHODS, TemplateModel
 
 SHOP = [product(n) for n in range(24)] + [listing(n) for n in range(12)]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.templates.invented import article, listing, product, rows
-from usptotempl.errors import UnreadableFile
+from usptotempl.common.errors import UnreadableFile
 from usptotempl.templates import METHODS, TemplateModel
 
 

@@ -4,7 +4,7 @@ import pytest
 from tests.data import needs_data
 from tests.templates.corpora import labelled
 from tests.templates.invented import article, listing, product, rows
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.templates import TemplateModel, rivals
 from usptotempl.templates.placing import distinct

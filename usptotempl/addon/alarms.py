@@ -6,10 +6,10 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
+from usptotempl.repair import Alarm, Watch
+from usptotempl.repair.watch import MOST_HELD
 from usptotempl.routing.router import Router
-from usptotempl.routing.watch import Alarm, Watch
-from usptotempl.routing.watch.watch import MOST_HELD
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

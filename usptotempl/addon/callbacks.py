@@ -10,7 +10,7 @@ from scrapy import Spider
 from scrapy.http import Request, Response
 from scrapy.spiders import CrawlSpider
 
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match
 

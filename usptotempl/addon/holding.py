@@ -13,7 +13,7 @@ from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
-from usptotempl.routing.watch import Visit, Watch
+from usptotempl.repair import Visit, Watch
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

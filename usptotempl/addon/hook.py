@@ -14,12 +14,12 @@ from scrapy.utils.defer import deferred_from_coro
 from usptotempl.addon.alarms import CLOSE_REASON, Bell, watch_over
 from usptotempl.addon.holding import Holding
 from usptotempl.addon.model_path import model_path
-from usptotempl.errors import UserError
+from usptotempl.addon.row_sample import RowSample
+from usptotempl.common.errors import UserError
 from usptotempl.page import Page
+from usptotempl.repair import Address, Visit
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.routing.row_sample import RowSample
-from usptotempl.routing.watch import Address, Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -13,8 +13,8 @@ from usptotempl.addon.alarms import STATS
 from usptotempl.addon.callbacks import Callback, Callbacks
 from usptotempl.addon.hook import LoggedCrawl, TemplateCloseHook
 from usptotempl.addon.shared_tree import page_of
+from usptotempl.repair import Visit
 from usptotempl.routing.router import Router
-from usptotempl.routing.watch import Visit
 from usptotempl.templates import Match
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from usptotempl.errors import BadArgument
-from usptotempl.files import replacing, writing_to
-from usptotempl.routing.watch.memory import memory_path
+from usptotempl.common.errors import BadArgument
+from usptotempl.common.files import replacing, writing_to
+from usptotempl.repair.memory import memory_path
 
 if TYPE_CHECKING:
     from scrapy import Spider

@@ -16,11 +16,9 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.log import configure_logging
 
-from usptotempl.errors import BadArgument, UserError
-from usptotempl.runs.verdict import BAD_ARGUMENT, FAILED
-from usptotempl.setting_values import output_of
-from usptotempl.sources.selection import BETWEEN, TAKE_SEVERAL
-from usptotempl.store.output import Output
+from usptotempl.common.errors import BAD_ARGUMENT, FAILED, BadArgument, UserError
+from usptotempl.common.output import Output, output_of
+from usptotempl.patents.sources.selection import BETWEEN, TAKE_SEVERAL
 
 
 class HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):

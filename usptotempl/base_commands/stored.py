@@ -9,17 +9,17 @@ from contextlib import closing
 from datetime import date
 
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, user_path
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
+from usptotempl.patents.runs.console import closing_lines
+from usptotempl.patents.runs.folder import RunFolder, drafting
+from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.stored.snapshot import Snapshot
+from usptotempl.patents.runs.verdict import judge
+from usptotempl.patents.setting_values import week_reader
+from usptotempl.patents.sources.date_ranges import parse_ends
+from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.console import closing_lines
-from usptotempl.runs.folder import RunFolder, drafting
-from usptotempl.runs.patents import PATENTS
-from usptotempl.runs.stored.snapshot import Snapshot
-from usptotempl.runs.verdict import judge
-from usptotempl.setting_values import week_reader
-from usptotempl.sources.date_ranges import parse_ends
-from usptotempl.store.store import Store
 from usptotempl.templates import TemplateModel
 
 

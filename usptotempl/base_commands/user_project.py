@@ -12,7 +12,7 @@ from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
 from usptotempl.addon import TemplateAddon
 from usptotempl.addon.model_path import model_path
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 
 OUR_SETTINGS = "usptotempl.settings"
 ADDON = f"{TemplateAddon.__module__}.{TemplateAddon.__name__}"

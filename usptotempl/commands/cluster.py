@@ -13,18 +13,18 @@ from typing import Any
 
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, add_spider_option, user_path
 from usptotempl.base_commands.user_project import UserSpider, user_spider
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument
+from usptotempl.common.files import replacing, writing_to
+from usptotempl.common.output import output_of
+from usptotempl.common.words import counted
 from usptotempl.feeds import open_records
-from usptotempl.files import replacing, writing_to
 from usptotempl.page import Page, PageRefused, timestamp
-from usptotempl.report import CLUSTERED, Report
+from usptotempl.patents.report import CLUSTERED, Report
+from usptotempl.patents.store.store import Store
+from usptotempl.patents.summary import Summary
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.verdict import COMPLETE, INCOMPLETE
-from usptotempl.setting_values import output_of
-from usptotempl.sources.saved import named_pages
-from usptotempl.store.store import Store
-from usptotempl.summary import Summary, counted
+from usptotempl.saved import named_pages
 from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel, row_of
 from usptotempl.templates.comparison import PUBLISHED_MS, adjusted_rand_index, sample, try_method
 

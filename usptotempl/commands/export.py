@@ -4,8 +4,8 @@ import argparse
 
 from usptotempl.base_commands.stored import StoredCommand
 from usptotempl.feeds import FORMATS
-from usptotempl.runs.folder import DEFAULT_FORMATS, RunFolder
-from usptotempl.runs.stored.snapshot import Snapshot
+from usptotempl.patents.runs.folder import DEFAULT_FORMATS, RunFolder
+from usptotempl.patents.runs.stored.snapshot import Snapshot
 from usptotempl.templates import TemplateModel
 
 

@@ -15,20 +15,19 @@ from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
 from usptotempl.base_commands.command import ProjectCommand, add_spider_option, user_path
 from usptotempl.base_commands.user_project import ADDON, OUR_SETTINGS, UserSpider, user_spider
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import COMPLETE, BadArgument
+from usptotempl.common.output import output_of
+from usptotempl.common.words import counted
 from usptotempl.page import Page, PageRefused
+from usptotempl.repair import Memory
+from usptotempl.repair.first_memory import FirstMemory
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
-from usptotempl.routing.watch import Memory
-from usptotempl.routing.watch.first_memory import FirstMemory
 from usptotempl.rules import DoubtfulExample, Rules, learn
 from usptotempl.rules.layout import Layout
-from usptotempl.runs.verdict import COMPLETE
-from usptotempl.setting_values import output_of
-from usptotempl.sources.example_files import read_examples
-from usptotempl.sources.saved import named_pages
-from usptotempl.summary import counted
+from usptotempl.saved import named_pages
+from usptotempl.saved.example_files import read_examples
 from usptotempl.templates import TemplateModel, row_of
 
 UNLABELLED_PAGES = 60  # held in memory for learning; the fill rates are of all

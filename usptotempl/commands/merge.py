@@ -7,19 +7,17 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from usptotempl.base_commands.command import ProjectCommand, user_path
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import COMPLETE, BadArgument
+from usptotempl.common.output import DEMO, MODEL_FILE, Output, output_of
+from usptotempl.common.words import counted
 from usptotempl.page import PageRefused
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.history import copy_runs
+from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.store.joining import copy_pages, copy_weekly_files
+from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.history import copy_runs
-from usptotempl.runs.patents import PATENTS
-from usptotempl.runs.verdict import COMPLETE
-from usptotempl.setting_values import output_of
-from usptotempl.store.joining import copy_pages, copy_weekly_files
-from usptotempl.store.output import DEMO, MODEL_FILE, Output
-from usptotempl.store.store import Store
-from usptotempl.summary import counted
 from usptotempl.templates import TemplateModel
 
 PROBED_PAGES = 5  # of each template, to find its extractor

@@ -9,17 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, user_path
-from usptotempl.errors import BadArgument, UserError
+from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument, UserError
+from usptotempl.common.words import counted
 from usptotempl.feeds import FORMATS, check_format
-from usptotempl.query import check_installed
-from usptotempl.query.rows import TABLES
+from usptotempl.patents.query import check_installed
+from usptotempl.patents.query.rows import TABLES
+from usptotempl.patents.setting_values import week_reader
 from usptotempl.routing.model_file import ModelFile
-from usptotempl.runs.verdict import COMPLETE, INCOMPLETE
-from usptotempl.setting_values import week_reader
-from usptotempl.summary import counted
 
 if TYPE_CHECKING:
-    from usptotempl.query.collection import Collection
+    from usptotempl.patents.query.collection import Collection
 
 SCREEN_ROWS = 100
 
@@ -39,7 +38,7 @@ class Command(ProjectCommand):
 
     def execute(self, opts: argparse.Namespace) -> int:
         check_installed()
-        from usptotempl.query.collection import open_collection
+        from usptotempl.patents.query.collection import open_collection
 
         if opts.output:
             _check_output(opts.output, opts.sql)
@@ -70,7 +69,7 @@ def _format_of(path: Path) -> str:
 def _answer(collection: Collection, sql: str, path: Path | None) -> None:
     import duckdb
 
-    from usptotempl.query import answers
+    from usptotempl.patents.query import answers
 
     try:
         with answers.interruptible(collection.connection):

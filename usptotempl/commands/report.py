@@ -3,10 +3,10 @@ from __future__ import annotations
 import argparse
 
 from usptotempl.base_commands.stored import StoredCommand
-from usptotempl.report import REPORT_FILE, Report
-from usptotempl.runs.alias_file import read_aliases
-from usptotempl.runs.folder import RunFolder
-from usptotempl.runs.stored.snapshot import Snapshot
+from usptotempl.patents.report import REPORT_FILE, Report
+from usptotempl.patents.runs.alias_file import read_aliases
+from usptotempl.patents.runs.folder import RunFolder
+from usptotempl.patents.runs.stored.snapshot import Snapshot
 from usptotempl.templates import TemplateModel
 
 

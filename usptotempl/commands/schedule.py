@@ -5,12 +5,12 @@ import json
 from importlib.util import find_spec
 
 from usptotempl.base_commands.command import ProjectCommand, spider_arguments
-from usptotempl.errors import BadArgument, UserError
-from usptotempl.nodes.journal import Journal
-from usptotempl.runs.verdict import COMPLETE, INCOMPLETE
-from usptotempl.setting_values import output_of, requests_per_minute
-from usptotempl.sources.bulk.data_portal import why_not_bulk
-from usptotempl.sources.selection import Selection
+from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument, UserError
+from usptotempl.common.output import output_of
+from usptotempl.patents.nodes.journal import Journal
+from usptotempl.patents.setting_values import requests_per_minute
+from usptotempl.patents.sources.bulk.data_portal import why_not_bulk
+from usptotempl.patents.sources.selection import Selection
 from usptotempl.spiders.uspto import UsptoSpider
 
 OWN_SETTINGS = ("USPTO_OUTPUT_DIR", "USPTO_REQUESTS_PER_MINUTE")  # the others go to every job
@@ -50,8 +50,8 @@ class Command(ProjectCommand):
             raise UserError(
                 'This needs scrapyd-client. In your clone of usptotempl, run: pip install ".[deploy]"'
             )
-        from usptotempl.nodes.node import Node
-        from usptotempl.nodes.scheduler import Schedule
+        from usptotempl.patents.nodes.node import Node
+        from usptotempl.patents.nodes.scheduler import Schedule
 
         if opts.slots < 1:
             raise BadArgument("--slots takes a number of 1 or more.")

@@ -4,8 +4,8 @@ import argparse
 import threading
 from contextlib import suppress
 
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import MIXED, REDESIGNS, FolderCatalogue, Portal
-from usptotempl.errors import BadArgument
 
 
 def main() -> None:

@@ -12,10 +12,10 @@ from html import unescape
 from pathlib import Path
 from typing import Any
 
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo.catalogue import APPLICATIONS, GRANTS, Entry, plain_number
 from usptotempl.demo.documents import bare_row
 from usptotempl.demo.html_text import MONTHS, escape
-from usptotempl.errors import BadArgument
 
 _GUID = r"US-([A-Z]{0,2}\d+)-([A-Z]\d?)"
 _DATE = rf"({'|'.join(MONTHS)}) (\d\d?), (\d{{4}})"

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 from typing import Any
 
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import documents
 from usptotempl.demo.catalogue import SCANS, Entry, plain_number
 from usptotempl.demo.layouts import render_page
 from usptotempl.demo.samples.invent import invent, invent_front
 from usptotempl.demo.samples.numbering import PAPER_ISSUE, Numbering, tuesdays
 from usptotempl.demo.samples.patent import SamplePatent
-from usptotempl.errors import BadArgument
 
 # Grants from before 1976 that exist only as scans.
 _SCANS = {

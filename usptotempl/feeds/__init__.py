@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from usptotempl.errors import BadArgument, UserError
+from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.feeds.schema import (
     FLAT_COLUMNS,
     RECORD_COLUMNS,
@@ -19,7 +19,7 @@ from usptotempl.feeds.schema import (
     tidy_rows,
 )
 from usptotempl.feeds.text_formats import open_csv, open_jsonl
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
 
 FORMATS = ("jsonl", "csv", "parquet", "xlsx")
 

@@ -17,7 +17,7 @@ from scrapy.utils.python import is_listlike
 
 from usptotempl.feeds.flat_cells import csv_cells
 from usptotempl.feeds.schema import FLAT_COLUMNS, flat_row
-from usptotempl.record import Patent
+from usptotempl.patents.record import Patent
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any, NewType, TypeAlias, get_type_hints
 
-from usptotempl.record import KEYS, Patent
+from usptotempl.patents.record import KEYS, Patent
 from usptotempl.templates import DomFeatures
 
 Row: TypeAlias = Mapping[str, Any]

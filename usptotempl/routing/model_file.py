@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
-from usptotempl.errors import BadArgument, UnreadableFile
-from usptotempl.files import writing_to
+from usptotempl.common.errors import BadArgument, UnreadableFile
+from usptotempl.common.files import writing_to
 from usptotempl.rules import Rules
 from usptotempl.templates import METHODS, TemplateModel
 from usptotempl.templates.template import LEARNED

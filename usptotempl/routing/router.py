@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Generic
 
-from usptotempl.errors import NotMyPage, UserError
+from usptotempl.common.errors import NotMyPage, UserError
 from usptotempl.page import HTML, Page, PageRefused
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Extractors, R, Reading, Taking

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 import msgspec
 
-from usptotempl.errors import UnreadableFile
+from usptotempl.common.errors import UnreadableFile
 
 T = TypeVar("T")
 Position: TypeAlias = Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)]

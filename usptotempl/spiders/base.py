@@ -13,12 +13,12 @@ from scrapy import Request, Spider, signals
 from tqdm import tqdm
 
 from usptotempl.addon import STATS
-from usptotempl.errors import BadArgument, UserError
+from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.items import PageItem
+from usptotempl.patents.runs.console import closing_lines, log_always, log_summary
+from usptotempl.patents.runs.patents import PATENTS
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.runs.console import closing_lines, log_always, log_summary
-from usptotempl.runs.patents import PATENTS
 from usptotempl.spiders.closing import watch_closing
 
 if TYPE_CHECKING:
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from scrapy.statscollectors import StatsCollector
     from twisted.python.failure import Failure
 
+    from usptotempl.common.output import Output
     from usptotempl.page import Page
-    from usptotempl.record import Patent
-    from usptotempl.runs.ledger import Entry
-    from usptotempl.runs.run import Run
-    from usptotempl.store.output import Output
+    from usptotempl.patents.record import Patent
+    from usptotempl.patents.runs.ledger import Entry
+    from usptotempl.patents.runs.run import Run
 
 logger = logging.getLogger(__name__)
 

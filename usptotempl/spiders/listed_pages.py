@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 from scrapy import Request
 
-from usptotempl.errors import BadArgument, UserError
+from usptotempl.common.errors import BadArgument, UserError
+from usptotempl.common.words import counted
 from usptotempl.items import PageItem
 from usptotempl.page import HTML, JSON
-from usptotempl.record import Patent
-from usptotempl.runs.console import forecast
-from usptotempl.runs.ledger import ATTEMPTS, Entry, Status
-from usptotempl.runs.service.service_run import ServiceRun
-from usptotempl.sources.connection import Connection, describe
-from usptotempl.sources.date_ranges import nearest_issues
-from usptotempl.sources.source import Listing, Source
+from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.console import forecast
+from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
+from usptotempl.patents.runs.service.service_run import ServiceRun
+from usptotempl.patents.sources.connection import Connection, describe
+from usptotempl.patents.sources.date_ranges import nearest_issues
+from usptotempl.patents.sources.source import Listing, Source
 from usptotempl.spiders.base import RunSpider
-from usptotempl.summary import counted
 
 if TYPE_CHECKING:
     from scrapy.http import Response

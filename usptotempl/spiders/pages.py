@@ -10,18 +10,19 @@ from typing import Any
 
 from usptotempl.addon import STATS
 from usptotempl.addon.alarms import Bell, watch_over
-from usptotempl.errors import BadArgument, UserError
-from usptotempl.parallel import in_batches
-from usptotempl.runs.saved.saved_reading import cost_of, read_pages
-from usptotempl.runs.saved.saved_run import SavedRun
-from usptotempl.runs.saved.saved_watch import Read, watched
-from usptotempl.setting_values import output_of, week_reader
-from usptotempl.sources.bulk.container import DamagedFile
-from usptotempl.sources.saved import SavedFile, saved_files
-from usptotempl.sources.selection import parse_limit, slug
+from usptotempl.common.errors import BadArgument, UserError
+from usptotempl.common.output import output_of
+from usptotempl.common.parallel import in_batches
+from usptotempl.patents.runs.saved.saved_reading import cost_of, read_pages
+from usptotempl.patents.runs.saved.saved_run import SavedRun
+from usptotempl.patents.runs.saved.saved_watch import Read, watched
+from usptotempl.patents.setting_values import week_reader
+from usptotempl.patents.sources.bulk.container import DamagedFile
+from usptotempl.patents.sources.selection import parse_limit, slug
+from usptotempl.patents.summary import Summary
+from usptotempl.saved import SavedFile, saved_files
 from usptotempl.spiders.base import RunSpider
-from usptotempl.summary import Summary
-from usptotempl.wiring import page_read
+from usptotempl.spiders.wiring import page_read
 
 
 class PagesSpider(RunSpider):

@@ -9,22 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
 
-from usptotempl.errors import BadArgument, UserError
-from usptotempl.runs.bulk.bulk_run import BulkRun
-from usptotempl.runs.console import bulk_advice
-from usptotempl.runs.run import Run
-from usptotempl.runs.service.service_run import ServiceRun
-from usptotempl.setting_values import api_key, output_of, requests_per_minute, week_reader
-from usptotempl.sources.bulk import data_portal
-from usptotempl.sources.connection import Connection, describe
-from usptotempl.sources.patft_mirror import Patft
-from usptotempl.sources.ppubs import LIVE_URL, Ppubs
-from usptotempl.sources.selection import Selection
-from usptotempl.sources.source import BadReply, Refused, Source
+from usptotempl.common.errors import BadArgument, UserError
+from usptotempl.common.output import output_of
+from usptotempl.patents.runs.bulk.bulk_run import BulkRun
+from usptotempl.patents.runs.console import bulk_advice
+from usptotempl.patents.runs.run import Run
+from usptotempl.patents.runs.service.service_run import ServiceRun
+from usptotempl.patents.setting_values import api_key, requests_per_minute, week_reader
+from usptotempl.patents.sources.bulk import data_portal
+from usptotempl.patents.sources.connection import Connection, describe
+from usptotempl.patents.sources.patft_mirror import Patft
+from usptotempl.patents.sources.ppubs import LIVE_URL, Ppubs
+from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.source import BadReply, Refused, Source
+from usptotempl.patents.summary import Summary
 from usptotempl.spiders.base import RunSpider
 from usptotempl.spiders.listed_pages import PageCrawl
 from usptotempl.spiders.weeks import WeekCrawl
-from usptotempl.summary import Summary
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -144,7 +145,7 @@ class UsptoSpider(RunSpider):
                     "read saved pages with the spider `pages`, or use the default source, ppubs."
                 )
             return Patft(base_url, self.selection, self._download)
-        from usptotempl.sources.demo import Demo
+        from usptotempl.patents.sources.demo import Demo
 
         return Demo(self.selection, self._download, self.settings["USPTO_DEMO_REDESIGN"])
 

@@ -7,18 +7,18 @@ from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 
+from usptotempl.common.words import counted
 from usptotempl.page import timestamp
-from usptotempl.record import Patent
-from usptotempl.runs.bulk.bulk_run import BulkRun
-from usptotempl.runs.bulk.downloads import Downloads
-from usptotempl.runs.bulk.week_records import WeekReader, WeekRecords
-from usptotempl.sources.bulk.container import Container, DamagedFile
-from usptotempl.sources.bulk.data_portal import Portal
-from usptotempl.sources.bulk.number_list import NumberList
-from usptotempl.sources.bulk.products import FIRST_YEAR_WITH_LISTS, ListedFile, revision
-from usptotempl.sources.source import BadReply
-from usptotempl.store.weekly_files import WeeklyFile, weekly_files
-from usptotempl.summary import counted
+from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.bulk.bulk_run import BulkRun
+from usptotempl.patents.runs.bulk.downloads import Downloads
+from usptotempl.patents.runs.bulk.week_records import WeekReader, WeekRecords
+from usptotempl.patents.sources.bulk.container import Container, DamagedFile
+from usptotempl.patents.sources.bulk.data_portal import Portal
+from usptotempl.patents.sources.bulk.number_list import NumberList
+from usptotempl.patents.sources.bulk.products import FIRST_YEAR_WITH_LISTS, ListedFile, revision
+from usptotempl.patents.sources.source import BadReply
+from usptotempl.patents.store.weekly_files import WeeklyFile, weekly_files
 
 
 class WeekCrawl:

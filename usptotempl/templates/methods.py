@@ -8,7 +8,7 @@ from hashlib import sha256
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.templates import paper, rivals, structure
 from usptotempl.templates.counted_pages import KEY_BYTES

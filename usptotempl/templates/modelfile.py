@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from msgspec import Meta, Struct, convert, structs, to_builtins
 
-from usptotempl.errors import UnreadableFile
-from usptotempl.files import replacing
+from usptotempl.common.errors import UnreadableFile
+from usptotempl.common.files import replacing
 from usptotempl.templates.blocks import Count, Tally
 from usptotempl.templates.counted_pages import KEY_BYTES, CountedPages
 from usptotempl.templates.methods import method_named

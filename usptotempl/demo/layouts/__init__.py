@@ -9,9 +9,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from usptotempl.common.errors import BadArgument
 from usptotempl.demo import html_text
 from usptotempl.demo.samples.patent import NOTICE, SamplePatent
-from usptotempl.errors import BadArgument
 
 # The first five defeat an extractor that goes by the PPUBS labels. "skin" should not.
 REDESIGNS = ("classes", "tables", "labels", "order", "dates", "skin")

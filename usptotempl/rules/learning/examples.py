@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.page import Html, Page
 from usptotempl.rules.learning.spots import Transcript, seen_transcript
 from usptotempl.rules.learning.unprinted import Unprinted

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from usptotempl.errors import BadArgument
+from usptotempl.common.errors import BadArgument
 from usptotempl.page import Html
 from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown

@@ -1,7 +1,0 @@
-"""Self-repair: an extractor for a new layout, taught by the records of a few of its pages."""
-
-from usptotempl.extractors.learned.extractor import LearnedExtractor
-from usptotempl.extractors.learned.relabelling import Relabelled
-from usptotempl.extractors.learned.teaching import teach
-
-__all__ = ["LearnedExtractor", "Relabelled", "teach"]

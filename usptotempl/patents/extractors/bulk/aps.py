@@ -1,0 +1,129 @@
+"""APS, the "Green Book" text of grants from 1976 to 2001: groups of lines, each a code and its value."""
+
+from __future__ import annotations
+
+from usptotempl.patents.extractors.bulk.aps_groups import CLAIMS, DESCRIPTION, Group, Groups, read_groups
+from usptotempl.patents.extractors.bulk.draft import Draft
+from usptotempl.patents.extractors.bulk.formats import APS
+from usptotempl.patents.extractors.values import related
+from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+
+_US_CLASSES = ("OCL", "XCL", "UCL", "DCL")
+_ATTORNEYS = {"FRM", "FR2", "AAT", "ATT", "AGT", "NAM"}
+_RELATIONS = {"71": "continuation", "72": "continuation-in-part", "74": "division"}
+
+
+def read(body: bytes, front: bool) -> Patent:
+    """The record of the lines from one `PATN` to the next."""
+    groups, faults = read_groups(body)
+    heading = dict(groups["PATN"][0])
+    draft = _read_heading(heading)
+    for fault in faults:
+        draft.warn(PARTIAL + fault)
+    _read_parties(draft, groups)
+    _read_classes(draft, _lines(groups, "CLAS"))
+    _read_references(draft, groups)
+    draft.put_abstract(_paragraphs(groups, "ABST"))
+    if not draft.patent.abstract and draft.patent.type == "utility":  # it is the last part of a front page
+        draft.warn(f"{PARTIAL}found no abstract")
+    if not front:
+        draft.patent.description = "\n\n".join(_paragraphs(groups, *DESCRIPTION)) or None
+        _read_claims(draft, _lines(groups, *CLAIMS), heading)
+    return draft.finish(front)
+
+
+def _lines(groups: Groups, *names: str) -> Group:
+    return [line for name in names for group in groups[name] for line in group]
+
+
+def _paragraphs(groups: Groups, *names: str) -> list[str]:
+    return [value for name in names for group in groups[name] for _, value in group if value]
+
+
+def _read_heading(heading: dict[str, str]) -> Draft:
+    number, serial = heading.get("WKU", ""), heading.get("APN", "")
+    if number and len(number) != 9:
+        raise NotAPatentPage(f"not a patent document: {number[:40]!r} is no number with a check character")
+    draft = Draft(APS, number[:-1], "", heading.get("ISD", ""))
+    for printed in filter(None, (number, serial)):
+        if printed[-1] != _check_character(printed[:-1]):
+            draft.warn(f"{PARTIAL}the check character of {printed[:40]} does not fit its digits")
+    serial = serial[:-1]
+    series = heading.get("SRC", "")
+    draft.put_filing(f"{series}/{serial}" if series and serial else serial, heading.get("APD", ""))
+    draft.patent.title = heading.get("TTL") or None
+    draft.patent.primary_examiner = heading.get("EXP") or None
+    draft.patent.assistant_examiner = heading.get("EXA") or None
+    return draft
+
+
+def _check_character(number: str) -> str:
+    """It brings the digits, weighed 2, 3, 4... from the right, to a multiple of 11."""
+    total = sum(weight * int(digit) for weight, digit in enumerate(reversed(number), 2) if digit.isdecimal())
+    return "0123456789&"[-total % 11]
+
+
+def _values(group: Group, *codes: str) -> list[str]:
+    values = dict(group)
+    return [values.get(code, "") for code in codes]
+
+
+def _read_parties(draft: Draft, groups: Groups) -> None:
+    for key, name in (("inventors", "INVT"), ("assignees", "ASSG")):
+        for group in groups[name]:
+            draft.add_party(key, *_values(group, "NAM", "CTY", "STA", "CNT"))
+    attorneys = [value for group in groups["LREP"] for code, value in group if code in _ATTORNEYS and value]
+    draft.patent.attorney = " ".join(attorneys) or None
+
+
+def _read_classes(draft: Draft, lines: Group) -> None:
+    ipc = [value for code, value in lines if code == "ICL"]
+    draft.put_classes([], ipc, [value for code, value in lines if code in _US_CLASSES])
+    searched: list[str] = []
+    main = ""
+    for code, value in lines:
+        if code == "FSC":
+            main = value.replace(" ", "")
+        elif code == "FSS":
+            searched += (f"{main}/{subclass}" for subclass in value.split(";") if subclass.strip())
+    draft.put_field_of_search([], searched)
+
+
+def _read_references(draft: Draft, groups: Groups) -> None:
+    patent = draft.patent
+    for group in groups["PRIR"]:
+        draft.add_priority_claim(*_values(group, "CNT", "APN", "APD"))
+    for group in groups["RLAP"]:
+        code, *parent = _values(group, "COD", "APN", "APD", "PNO")
+        draft.add_related(_RELATIONS.get(code, ""), *parent)
+    for group in groups["REIS"]:
+        draft.add_related("reissue", *_values(group, "APN", "APD", "PNO"))
+    if patent.related_applications:  # only the applicant's sentences have the series
+        related.completed(patent.related_applications, related.from_prose(_paragraphs(groups, "PARN")))
+    for group in groups["PCTA"][:1]:
+        draft.put_pct(*_values(group, "PCN", "PD3", "PCP", "PCD"))
+    for group in groups["UREF"]:
+        draft.add_us_citation(*_values(group, "PNO", "ISD", "NAM"))
+    for group in groups["FREF"]:
+        draft.add_foreign_citation(*_values(group, "PNO", "ISD", "CNT"))
+    patent.other_references = _paragraphs(groups, "OREF")
+
+
+def _read_claims(draft: Draft, group: Group, heading: dict[str, str]) -> None:
+    """`NUM` opens a claim, whose text repeats the number as a rule. `STM` is the words before the first."""
+    lines: list[str] = []
+    starts = set()
+    opened = ""
+    for code, value in group:
+        if code == "NUM":
+            opened = value.rstrip(".")
+        elif value and (code != "STM" or " 1. " in value or len(group) == 1):
+            if opened:
+                is_repeated = (
+                    not opened.isdecimal() or opened.lstrip("0") in value[:20].partition(" claim")[0]
+                )
+                value = value if is_repeated else f"{opened}. {value}"
+                starts.add(value)
+            lines.append(value)
+            opened = ""
+    draft.put_claims(lines, starts, heading.get("NCL", ""))

@@ -1,0 +1,203 @@
+"""What the formats share: a record that is filled from printed values, each checked for its shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from usptotempl.patents.extractors.bulk.class_columns import ipc_code, us_code
+from usptotempl.patents.extractors.cells import known
+from usptotempl.patents.extractors.review import date_key, review, unreadable
+from usptotempl.patents.extractors.values import parties, related
+from usptotempl.patents.extractors.values.claims import is_in_force, read_claims
+from usptotempl.patents.extractors.values.classes import cpc_codes
+from usptotempl.patents.extractors.values.countries import update_countries
+from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
+from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+
+_KIND = re.compile(r"[A-Z]\d?")
+_PAGE_KINDS = {"S1": "S", "E1": "E", "H1": "H"}  # the pages print these without their digit
+_COUNTRY = re.compile(r"[A-Z]{2}[\dX]?")
+_NO_VALUE = {"", "unknown", "omitted", "none", "n/a"}
+_NO_CLASS = "1/1"
+_PCT_PUBLICATION = re.compile(r"WO ?(\d\d(?=/?\d{5,6}$)|\d{4})/?(\d{5,6})", re.ASCII)
+_ABSTRACT_HEADING = re.compile(r"abstract(?: of (?:the )?(?:disclosure|invention))?:?", re.IGNORECASE)
+
+
+def person(last: str, first: str = "", middle: str = "", suffix: str = "") -> str:
+    """A name as the pages print it.
+
+    >>> person("Juba", "John", "A.", "Jr.")
+    'Juba, Jr.; John A.'
+    """
+    if suffix:
+        last = f"{last}, {suffix}"
+    given = f"{first} {middle}".strip()
+    return f"{last}; {given}" if last and given else last or given
+
+
+class Draft:
+    """The record of one document. Its methods take text as printed, with "" for what is absent."""
+
+    def __init__(self, format_name: str, number: str, kind: str, date: str) -> None:
+        own = patent_number(number)
+        if not own:
+            reason = f"{number[:40]!r} is no patent number" if number else "it has no number"
+            raise NotAPatentPage(f"not a patent document: {reason}")
+        self.patent = Patent(number=own, type=patent_type(own), extractor=f"bulk-{format_name}")
+        if _KIND.fullmatch(kind):
+            self.patent.kind = _PAGE_KINDS.get(kind, kind)
+        elif kind:
+            self.lose("kind", kind)
+        key = date_key(self.patent)
+        setattr(self.patent, key, self._whole_date(key, date))
+
+    def warn(self, warning: str) -> None:
+        self.patent.warnings.append(warning)
+
+    def lose(self, key: str, printed: str) -> None:
+        """Makes the record partial, for a value that does not have its key's shape."""
+        self.warn(unreadable(key, printed))
+
+    def put_filing(self, number: str, date: str) -> None:
+        patent = self.patent
+        patent.filing_date = self._whole_date("filing_date", date)
+        patent.application_number = application_number(number, patent.filing_date)
+        if not patent.application_number:
+            self.lose("application_number", number)
+
+    def add_party(self, key: str, name: str, city: str, region: str, country: str) -> None:
+        """`key` is "inventors", "applicants" or "assignees"."""
+        if known(name) and not (key == "inventors" and name.isdigit()):
+            getattr(self.patent, key).append(
+                parties.party(name, city, region, self._country(key, country) or "")
+            )
+        elif name.isdigit() or city or key == "inventors":
+            self.warn(f"{PARTIAL}one of the {key} has no name, and is left out")
+
+    def put_classes(self, cpc: Iterable[str], ipc: Iterable[str], uspc: Iterable[str]) -> None:
+        self.patent.cpc = self._codes("cpc", cpc, ipc_code)
+        self.patent.ipc = self._codes("ipc", ipc, ipc_code)
+        self.patent.uspc = self._codes("uspc", uspc, us_code)
+
+    def put_field_of_search(self, cpc: Iterable[str], uspc: Iterable[str]) -> None:
+        """The formats allow free text here, so what is no class or range stays as printed."""
+        read = [(text, cpc_codes(text)) for text in cpc]
+        read += [(text, [code] if (code := us_code(text)) else []) for text in uspc]
+        found: list[str] = []
+        for text, codes in read:
+            found += codes
+            if not codes and (printed := " ".join(text.split())).lower() not in _NO_VALUE:
+                found.append(printed)
+                self.warn(f"field_of_search holds {printed[:60]!r} as printed, which is no class or range")
+        self.patent.field_of_search = [code for code in dict.fromkeys(found) if code != _NO_CLASS]
+
+    def add_priority_claim(self, country: str, number: str, date: str) -> None:
+        key = "priority_claims"
+        self.patent.priority_claims.append(
+            {"country": self._country(key, country), "number": known(number), "date": self._date(key, date)}
+        )
+
+    def add_related(self, relation: str, number: str, filed: str, granted: str = "") -> None:
+        """`relation` is any words that name it. `granted` is the number of that application's patent."""
+        key = "related_applications"
+        self._date(key, filed)
+        entry = related.related(relation, number, filed, granted)
+        if granted and not entry["patent_number"]:
+            self.lose(key, granted)
+        if number and not application_number(number):
+            self.warn(f"{key} holds {number[:60]!r} as printed, which is no application number")
+        if number or granted or filed:
+            self.patent.related_applications.append(entry)
+
+    def add_prior_publication(self, number: str, date: str) -> None:
+        key = "prior_publications"
+        if published := patent_number(number):
+            self.patent.prior_publications.append({"number": published, "date": self._date(key, date)})
+        else:
+            self.lose(key, number)
+
+    def put_pct(self, number: str, filed: str, publication: str, published: str) -> None:
+        if number or filed or publication or published:
+            spelled = _PCT_PUBLICATION.fullmatch(publication)
+            self.patent.pct = {
+                "number": application_number(number) or number or None,
+                "filing_date": self._date("pct", filed),
+                "publication_number": f"WO{spelled[1]}/{spelled[2]}" if spelled else publication or None,
+                "publication_date": self._date("pct", published),
+            }
+
+    def add_us_citation(self, number: str, date: str, name: str) -> None:
+        key = "us_citations"
+        cited = patent_number(number)
+        if not number:
+            self.warn(f"{PARTIAL}one of the {key} has no number, and is left out")
+            return
+        if not cited:
+            self.warn(f"{key} holds {number[:60]!r} as printed, which is no patent number")
+        self.patent.us_citations.append(
+            {"number": cited or number, "date": self._date(key, date), "name": known(name)}
+        )
+
+    def add_foreign_citation(self, number: str, date: str, country: str) -> None:
+        key = "foreign_citations"
+        if not number:
+            self.warn(f"{PARTIAL}one of the {key} has no number, and is left out")
+            return
+        self.patent.foreign_citations.append(
+            {"number": number, "date": self._date(key, date), "country": self._country(key, country)}
+        )
+
+    def put_abstract(self, paragraphs: Sequence[str]) -> None:
+        has_heading = bool(paragraphs and _ABSTRACT_HEADING.fullmatch(paragraphs[0]))
+        self.patent.abstract = "\n\n".join(paragraphs[1:] if has_heading else paragraphs) or None
+
+    def put_claims(self, lines: Sequence[str], starts: Collection[str], stated: str) -> None:
+        """`starts` are the lines marked as a claim's first. `stated` is the front page's count."""
+        claims = self.patent.claims = read_claims(lines, starts)
+        if not claims or not stated:
+            return
+        if not (stated.isdecimal() and len(stated) < 6):
+            self.lose("the number of claims", stated)
+        # The count of a reissue leaves out the claims that it strikes.
+        elif int(stated) != len(claims) and int(stated) != sum(map(is_in_force, claims)):
+            self.warn(f"{PARTIAL}the document states {int(stated)} claims, and its text has {len(claims)}")
+
+    def finish(self, front: bool) -> Patent:
+        """The record, with today's country codes and all its warnings."""
+        patent = self.patent
+        update_countries(patent)
+        has_text = not front and patent.type != "defensive publication"
+        if has_text and not patent.description and patent.type != "design":
+            self.warn(f"{PARTIAL}found no description")
+        patent.warnings = list(dict.fromkeys(patent.warnings + review(patent, needs_claims=has_text)))
+        return patent
+
+    def _date(self, key: str, printed: str) -> str | None:
+        date = iso_date(printed)
+        if not date and printed.strip("0").lower() not in _NO_VALUE:
+            self.lose(key, printed)
+        return date
+
+    def _whole_date(self, key: str, printed: str) -> str | None:
+        date = self._date(key, printed)
+        if date and len(date) < len("1976-01-06"):
+            self.warn(f"{PARTIAL}{key} is printed without its day")
+        return date
+
+    def _country(self, key: str, printed: str) -> str | None:
+        if _COUNTRY.fullmatch(printed.upper()):
+            return printed[:2].upper()
+        if printed.lower() not in _NO_VALUE:
+            self.lose(f"a country of {key}", printed)
+        return None
+
+    def _codes(self, key: str, printed: Iterable[str], parse: Callable[[str], str | None]) -> list[str]:
+        codes = []
+        for text in printed:
+            if code := parse(text):
+                codes.append(code)
+            elif text.strip().lower() not in (*_NO_VALUE, _NO_CLASS):
+                self.lose(key, text)
+        return [code for code in dict.fromkeys(codes) if code != _NO_CLASS]

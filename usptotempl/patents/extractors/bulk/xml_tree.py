@@ -1,0 +1,132 @@
+"""One XML or SGML document as a tree. Its DOCTYPE is never parsed, so nothing is loaded or expanded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+
+from lxml import etree
+
+from usptotempl.page import Element
+from usptotempl.patents.extractors.bulk.draft import Draft
+from usptotempl.patents.extractors.bulk.entities import resolve_entities
+from usptotempl.patents.extractors.bulk.formats import ROOTS, ST32, XML4, find_root
+from usptotempl.patents.extractors.bulk.tree_text import CLAIM_TAGS, TextReader, text_of
+from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*(<\?xml [^<>]*\?>)")
+_LATIN_1 = b'<?xml version="1.0" encoding="ISO-8859-1"?>'
+# The elements that ST.32, its tables and its MathML declare as empty. SGML does not close them.
+_EMPTY = re.compile(
+    rb"""<( B221US | B222US | B473US | B597US | CITED-BY-EXAMINER | CITED-BY-OTHER | CUSTOM-CHARACTER
+    | (?:DEL|INS)-[SE] | CHEMCDX | CHEMMOL | MATHEMATICA | EMI | EMR | CRF | FOR
+    | (?:CL|DF|FG|LST|PA|SEQ|TBL)REF
+    | COLSPEC | SPANSPEC | MSPACE | MPRESCRIPTS | MALIGNGROUP | MALIGNMARK | NONE )>""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ATTRIBUTES = re.compile(rb"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[\w.-]+))+\s*(?=/?>)""")
+_TAG_WITH_ATTRIBUTES = re.compile(rb"(<[A-Za-z][\w-]*+)" + _ATTRIBUTES.pattern)
+_INSTRUCTION = re.compile(rb"<\?[^<>]*>")
+# Text stands in PDAT alone. Anywhere else, a `<` and a letter are what is left of a tag.
+_BARE_LESS_THAN = re.compile(rb"<(?![/!A-Za-z])|<(?=[A-Za-z][^>]{0,5000}?</PDAT>)")
+_ANNEXES = {
+    **dict.fromkeys(("sequence-cwu", "us-sequence-list-doc"), "the sequence listing"),
+    "us-megatable-doc": "a long table that is filed apart from the text",
+}
+
+
+class Tree(TextReader):
+    """A parsed document, which gives the text of its elements and keeps count of what that text lacks."""
+
+    def __init__(self, body: bytes, format_name: str) -> None:
+        super().__init__()
+        name, offset = find_root(body)
+        if ROOTS.get(name) != format_name:
+            start = body[offset : offset + 200].lstrip()[:40].decode("latin-1")
+            raise NotAPatentPage(f"not a patent document: it starts with {start!r}")
+        if b"</%b>" % name not in body[-200:] and b"</%b>" % name not in body:
+            raise NotAPatentPage(f"the document is cut off before </{name.decode()}>")
+        declaration = _DECLARATION.match(body)
+        try:
+            self.root, self.unknown_entities = _parse(
+                declaration[1] if declaration else b"", body[offset:], format_name
+            )
+        except etree.XMLSyntaxError as error:
+            reason = str(error.msg).partition(", line ")[0]
+            raise NotAPatentPage(f"the document's markup is damaged: {reason}") from error
+
+    def finish(self, draft: Draft, parts: tuple[str, str, str], stated_claims: str, front: bool) -> Patent:
+        """Adds the text to a draft. `parts` are the tags of abstract, description and claims."""
+        abstract, description, claims = (self.root.findall(tag) for tag in parts)
+        draft.put_abstract(self.paragraphs(abstract))
+        if not front:
+            numbered = self.root.tag == "us-patent-application"
+            draft.patent.description = "\n\n".join(self.paragraphs(description, numbered=numbered)) or None
+            self._read_claims(draft, claims, stated_claims)
+            for annex in self.root.iterchildren(*_ANNEXES):
+                draft.warn(f"{_ANNEXES[annex.tag]} is left out")
+        if self.images:
+            draft.warn(f"images in the text, such as rare characters, are left out: {self.images}")
+        if self.unknown_entities:
+            values = str(asdict(draft.patent))
+            if kept := sorted(entity for entity in self.unknown_entities if entity in values):
+                draft.warn(f"{PARTIAL}unknown characters stand as their names: {' '.join(kept[:10])}")
+        return draft.finish(front)
+
+    def _read_claims(self, draft: Draft, sections: list[Element], stated: str) -> None:
+        claims = self.claims(sections)
+        draft.put_claims([line for lines in claims for line in lines], {lines[0] for lines in claims}, stated)
+        marked = sum(1 for section in sections for _ in section.iter(*CLAIM_TAGS))
+        found = len(draft.patent.claims)
+        if not stated and 0 < found < marked:
+            draft.warn(f"{PARTIAL}the document marks {marked} claims, and its text has {found}")
+
+
+def _parse(declaration: bytes, markup: bytes, format_name: str) -> tuple[Element, set[str]]:
+    """The root, and the unknown entities. The parser never recovers, since that drops text in silence."""
+    if format_name == XML4:  # it has no named entities as a rule, and looking for them takes time
+        with suppress(etree.XMLSyntaxError):
+            return etree.fromstring(declaration + markup, _PARSER), set()
+    markup, unknown = resolve_entities(markup)
+    try:
+        return etree.fromstring(declaration + markup, _PARSER), unknown
+    except etree.XMLSyntaxError:
+        if format_name != ST32:
+            raise
+    return etree.fromstring((declaration or _LATIN_1) + _sgml_as_xml(markup), _PARSER), unknown
+
+
+def _sgml_as_xml(markup: bytes) -> bytes:
+    """Closes the empty elements, and escapes each `<` of the text. Attributes and instructions go."""
+    markup = _TAG_WITH_ATTRIBUTES.sub(rb"\1", _INSTRUCTION.sub(b"", markup))
+    markup = _BARE_LESS_THAN.sub(b"&lt;", markup)
+    for name in set(_EMPTY.findall(markup)):
+        if b"</%b>" % name not in markup:  # the versions of the DTD differ on which are empty
+            markup = markup.replace(b"<%b>" % name, b"<%b/>" % name)
+    return markup
+
+
+def descendants(element: Element | None, *tags: str) -> Iterator[Element]:
+    """The elements with these tags at any depth, in order. An absent element has none."""
+    return iter(()) if element is None else element.iter(*tags)
+
+
+def first(element: Element | None, *tags: str) -> Element | None:
+    return next(descendants(element, *tags), None)
+
+
+def values(element: Element | None, *tags: str) -> list[str]:
+    """For each tag, the text of its first element at any depth, on one line, or ""."""
+    found: dict[str, str] = {}
+    for each in () if element is None else element.iter(tags):
+        if (tag := each.tag) not in found:
+            found[tag] = " ".join((text_of(each) if len(each) else each.text or "").split())
+    return [found.get(tag, "") for tag in tags]
+
+
+def columns(element: Element | None, *tags: str) -> list[str]:
+    """The text of each element with one of these tags, with the blanks that fixed columns need."""
+    return [(each.findtext("PDAT") if len(each) else each.text) or "" for each in descendants(element, *tags)]

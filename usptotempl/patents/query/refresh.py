@@ -1,0 +1,143 @@
+"""Bringing the Parquet cache up to date with the store, date by date."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from tqdm import tqdm
+
+from usptotempl.feeds.parquet import open_parquet
+from usptotempl.patents.extractors.version import extractors_version
+from usptotempl.patents.query.batches import Batch, batches
+from usptotempl.patents.query.cache import TableCache
+from usptotempl.patents.query.completeness import find_gaps
+from usptotempl.patents.query.manifest import Part
+from usptotempl.patents.query.rows import TABLES, table_rows
+from usptotempl.patents.record import FRONT_PAGE, is_partial, number_order
+from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.stored.stored_records import PAGE_CODE, StoredRecords, digest
+from usptotempl.patents.store.store import Holding, Store
+from usptotempl.patents.summary import Missing
+from usptotempl.routing.model_file import ModelFile
+from usptotempl.routing.router import Router
+
+TABLE_CODE = ("feeds", "patents/query")
+ALL_CODE = (*PAGE_CODE, "feeds", "patents")
+UNDATED = "undated"
+SETTLED_SECONDS = 2  # a file's time may be this coarse, so a younger file can change without showing it
+
+
+def refresh(cache: TableCache, reader: WeekReader, model: Path) -> None:
+    """Afterwards the cache's manifest lists every stored patent, as today's extractors read it."""
+    manifest, stamp = cache.manifest, _stamp(reader.output.store, model)
+    if stamp and stamp == manifest.stamp and all(_is_usable(part, cache) for part in manifest.parts.values()):
+        return
+    manifest.stamp = None
+    model_digest = hashlib.sha256(model.read_bytes()).hexdigest() if model.exists() else ""
+    router = Router(ModelFile(model), PATENTS)
+    with closing(Store(reader.output.store, create=False)) as store:
+        store.execute("BEGIN", ())  # one moment of the store, whatever a crawl adds to it
+        with closing(StoredRecords(store, router, reader)) as records:
+            dates = _Dates(store, records, cache, model_digest)
+            for day in tqdm(dates.stale(), desc="building tables", unit="date", leave=False, disable=None):
+                manifest.parts[day] = dates.build(day)
+                cache.save()
+        manifest.parts = {day: manifest.parts[day] for day in dates.days}
+        manifest.gaps = find_gaps(store, manifest.parts)
+    cache.sweep(TABLES)
+    manifest.stamp = stamp
+
+
+class _Dates:
+    """The store's holdings by date, set against the cache's parts."""
+
+    def __init__(self, store: Store, records: StoredRecords, cache: TableCache, model: str) -> None:
+        self._records, self._cache, self._model = records, cache, model
+        self._batches: defaultdict[str, list[Batch]] = defaultdict(list)
+        for batch in batches(store):
+            self._batches[_part_name(batch.place.date)].append(batch)
+        self._states = {day: self._state(day) for day in self._batches}
+        self.days = sorted(self._states)
+
+    def stale(self) -> list[str]:
+        return [day for day in self.days if not self._is_fresh(day)]
+
+    def build(self, day: str) -> Part:
+        holdings = self._holdings(day)
+        unread: list[Missing] = []
+        partial = front_pages = 0
+        with ExitStack() as drafts:
+            write = {
+                table: drafts.enter_context(open_parquet(self._cache.draft(table), columns))
+                for table, columns in TABLES.items()
+            }
+            for patent in self._records.patents(holdings, unread):
+                partial += is_partial(patent)
+                front_pages += FRONT_PAGE in patent.warnings
+                for table, row in table_rows(patent):
+                    write[table](row)
+        version = digest(self._states[day], self._model, unread)
+        files = {table: self._cache.keep_draft(table, day, version) for table in TABLES}
+        return Part(
+            state=None if unread else self._states[day],  # a damaged file or page may be restored
+            routes=self._routes(holdings),
+            model=self._model if any(holding.page for holding in holdings) else "any",
+            files=files,
+            patents=len(holdings) - len(unread),
+            partial=partial,
+            front_pages=front_pages,
+            unread=unread,
+        )
+
+    def _is_fresh(self, day: str) -> bool:
+        part = self._cache.manifest.parts.get(day)
+        if not (part and part.state == self._states[day] and _is_usable(part, self._cache)):
+            return False
+        if part.model not in (self._model, "any"):
+            if part.routes != self._routes(self._holdings(day)):
+                return False
+            part.model = self._model
+        return True
+
+    def _holdings(self, day: str) -> list[Holding]:
+        holdings = (holding for batch in self._batches[day] for holding in batch.holdings())
+        return sorted(holdings, key=lambda holding: number_order(holding.number))
+
+    def _state(self, day: str) -> str:
+        states = sorted((batch.numbers, self._records.state(batch.place)) for batch in self._batches[day])
+        return digest(extractors_version(*TABLE_CODE), states)
+
+    def _routes(self, holdings: list[Holding]) -> str:
+        routes = [self._records.route(holding) for holding in holdings if holding.page]
+        # A route that the page cache has lost is known for this model alone.
+        return digest(routes, self._model if None in routes else "")
+
+
+@lru_cache(maxsize=4096)
+def _part_name(date: str | None) -> str:
+    """It names files, so nothing but a date may stand in it."""
+    return date if date and re.fullmatch(r"[0-9-]{4,10}", date) else UNDATED
+
+
+def _is_usable(part: Part, cache: TableCache) -> bool:
+    return bool(part.state) and all(map(cache.find, part.files.values()))
+
+
+def _stamp(store: Path, model: Path) -> str | None:
+    """Changes with the store, the model or the code. None if a change might not show in it."""
+    log = store.with_name(f"{store.name}-wal")
+    with suppress(FileNotFoundError):
+        if log.stat().st_size:
+            return None
+    files = [path.stat() for path in (store, model) if path.exists()]
+    if any(time.time() - file.st_mtime < SETTLED_SECONDS for file in files):
+        return None
+    marks = [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
+    return digest(extractors_version(*ALL_CODE), marks)

@@ -1,0 +1,153 @@
+"""The record: one patent, with the same keys from every source. Dates are ISO, cut to what is known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from usptotempl.common.errors import NotMyPage
+
+# A warning that starts with this marks a record that lacks something which its page holds.
+PARTIAL = "partial: "
+FRONT_PAGE = "front page only: its file has no claims or description"
+
+
+class NotAPatentPage(NotMyPage):
+    """The page is no patent document, or not one that this extractor reads."""
+
+
+class Party(TypedDict):
+    """An inventor, an applicant or an assignee."""
+
+    name: str
+    city: str | None
+    region: str | None
+    country: str | None
+
+
+class PriorityClaim(TypedDict):
+    """An earlier foreign filing whose date the patent claims."""
+
+    country: str | None
+    number: str | None
+    date: str | None
+
+
+class RelatedApplication(TypedDict):
+    """An earlier US application, and how this one continues it."""
+
+    relation: str | None
+    application_number: str | None
+    filing_date: str | None
+    patent_number: str | None
+
+
+class PriorPublication(TypedDict):
+    """The same application, as published before its grant."""
+
+    number: str
+    date: str | None
+
+
+class Pct(TypedDict):
+    """The international application that the patent came from."""
+
+    number: str | None
+    filing_date: str | None
+    publication_number: str | None
+    publication_date: str | None
+
+
+class UsCitation(TypedDict):
+    """A US patent or application in the references."""
+
+    number: str
+    date: str | None
+    name: str | None
+
+
+class ForeignCitation(TypedDict):
+    """A foreign patent document in the references."""
+
+    number: str
+    date: str | None
+    country: str | None
+
+
+class Claim(TypedDict):
+    """`depends_on` has the numbers of the claims that it refers to."""
+
+    number: int | None
+    text: str
+    depends_on: list[int]
+
+
+@dataclass(kw_only=True, slots=True)
+class Patent:
+    """Every value is plain JSON data; a missing one is None or an empty list."""
+
+    number: str
+    kind: str | None = None
+    type: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    issue_date: str | None = None
+    publication_date: str | None = None
+    filing_date: str | None = None
+    application_number: str | None = None
+    family_id: str | None = None
+    inventors: list[Party] = field(default_factory=list)
+    applicants: list[Party] = field(default_factory=list)
+    assignees: list[Party] = field(default_factory=list)
+    cpc: list[str] = field(default_factory=list)
+    ipc: list[str] = field(default_factory=list)
+    uspc: list[str] = field(default_factory=list)
+    field_of_search: list[str] = field(default_factory=list)
+    priority_claims: list[PriorityClaim] = field(default_factory=list)
+    related_applications: list[RelatedApplication] = field(default_factory=list)
+    prior_publications: list[PriorPublication] = field(default_factory=list)
+    pct: Pct | None = None
+    us_citations: list[UsCitation] = field(default_factory=list)
+    foreign_citations: list[ForeignCitation] = field(default_factory=list)
+    other_references: list[str] = field(default_factory=list)
+    primary_examiner: str | None = None
+    assistant_examiner: str | None = None
+    attorney: str | None = None
+    claims: list[Claim] = field(default_factory=list)
+    description: str | None = None
+
+    source: str | None = None
+    url: str | None = None
+    fetched_at: str | None = None
+    template: str | None = None
+    variant: str | None = None
+    routed_by: str | None = None
+    extractor: str | None = None
+    features: dict[str, int] | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+KEYS = tuple(Patent.__dataclass_fields__)
+# What the document says, as opposed to where it came from and how it was read.
+CONTENT_KEYS = KEYS[: KEYS.index("source")]
+
+
+def is_partial(patent: Patent) -> bool:
+    return any(warning.startswith(PARTIAL) for warning in patent.warnings)
+
+
+def fullness(patent: Patent) -> int:
+    """Ranks copies of one patent: full text first, and a whole one; then by fields filled, then by amount."""
+    values = [value for key in CONTENT_KEYS if (value := getattr(patent, key))]
+    amount = sum(map(len, values)) + sum(len(claim["text"]) for claim in patent.claims)
+    rank = (not is_partial(patent)) << 48 | len(values) << 40 | amount
+    return rank - (1 << 49) if FRONT_PAGE in patent.warnings else rank
+
+
+def number_order(number: str) -> tuple[str, int, str]:
+    """Utility patents first, then each lettered series.
+
+    >>> sorted(["D252199", "10000000", "4159541"], key=number_order)
+    ['4159541', '10000000', 'D252199']
+    """
+    return number.rstrip("0123456789"), len(number), number

@@ -1,0 +1,104 @@
+"""A summary as the top of the report tells it: counts that add up, and what is missing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled
+from usptotempl.patents.report.reasons import Reasons, cause_of_missing
+from usptotempl.patents.report.tally import LearnedTally
+from usptotempl.patents.summary import Missing, Summary
+from usptotempl.templates import TemplateModel
+
+NAMED_MISSING = 50_000
+
+
+class Count(NamedTuple):
+    name: str
+    value: int
+    kind: str = ""  # "good", "fault" or "aside": its colour in the bar
+
+
+class Account:
+    """`shares` add up to `total`, unless the service listed more than it counted, or a limit was set.
+
+    `skipped` is the number of skipped files that the report names. A summary of the whole store counts none.
+    """
+
+    def __init__(self, summary: Summary, skipped: int = 0) -> None:
+        self.summary = summary
+        self.is_of_files = summary.source in ("pages", "cluster")
+        self.lost_word = "failed" if self.is_of_files and not summary.weeks else "missing"
+        self.missing = Reasons(cause_of_missing(summary.source), NAMED_MISSING)
+        for gap in summary.missing:
+            self.missing.add(gap["number"], gap["reason"])
+        self.lost_weeks = [gap for gap in summary.missing if gap["number"].startswith("the week of ")]
+        self.lost = len(summary.missing) - len(self.lost_weeks)
+        self.missing_by_week = Counter(map(_week_of, summary.missing))
+        # A service counts a patent's certificates too. A weekly file's second copies are never expected.
+        self._copies = 0 if summary.source == "bulk" else summary.duplicates
+        self._skipped = max(summary.skipped, skipped)
+
+    @property
+    def unaccounted(self) -> int:
+        """Documents that the service counted and never named. Negative if it named more than it counted."""
+        summary = self.summary
+        if summary.expected is None or summary.limited or self.is_of_files:
+            return 0
+        return summary.expected - summary.extracted - self.lost - self._copies
+
+    @property
+    def shares(self) -> list[Count]:
+        summary = self.summary
+        # An alarm does not say which records it concerns, so none can be called whole.
+        name, kind = ("records to check", "doubt") if summary.alarms else ("whole records", "good")
+        counts = [
+            Count(name, summary.extracted - summary.partial, kind),
+            Count("partial", summary.partial, "doubt"),
+            Count(self.lost_word, self.lost, "fault"),
+        ]
+        rare = [
+            Count("unaccounted for", max(self.unaccounted, 0), "fault"),
+            Count("duplicates", self._copies, "aside"),
+            Count("skipped", self._skipped, "aside"),
+        ]
+        return counts + [count for count in rare if count.value]
+
+    @property
+    def total(self) -> Count:
+        summary, counted = self.summary, sum(count.value for count in self.shares)
+        if self.is_of_files:
+            return Count("files and documents" if summary.weeks else "files", counted)
+        if summary.limited or summary.expected is None:
+            return Count("taken" if summary.limited else "in all", counted)
+        return Count("expected", summary.expected)
+
+
+def _week_of(gap: Missing) -> str:
+    """Its date, or in a run of saved files the name of its weekly file."""
+    return gap.get("date") or gap["number"].rpartition("#")[0] or gap["reason"].rpartition(" not in ")[2]
+
+
+class Lesson(NamedTuple):
+    """One set of learned rules that gave records in this run."""
+
+    name: str
+    tally: LearnedTally
+    fields: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+    labels: tuple[tuple[str, str], ...] = ()  # new labels in a known layout, with what each heads
+
+
+def lessons(tallies: dict[str, LearnedTally], model: TemplateModel | None) -> list[Lesson]:
+    found = []
+    for name, tally in sorted(tallies.items()):
+        data = model.rules.get(name, {}) if model else {}
+        if data.get("kind") == "labels":
+            found.append(Lesson(name, tally, labels=tuple(Relabelled.from_json(data).labels.items())))
+        elif data.get("kind") == "patent":
+            rules = LearnedExtractor.from_json(data)
+            found.append(Lesson(name, tally, rules.fields, rules.lacking if tally.partial else ()))
+        else:
+            found.append(Lesson(name, tally))
+    return found

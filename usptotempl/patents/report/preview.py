@@ -1,0 +1,137 @@
+"""A sketch of a page: new markup, written from its tree. None of the page's own tags or attributes pass.
+
+Long texts and long lists are cut short, and the menus that a site repeats are folded into a line each,
+so that the top of a sketch shows what is the page's own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from html import escape
+from itertools import groupby, islice
+
+from usptotempl.page import Element
+from usptotempl.patents.report.parts import Part, is_seen, name_of
+
+MOST_ELEMENTS = 700
+MOST_TEXTS = 3_000
+DEEPEST = 80
+LONGEST_TEXT = 240
+LONGEST_RUN = 5  # of siblings that look alike
+MENU_LINKS = 5
+
+_KEPT = "h1 h2 h3 h4 h5 h6 p ul ol li dl dt dd table tr td th caption pre code blockquote center b i sub sup"
+_INLINE = "a span font label small abbr cite time u s q big tt kbd samp var mark ins del nobr"
+_DRAWN_AS = {
+    **{tag: tag for tag in _KEPT.split()},
+    **dict.fromkeys(_INLINE.split(), "span"),
+    "a": "u",
+    "strong": "b",
+    "em": "i",
+    "button": "kbd",
+    "thead": "tbody",
+    "tfoot": "tbody",
+    "tbody": "tbody",
+}
+_IN_TEXT = {*_INLINE.split(), "b", "i", "strong", "em", "sub", "sup", "code", "br"}
+_GRID = ("tr", "td", "th")
+_PICTURE, _FIELD = "samp", "kbd"
+_BOXES = {
+    **dict.fromkeys(
+        ("img", "svg", "video", "audio", "canvas", "iframe", "object", "embed", "math"), _PICTURE
+    ),
+    **dict.fromkeys(("input", "select", "textarea"), _FIELD),
+}
+
+
+def texts_of(root: Element) -> list[str]:
+    found = (" ".join(str(text).split()) for text in islice(root.itertext(), MOST_TEXTS))
+    return [text for text in found if len(text) > 1]
+
+
+class Sketch:
+    """An element that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages."""
+
+    def __init__(self, root: Element, numbers: Mapping[Part, int], common: Collection[str]) -> None:
+        self._numbers, self._common = numbers, common
+        self._page_texts = len(texts_of(root))
+        self._left = MOST_ELEMENTS
+        self.html = (
+            self._inside(next(root.iter("body"), root), 0).strip() or "<s>This page shows nothing.</s>"
+        )
+
+    def _inside(self, parent: Element, depth: int) -> str:
+        pieces = [self._text(parent.text)]
+        for look, alike in groupby(filter(_shows_something, parent), self._look):
+            if self._left <= 0:
+                return "".join([*pieces, "<s>…</s>"])
+            run = list(alike)
+            kept = _start_of(run) if look is None else run[: LONGEST_RUN * (3 if run[0].tag in _GRID else 1)]
+            for child in kept:
+                pieces += [self._element(child, depth + 1) if is_seen(child) else "", self._text(child.tail)]
+            if len(kept) < len(run) and run[0].tag not in _GRID:
+                pieces.append(" … " if look is None else f"<s>and {len(run) - len(kept):,} more</s>")
+        return "".join(pieces)
+
+    def _look(self, element: Element) -> object:
+        """Equal for siblings that look alike, and None in running text. A label makes an element unlike."""
+        first = next((text for text in islice(element.itertext(), 5) if text.strip()), "")
+        label = self._numbers.get(Part(False, " ".join(str(first).split())))
+        if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_seen(element)):
+            return None
+        return element.tag, name_of(element), label
+
+    def _element(self, element: Element, depth: int) -> str:
+        self._left -= 1
+        if element.tag in ("br", "hr"):
+            return f"<{element.tag}>"
+        parts = [Part(True, name_of(element))]
+        classes = "".join(f' class="p{self._numbers[part]}"' for part in parts if part in self._numbers)
+        if box := _BOXES.get(element.tag):
+            return f"<{box}{classes}></{box}>"
+        tag = _DRAWN_AS.get(element.tag, "div")
+        if tag == "pre":
+            inside = escape(
+                "".join(map(str, islice(element.itertext(), 300))).strip()[: 2 * LONGEST_TEXT], False
+            )
+        elif depth > DEEPEST:
+            inside = self._text(" ".join(texts_of(element)))
+        elif tag in ("div", "ul", "ol") and (menu := self._menu(element)):
+            return f"<nav{classes}>{escape(' · '.join(menu)[:LONGEST_TEXT])}</nav>"
+        else:
+            inside = self._inside(element, depth)
+        span = element.get("colspan", "") if tag in ("td", "th") else ""
+        width = f" colspan={span}" if span.isascii() and span.isdigit() and len(span) < 3 else ""
+        return f"<{tag}{classes}{width}>{inside}</{tag}>" if inside.strip() or tag in ("td", "th") else ""
+
+    def _menu(self, element: Element) -> list[str]:
+        """Its texts, if it is a small part of the page, full of links, that other templates have too."""
+        if len(list(islice(element.iter("a"), MENU_LINKS))) < MENU_LINKS:
+            return []
+        texts = texts_of(element)
+        own = sum(text not in self._common for text in texts)
+        is_menu = 10 * own <= len(texts) < self._page_texts and next(element.iter("h1"), None) is None
+        return texts if is_menu else []
+
+    def _text(self, text: str | None) -> str:
+        if not text:
+            return ""
+        words = " ".join(text.split())
+        if (number := self._numbers.get(Part(False, words))) is not None:
+            return f' <b class="p{number}">{escape(words, False)}</b> '
+        cut = words if len(words) <= LONGEST_TEXT else f"{words[:LONGEST_TEXT]}…"
+        before, after = (" " if end.isspace() else "" for end in (text[0], text[-1]))
+        return f"{before}{escape(cut, False)}{after}" if cut else " "
+
+
+def _shows_something(element: Element) -> bool:
+    return is_seen(element) or bool((element.tail or "").strip())
+
+
+def _start_of(running_text: list[Element]) -> list[Element]:
+    length = 0
+    for count, element in enumerate(running_text, 1):
+        length += len((element.text or "").strip()) + len((element.tail or "").strip()) + 10
+        if length > 2 * LONGEST_TEXT:
+            return running_text[:count]
+    return running_text

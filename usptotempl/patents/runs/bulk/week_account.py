@@ -1,0 +1,96 @@
+"""The proof for one week: its documents, set against the USPTO's list of its numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from usptotempl.patents.record import number_order
+from usptotempl.patents.runs.bulk.week_records import Read, WeekRecords
+from usptotempl.patents.runs.history import stored_runs
+from usptotempl.patents.sources.bulk.number_list import NumberList
+from usptotempl.patents.sources.bulk.products import original_name
+from usptotempl.patents.store.store import Store
+from usptotempl.patents.store.weekly_files import HeldDocument, held_documents, keep_documents, weekly_files
+from usptotempl.patents.summary import Week
+
+POOREST = -(1 << 62)  # below the fullness of any record
+
+
+class WeekAccount:
+    """`name` is the file's. Without a list, only a document that gave no record can show as a gap."""
+
+    def __init__(self, name: str, reads: list[Read], listed: NumberList | None) -> None:
+        self.name, self._reads, self._listed = name, reads, listed
+        self._found = {read.number for read in reads if read.number and not read.fault}
+
+    def gaps(self) -> dict[str, str]:
+        """Why each has no record, by number. A document that gave no number is `file#position`."""
+        gaps = {
+            read.number
+            or f"{self.name}#{read.position}": f"document {read.position} of {self.name}: {read.fault}"
+            for read in self._reads
+            if read.fault and read.number not in self._found
+        }
+        absent = f"it is on the USPTO's list for the week, but not in {self.name}"
+        if self._listed and self._listed.doubt:
+            absent += f". It may have been withdrawn: {self._listed.doubt}"
+        return gaps | dict.fromkeys((number for number in self.absent() if number not in gaps), absent)
+
+    def absent(self) -> list[str]:
+        """Listed, not withdrawn, and without a record."""
+        listed = self._listed
+        return _in_order(listed.numbers - listed.withdrawn - self._found) if listed else []
+
+    def withdrawn(self) -> list[str]:
+        return _in_order(self._listed.withdrawn - self._found) if self._listed else []
+
+    def not_listed(self) -> list[str]:
+        return _in_order(self._found - self._listed.numbers) if self._listed else []
+
+    def as_week(self, date: str | None) -> Week:
+        listed = len(self._listed.numbers) if self._listed else None
+        return {"date": date, "file": self.name, "documents": len(self._reads), "listed": listed}
+
+
+def reads_of_day(reads: list[Read], day: str) -> list[Read]:
+    """One week of a yearly file. A document that gave no date belongs to the weeks of both its neighbours."""
+    runs = [(date, list(group)) for date, group in groupby(reads, key=lambda read: read.date)]
+    of_day = []
+    for place, (date, group) in enumerate(runs):
+        neighbours = [other for other, _ in runs[max(place - 1, 0) : place + 2]]
+        if date == day or (date is None and day in neighbours):
+            of_day += group
+    return of_day
+
+
+def hold(store: Store, week: WeekRecords, reads: Iterable[Read]) -> None:
+    """Have the store export these documents. A corrected or reissued file takes over from the one before."""
+    file = week.file
+    outdated = [
+        file_id
+        for file_id, other in weekly_files(store).items()
+        if original_name(other.path) == original_name(file.path)
+        and other.digest != file.digest
+        and other.revision <= file.revision
+    ]
+    before = {held.number: held for file_id in outdated for held in held_documents(store, file_id)}
+    numbers = {read.number for read in reads} | before.keys()
+    for first, last, is_whole in (run.coverage for run in stored_runs(store).values()) if outdated else ():
+        if first and last and is_whole:  # that run's dates stay whole, whatever the correction adds to them
+            numbers.update(read.number for read in week.reads if first <= (read.date or "") <= last)
+    documents = [
+        HeldDocument(number, read.date, read.fullness, not read.is_partial)
+        for number, read in week.fullest.items()
+        if number in numbers
+    ]
+    # One that the new file has damaged stays held, as the poorest of copies, so that an export misses it.
+    damaged = {read.number for read in week.reads if read.fault} - week.fullest.keys()
+    documents += [
+        held._replace(fullness=POOREST, whole=False) for number, held in before.items() if number in damaged
+    ]
+    keep_documents(store, file, documents, outdated)
+
+
+def _in_order(numbers: set[str]) -> list[str]:
+    return sorted(numbers, key=number_order)

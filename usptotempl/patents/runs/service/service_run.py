@@ -1,0 +1,321 @@
+"""A run against a patent service. Every listed patent ends with a record, or with the reason it has none."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from usptotempl.common.errors import BadArgument
+from usptotempl.common.output import Output
+from usptotempl.common.words import counted
+from usptotempl.page import HTML, JSON, Page
+from usptotempl.patents.extractors import BUILT_IN
+from usptotempl.patents.extractors.learned.extractor import RULES_MISS
+from usptotempl.patents.record import PARTIAL, Patent, is_partial
+from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
+from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
+from usptotempl.patents.runs.patents import combined, patent_of
+from usptotempl.patents.runs.run import Run
+from usptotempl.patents.runs.service.audit import IN_DOUBT, Audit
+from usptotempl.patents.runs.service.intake import Intake
+from usptotempl.patents.runs.service.unread import Sameness, carries_number, ends
+from usptotempl.patents.sources.source import Hit, Listing, Source
+from usptotempl.patents.store.store import Origin
+from usptotempl.patents.summary import Summary
+from usptotempl.repair.drift import Drift
+from usptotempl.repair.loop import FEWEST_PAGES, Repair, needed_repairs
+from usptotempl.routing.reading import Reading
+from usptotempl.routing.router import Router
+
+# So many pages with no closing tag, each the same when fetched again, show a layout and not a bad line.
+UNENDED_PAGES = 5
+HAS_GOOD_RECORD = (Status.EXTRACTED, Status.WAITING)
+
+
+class ServiceRun(Run):
+    """It is given a listing by `enter`, and each reading by `note`. It makes no request itself."""
+
+    def __init__(
+        self, summary: Summary, output: Output, router: Router[Patent], source: Source, details: bool
+    ) -> None:
+        super().__init__(summary, output, router)
+        self.selection, self.details = source.selection, details
+        self.origin = Origin(source.name, source.host)
+        self.coverage = Coverage.of(self.selection)
+        self._intake = Intake(self, self.selection.limit)
+        self._old_rules = set(router.learned)
+        self._sameness = {HTML: Sameness(), JSON: Sameness()}
+        self._doubts: Counter[str] = Counter()  # about whole records, by cause
+        self._begin_part()
+
+    def _begin_part(self) -> None:
+        self.document_faults: dict[Entry, str] = {}
+        self.drift: Drift[Entry] = Drift(self.router.extractors.usual_fields)
+        self.audit = Audit(self)
+        # Pages that hold fields which their rules miss, and whether an earlier run learned those rules.
+        self._weak: dict[Entry, bool] = {}
+        self._unchecked: set[Entry] = set()  # their blanks are in doubt, so the next run asks again
+        self._cut_off: dict[Entry, int] = {}
+        self._partial_documents: dict[Entry, int] = {}  # a last resort, which neither checks nor teaches
+
+    def shelve(self) -> None:
+        super().shelve()
+        self._begin_part()
+
+    def enter(self, listing: Listing) -> None:
+        for hit in self._intake.take(listing):
+            entry = Entry(hit.number, Hit(hit.number, hit.locator), fetched=bool(hit.page))
+            entry.row = self.spool.put(msgspec.Raw(hit.row))
+            self.entries.append(entry)
+            if hit.page:
+                self.store.put(self.origin, hit.number, hit.page)
+            self._look_in_store(entry)
+        listing.hits.clear()  # the entries have what is needed of them
+        save_run(self.store, StoredRun(self.summary, self.coverage), [])  # so that an export knows of a kill
+
+    def publish(self) -> None:
+        for doubt, records in self._doubts.items():
+            self.warn(f"{counted(records, 'record')} {doubt}.")
+        super().publish()
+
+    def to_fetch(self) -> int:
+        lacking = [entry for entry in self.entries if not entry.page_id and entry.status is Status.WANTED]
+        return max(
+            len(lacking),
+            sum(not self.stored_document(entry) for entry in self.entries) if self.details else 0,
+        )
+
+    def _look_in_store(self, entry: Entry) -> None:
+        """An accepted page spares a request. So does one that an interrupted run had no time to judge."""
+        accepted = self.store.find(self.origin, entry.name, HTML, "accepted")
+        entry.accepted_before = bool(accepted)
+        entry.page_id = accepted or self.store.find(self.origin, entry.name, HTML, "fetched")
+        if entry.page_id:
+            self.store.add_to_witnesses([entry.page_id], self.row_of(entry))
+        else:
+            self.audit.reopen(entry)
+
+    def witness_for(self, entry: Entry, form: str) -> dict[str, Any]:
+        if form == JSON:
+            return self.row_of(entry)
+        has_document = entry in self.audit.reopened and bool(self.stored_document(entry))
+        return self.row_of(entry) | self.audit.marks(entry, has_document)
+
+    def stored_document(self, entry: Entry) -> int | None:
+        return self.store.find(self.origin, entry.name, JSON, "accepted")
+
+    def document(self, entry: Entry) -> Patent | None:
+        """The record of the entry's stored JSON document."""
+        return self._read_document(self.stored_document(entry))
+
+    def _read_document(self, stored: int | None) -> Patent | None:
+        if not stored:
+            return None
+        page = self.store.page(stored)
+        return patent_of(self.router.read(page), page, self.summary.source)
+
+    def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> Patent | None:
+        patent, reason = patent_of(reading, page, self.summary.source), reading.reason
+        if patent and patent.number != entry.name:
+            reason, patent = f"it belongs to patent {patent.number}", None
+        if reading.record:
+            self._sameness[page.format].note_patent()
+        elif not (reading.failed or self.audit.is_going_on):
+            self._sameness[page.format].note_unread(entry.name, page)
+        if page.format == JSON:
+            return self._note_document(entry, page_id, patent, reason)
+        entry.page_id = page_id
+        if patent:
+            return self._judge(entry, page, patent)
+        if reading.failed or reading.record:
+            self._reject(entry, Status.NO_PAGE if reading.failed else Status.WANTED, reason)
+        else:
+            self._unread(entry, page, reason)
+        return None
+
+    def note_fault(self, entry: Entry, form: str, reason: str) -> None:
+        """The page or the document did not come, after all of Scrapy's retries."""
+        if form == JSON:
+            self.document_faults[entry], entry.document_attempts = reason, ATTEMPTS
+        else:
+            entry.settle(Status.NO_PAGE, reason)
+
+    def repairs(self) -> Iterator[Repair[Entry, Patent]]:
+        """One for each layout that has changed. Each is to be finished before the next is asked for."""
+        held = self._in_need_of_repair()
+        if len(held) + len(self.drift.suspects()) < FEWEST_PAGES:
+            return
+        with suppress(BadArgument):  # reported at the close
+            self.router.update(self.store.pages)
+        for repair in needed_repairs(self.router, self.drift, held, self.page_of):
+            left = set(self._in_need_of_repair())  # an earlier repair may have served some
+            repair.unread = [entry for entry in repair.unread if entry in left]
+            yield repair
+
+    def _in_need_of_repair(self) -> list[Entry]:
+        return self.having(Status.HELD) + [e for e in self.having(Status.WAITING) if self._weak.get(e)]
+
+    def finish(self, repair: Repair[Entry, Patent]) -> list[Entry]:
+        """Learn from the teachers' documents. Returns the entries to read again, by the new rules."""
+        truths = {entry: truth for entry in repair.teachers() if (truth := self.document(entry))}
+        if repair.drifted and not (repair.unread or truths):
+            fields = ", ".join(sorted(self.drift.stopped_fields()))
+            self.warn(f"The last pages all lack {fields}, and no JSON document came to check that.")
+            self._unchecked.update(repair.drifted)
+        repair.attempt(truths)
+        rules, suspects = repair.rules, repair.unread + repair.drifted
+        if not suspects:
+            return []
+        only_fills_blanks = not repair.unread and self.router.read_by[suspects[-1]] in BUILT_IN
+        self.summary.repairs.append(
+            {
+                "template": repair.template or "unknown",
+                "pages": len(suspects),
+                "repaired": rules is not None,
+                "learned": list(rules.fields) if rules else [],
+                "lacking": list(rules.lacking) if rules and not only_fills_blanks else [],
+            }
+        )
+        if rules:
+            return list(dict.fromkeys(self.having(Status.HELD) + suspects))
+        for entry in repair.drifted:
+            entry.settle(Status.HELD, f"the page has stopped giving {', '.join(sorted(repair.lost_fields))}")
+        return []
+
+    def release(self) -> Iterator[Patent | None]:
+        """The waiting records, once nothing calls them into question.
+
+        Those that weak rules left partial are held for their JSON documents, unless they are most of what
+        the rules read. To double the requests is the user's choice.
+        """
+        by_rules = sum(name in self.router.learned for name in self.router.read_by.values())
+        if 2 * len(self._weak) <= by_rules:
+            for entry in self._weak:
+                entry.status = Status.HELD
+        for entry in self.having(Status.WAITING):
+            yield self._accept(entry, self.record_of(entry))
+
+    def fall_back(self, entry: Entry) -> Patent | None:
+        """The best that is left for an entry with no good page: its JSON document, else a partial record."""
+        from_page = self.record_of(entry) if entry.record else None
+        stored = self.stored_document(entry)
+        from_document = self._read_document(stored or self._partial_documents.get(entry))
+        if from_page and not (stored or is_partial(from_page)):
+            from_page.warnings.append(f"{PARTIAL}{entry.reason}")
+            self.store.add_to_witnesses([entry.page_id], {IN_DOUBT: entry.reason})  # for an export
+        patent = combined(from_page, from_document)
+        if entry.page_id and from_page:
+            self.accept_page(entry.page_id, from_page, flaw=entry.reason if is_partial(from_page) else None)
+        elif entry.page_id:
+            self.store.reject(entry.page_id, entry.reason)
+        if stored and from_document and is_partial(from_document):
+            self.store.reject(stored, "a partial record")  # which an earlier run took for whole
+        if patent is None:
+            fault = self.document_faults.get(entry)
+            entry.settle(
+                Status.FAILED, f"page: {entry.reason}; JSON document: {fault}" if fault else entry.reason
+            )
+            return None
+        if patent is from_document:
+            self.router.rows.pop(entry, None)
+            patent.warnings.append(
+                f"read from the JSON document, for want of a readable page ({entry.reason})"
+            )
+        return self._finish(entry, patent)
+
+    def _note_document(self, entry: Entry, page_id: int, patent: Patent | None, reason: str) -> Patent | None:
+        if patent is None:
+            self.document_faults[entry] = reason
+            self.store.reject(page_id, reason)
+            return None
+        if faults := [text.removeprefix(PARTIAL) for text in patent.warnings if text.startswith(PARTIAL)]:
+            self.document_faults[entry], self._partial_documents[entry] = faults[0], page_id
+            self.accept_page(page_id, patent, flaw=faults[0])
+            entry.document_attempts = ATTEMPTS
+            return None
+        self.document_faults.pop(entry, None)
+        if entry in self.audit.reopened:
+            self.audit.reopened.remove(entry)
+            if earlier := self.stored_document(entry):
+                self.store.reject(earlier, "it was fetched again")
+        agrees = entry.status in HAS_GOOD_RECORD and self.audit.check(entry, self.record_of(entry), patent)
+        # An audit that passes adds nothing to the record, which would then differ from its neighbours'.
+        if not (agrees and self.audit.is_going_on):
+            self.accept_page(page_id, patent)
+        has_other_doubts = entry in self.drift.blanks or entry in self._weak
+        waited_for_this = self.details and entry.status is Status.WAITING and not has_other_doubts
+        return self._accept(entry, self.record_of(entry)) if waited_for_this else None
+
+    def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
+        rules = self.router.learned.get(patent.extractor or "")
+        faults = [text for text in patent.warnings if text.startswith(PARTIAL)]
+        self._weak.pop(entry, None)
+        if any(not fault.startswith(PARTIAL + RULES_MISS) for fault in faults):
+            self.keep(entry, patent, Status.HELD)
+            self._unread(entry, page, faults[0].removeprefix(PARTIAL))
+            return None
+        if document := self.document(entry):
+            self.keep(entry, patent, Status.WAITING)
+            if not self.audit.check(entry, patent, document):
+                return None
+        elif faults:
+            self._weak[entry] = patent.extractor in self._old_rules
+            self.keep(entry, patent, Status.WAITING, faults[0].removeprefix(PARTIAL))
+            return None
+        if not entry.accepted_before and entry not in self.drift.blanks:
+            blanks = self.router.extractors.blank_fields(patent)
+            self.drift.note(
+                entry, blanks.intersection(rules.fields) if rules else blanks, patent.type == "utility"
+            )
+            if entry in self.drift.blanks:
+                self.keep(entry, patent, Status.WAITING)
+                return None
+        if self.details and not self.stored_document(entry):
+            self.keep(entry, patent, Status.WAITING)
+            return None
+        return self._accept(entry, patent)
+
+    def _unread(self, entry: Entry, page: Page, reason: str) -> None:
+        """Hold a whole page of the right patent for repair. Ask again for anything else."""
+        assert entry.page_id
+        # A page that an earlier run accepted may simply be out of date.
+        if not carries_number(page.text, entry.name) or entry.accepted_before:
+            self._reject(entry, Status.WANTED, reason)
+        elif ends(page) or (
+            self._cut_off.get(entry) == entry.page_id and len(self._cut_off) >= UNENDED_PAGES
+        ):
+            entry.settle(Status.HELD, reason)
+        else:
+            self._cut_off[entry] = entry.page_id
+            self._reject(entry, Status.WANTED, "the page is cut off")
+
+    def _reject(self, entry: Entry, status: Status, reason: str) -> None:
+        assert entry.page_id
+        self.store.reject(entry.page_id, reason)
+        self.router.rows.pop(entry, None)
+        entry.misrouted = entry.accepted_before = False
+        entry.settle(status, reason)
+
+    def _accept(self, entry: Entry, from_page: Patent) -> Patent | None:
+        assert entry.page_id
+        self.accept_page(entry.page_id, from_page, "unchecked blanks" if entry in self._unchecked else None)
+        document = self.document(entry)
+        patent = combined(from_page, document) or from_page
+        if self.details and not document:
+            patent.warnings.append(f"no details from the JSON document: {self.document_faults.get(entry)}")
+            self._doubts["got no details, since the JSON document did not come"] += 1
+        return self._finish(entry, patent)
+
+    def _finish(self, entry: Entry, patent: Patent) -> Patent | None:
+        first, last, _ = self.coverage
+        day = patent.issue_date or patent.publication_date
+        if first and last and day and not first <= day <= last:
+            patent.warnings.append("the service listed it, but it was not issued on a date asked for")
+            self._doubts["came with an issue date that was not asked for"] += 1
+            self._is_disproved = True  # it may have taken the place of one that was
+        self.keep(entry, patent, Status.EXTRACTED)
+        return None if entry in self.audit.recalled else patent

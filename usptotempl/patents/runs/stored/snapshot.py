@@ -1,0 +1,133 @@
+"""Records read again from the store, offline: all of them, one run's, or those of a range of dates."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import date
+
+from usptotempl.common.errors import BadArgument
+from usptotempl.page import Page, timestamp
+from usptotempl.patents.record import FRONT_PAGE, Patent, number_order
+from usptotempl.patents.report import Report
+from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.runs.folder import RunFolder
+from usptotempl.patents.runs.history import numbers_of, stored_runs
+from usptotempl.patents.runs.spool import Spool
+from usptotempl.patents.runs.stored.gaps import inherit_gaps
+from usptotempl.patents.runs.stored.stored_records import StoredRecords, front_page_note
+from usptotempl.patents.runs.taught import TaughtPages, nothing_found
+from usptotempl.patents.store.store import DamagedPage, Store
+from usptotempl.patents.summary import Summary
+from usptotempl.routing.router import Router
+from usptotempl.templates import dom_features
+
+
+class Snapshot:
+    """It is only as complete as the runs that it draws on. With `every_page`, it need hold no record."""
+
+    def __init__(
+        self,
+        store: Store,
+        router: Router[Patent],
+        reader: WeekReader,
+        run: str | None,
+        dates: tuple[date, date] | None,
+        every_page: bool = False,
+    ) -> None:
+        self._store, self._router = store, router
+        self._reader, self.output = reader, reader.output
+        runs = stored_runs(store)
+        if run and run not in runs:
+            raise BadArgument(f"The store has no run {run!r}. It has: {', '.join(runs) or 'none'}.")
+        first, last = map(str, dates) if dates else ("", str(date.max))
+        self._holdings = store.holdings(first, last, runs[run].summary.source if run else None)
+        self._holdings.sort(key=lambda holding: number_order(holding.number))
+        # Taught records have no date.
+        named = {} if dates else {file.page_id: file for file in store.named_files(run)}
+        self._files = [file for file in named.values() if file.taught or router.taught]
+        self._all_files = list(named.values()) if every_page else []
+        self._records_before = runs[run].summary.extracted if run and not dates else 0
+        if run:
+            numbers = numbers_of(store, run)
+            self._holdings = [holding for holding in self._holdings if holding.number in numbers]
+            counted_anew = {"fetched": 0, "reused": 0, "extracted": 0, "partial": 0, "unknown": 0}
+            self.summary = replace(runs[run].summary, error=None, **counted_anew)  # type: ignore[arg-type]
+        else:
+            self.summary = Summary(
+                run="store", source=", ".join(sorted(store.sources())), selection="stored patents"
+            )
+            inherit_gaps(self.summary, store, list(runs.values()), dates)
+        if dates:
+            self.summary.selection += f", dated {first}" + ("" if first == last else f" to {last}")
+            self.summary.expected = None
+        self.summary.method, self.summary.finished_at = router.model.method, timestamp()
+        if not (self._holdings or self._files or self._all_files):
+            raise self._no_record()
+
+    def write(self, folder: RunFolder, formats: Sequence[str], tables: bool = False) -> None:
+        """Write the patents and the taught records. What cannot be read today is missing."""
+        folder.write_patents(self._patents(), formats, tables)
+        with closing(Spool()) as spool:
+            if pages := self._taught(spool):
+                folder.write_taught(pages, formats)
+        if not (self.summary.extracted or self.summary.missing or self._all_files):
+            raise self._no_record()
+        if (lost := self._records_before - self.summary.extracted) > 0 and not self.summary.missing:
+            self.summary.proven = False
+            self.summary.warnings.append(
+                f"The store cannot tell which pages gave {lost:,} of this run's records."
+            )
+
+    def add_other_pages(self, report: Report) -> None:
+        """Tell the report of the saved pages that give no record, since they have templates too."""
+        used = {holding.page for holding in self._holdings}
+        failed = {gap["number"] for gap in self.summary.missing}
+        for name, page in self._pages(
+            {file.page_id: file.name for file in self._all_files if file.page_id not in used}
+        ):
+            reading = self._router.read(page)
+            if reading.match and not (reading.record or reading.taught_values):
+                report.add_page(
+                    name, reading.match, dom_features(page)._asdict(), page.url, None, reading.reason
+                )
+                if name not in failed:
+                    report.set_aside(name, "skipped", reading.reason)
+
+    def open_pages(self, names: Collection[str]) -> Iterator[tuple[str, Page]]:
+        """The pages of these patent numbers and file names."""
+        yield from self._pages(
+            {each.page: each.number for each in self._holdings if each.page and each.number in names}
+        )
+        yield from self._pages({file.page_id: file.name for file in self._all_files if file.name in names})
+
+    def _pages(self, names: dict[int, str]) -> Iterator[tuple[str, Page]]:
+        for page_id, name in names.items():
+            with suppress(DamagedPage):
+                yield name, self._store.page(page_id)
+
+    def _patents(self) -> Iterator[Patent]:
+        front_pages = 0
+        with closing(StoredRecords(self._store, self._router, self._reader)) as records:
+            for patent in records.patents(self._holdings, self.summary.missing):
+                front_pages += FRONT_PAGE in patent.warnings
+                yield patent
+        if front_pages:
+            self.summary.warnings.append(front_page_note(front_pages))
+
+    def _taught(self, spool: Spool) -> TaughtPages:
+        pages = TaughtPages(spool)
+        for name, page_id, was_taught in self._files:
+            reading = self._router.read(page := self._store.page(page_id))
+            if reading.taught_values:
+                pages.add(name, page, reading)
+            elif was_taught and not reading.record:
+                reason = (
+                    nothing_found(reading) if reading.taught_by else "the model has no rules that read it"
+                )
+                self.summary.missing.append({"number": name, "reason": reason})
+        return pages
+
+    def _no_record(self) -> BadArgument:
+        return BadArgument(f"The store has no record for this: {self.summary.selection}.")

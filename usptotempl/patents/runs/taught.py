@@ -1,0 +1,104 @@
+"""The records of saved pages whose fields a user taught, gathered for `records.jsonl`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import GenericAlias
+from typing import Any, TypedDict
+
+from usptotempl.page import Page
+from usptotempl.patents.runs.spool import Place, Spool
+from usptotempl.routing.reading import Reading
+from usptotempl.templates import DomFeatures, Match, dom_features
+
+
+@dataclass(slots=True)
+class TaughtPage:
+    name: str
+    match: Match
+    features: DomFeatures
+    is_patent: bool
+    place: Place
+    url: str | None
+
+
+class TaughtPages(list[TaughtPage]):
+    """The values wait in `spool`, since the columns are known only once every page is read."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._fields: dict[str, Any] = {}
+        self._listings: dict[str, dict[str, Any]] = {}  # the fields of each list of records
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The type of each key of `record`."""
+        nested = {
+            name: GenericAlias(list, TypedDict("Record", fields))  # type: ignore[operator]
+            for name, fields in self._listings.items()
+        }
+        return {"page": str, **self._fields, **nested, "template": str}
+
+    @property
+    def flat_columns(self) -> dict[str, Any]:
+        """The type of each key of `flat_rows`."""
+        columns: dict[str, Any] = {}
+        for name, kind in self.columns.items():
+            inner = self._listings.get(name)
+            columns |= {self._heading(name, key): inner[key] for key in inner} if inner else {name: kind}
+        return columns
+
+    def flat_rows(self) -> Iterator[dict[str, Any]]:
+        """A row for each record of a listing, with its page's single fields. A page with none has one row."""
+        headings = {
+            name: {key: self._heading(name, key) for key in keys} for name, keys in self._listings.items()
+        }
+        for page in self:
+            single = self.record(page)
+            rows = [
+                {headings[name][key]: value for key, value in record.items()}
+                for name in headings
+                for record in _records(single.pop(name, None))
+            ]
+            yield from (single | row for row in rows or [{}])
+
+    def _heading(self, listing: str, key: str) -> str:
+        """A record's field goes by its own name, unless another column has that."""
+        taken = {"page", "template", *self._fields} - self._listings.keys()
+        taken.update(*(keys for name, keys in self._listings.items() if name != listing))
+        return f"{listing}.{key}" if key in taken else key
+
+    def add(self, name: str, page: Page, reading: Reading[Any]) -> TaughtPage:
+        assert reading.match
+        assert reading.taught_values
+        for field, value in reading.taught_values.items():
+            self._fields.setdefault(field, _type_of(value))
+            for record in _records(value)[:1]:
+                self._listings.setdefault(field, {}).update({key: _type_of(v) for key, v in record.items()})
+        place = self._spool.put(reading.taught_values)
+        self.append(
+            TaughtPage(name, reading.match, dom_features(page), bool(reading.record), place, page.url)
+        )
+        return self[-1]
+
+    def values(self, page: TaughtPage) -> dict[str, Any]:
+        return dict(self._spool.get(page.place))
+
+    def record(self, page: TaughtPage) -> dict[str, Any]:
+        return {"page": page.name, "template": page.match.template, **self.values(page)}
+
+
+def _type_of(value: object) -> Any:
+    return list[str] if isinstance(value, list) else str
+
+
+def _records(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def nothing_found(reading: Reading[Any]) -> str:
+    """The reason to give for a page of a taught template that has none of its fields."""
+    return (
+        f"it has template {reading.match and reading.match.template}, whose learned rules find nothing on it"
+    )

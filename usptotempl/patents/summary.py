@@ -1,0 +1,92 @@
+"""What a run achieved. This is the shape of `summary.json`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, NotRequired, Self, TypedDict
+
+import msgspec
+
+NO_SUCH_NUMBER = "does not exist"  # starts the reason for a number that was asked for in vain
+
+
+class Missing(TypedDict):
+    """Something that has no record, and why."""
+
+    number: str  # for a saved file that gave no number, the file's name
+    reason: str
+    date: NotRequired[str]  # of its week, in a bulk run
+
+
+class Week(TypedDict):
+    """One weekly file that a run read."""
+
+    date: str | None
+    file: str
+    documents: int
+    listed: int | None  # the numbers on the USPTO's list, withdrawn ones too; None if no list was had
+
+
+class Repair(TypedDict):
+    """One try at learning a changed layout."""
+
+    template: str
+    pages: int
+    repaired: bool
+    learned: list[str]  # fields that were right on every teacher
+    lacking: list[str]  # fields that the pages hold and the rules miss
+
+
+@dataclass(kw_only=True)
+class Summary:
+    """The counts, gaps and verdict of one run. docs/crawling.md explains each key."""
+
+    run: str
+    source: str
+    selection: str  # in words: "patents issued on Tuesday 3 July 1979"
+    finished_at: str | None = None
+    complete: bool = False
+    limited: bool = False
+    error: str | None = None  # why the run stopped early
+    expected: int | None = None  # the service's own count
+    listed: int = 0
+    proven: bool = False  # that what was listed is all there is
+    fetched: int = 0
+    reused: int = 0
+    extracted: int = 0
+    new: int = 0  # records that the store did not hold before this run
+    partial: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    unknown: int = 0
+    misrouted: int = 0
+    missing: list[Missing] = field(default_factory=list)
+    method: str | None = None
+    templates: dict[str, int] = field(default_factory=dict)  # pages per template
+    fill_rates: dict[str, dict[str, float]] = field(default_factory=dict)  # template, field, 0 to 1
+    repairs: list[Repair] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)  # since the last run, in words
+    warnings: list[str] = field(default_factory=list)
+    verdict: str = "incomplete"  # or "complete", or "failed"
+    documents: str = "grants"  # or "applications"
+    parts: str = "all"  # or "front"
+    weeks: list[Week] = field(default_factory=list)  # one for each weekly file read
+    withdrawn: list[str] = field(default_factory=list)  # numbers that were listed for a week but never issued
+    scans: list[str] = field(default_factory=list)  # grants of these dates that exist only as images
+    audited: int = 0  # pages that were checked against their JSON documents
+    alarms: int = 0  # taught templates that have changed, and that self-repair could not wholly mend
+
+    def to_json(self, indent: int | None = None) -> str:
+        """One line of ASCII; or, with an `indent`, text for people to read."""
+        return json.dumps(asdict(self), indent=indent, ensure_ascii=not indent)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """A key that this release does not know is passed over."""
+        return msgspec.convert(json.loads(text), cls)
+
+    def counts(self) -> dict[str, Any]:
+        """The verdict and the numbers, for Scrapy's stats."""
+        numbers = {name: value for name, value in vars(self).items() if type(value) is int}
+        return {"verdict": self.verdict, "missing": len(self.missing), **numbers}

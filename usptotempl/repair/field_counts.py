@@ -1,0 +1,166 @@
+"""The counts of one kind of page in one crawl. They give its alarm, and what to remember of it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+
+from usptotempl.repair.alarm import Alarm
+from usptotempl.repair.drift import Drift
+from usptotempl.repair.evidence import Outcome, squeezed
+from usptotempl.repair.habits import FEWEST_PAGES, Habit, flattened, shape_of
+from usptotempl.repair.memory import (
+    LARGEST_SPECIMEN,
+    MOST_OTHERS,
+    MOST_PATTERNS,
+    SAMPLE,
+    SPECIMENS,
+    Address,
+    Entry,
+    Kind,
+    Sample,
+    Specimen,
+)
+from usptotempl.repair.visit import Visit
+
+STREAK = 10  # blanks in a row, of a field that at least as many pages all had
+TURNOVER = 6  # pages that lose a field for each one that gains it, past which it is not just moving about
+FEWEST_ALIKE = 8  # pages with one value, before that says anything
+MOST_VALUES = 50  # that are counted, of each field
+SPECIMEN_CHOICE = 10  # the fullest of so many pages are kept
+
+
+class Tally:
+    def __init__(self, before: Kind) -> None:
+        self.before = before
+        self.pages = self.moved = 0
+        self.untaken = self.vanished = 0  # the latter are remembered addresses that now hold another page
+        self.returned = 0
+        self._last_url = ""
+        self.habits: dict[str, Habit] = defaultdict(Habit)
+        self.repaired: Counter[str] = Counter()
+        self.emptied: Counter[str] = Counter()  # pages whose rules have nothing for the field
+        self.patterns: set[str] = set()
+        self.urls: dict[str, str] = {}  # a page that shows each trouble, by field or else under ""
+        always = [name for name, each in before.habits.items() if each.filled == each.pages >= STREAK]
+        self.drift: Drift[None] = Drift(dict.fromkeys(always, STREAK))
+        self._outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        self._values: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        self._sample = Sample()
+        self._specimens: list[tuple[int, Specimen]] = []
+
+    def note(self, visit: Visit, fields: Iterable[str]) -> None:
+        """Count a page that this kind's rules took."""
+        assert visit.rules
+        self.pages += 1
+        self.returned += bool(visit.past)
+        values, url, blanks = visit.values or dict.fromkeys(fields), visit.page.url or "", set()
+        for name, value in flattened(values):
+            self.habits[name].note(shape_of(value) if value else None)
+            if not value:
+                blanks.add(name)
+            elif len(counts := self._values[name]) < MOST_VALUES:
+                counts[squeezed(value)] += 1
+            if name in visit.doubts or (not value and name not in self.urls):
+                self.urls[name] = url
+        self._last_url = url
+        self.drift.note(None, frozenset(blanks), is_typical=True)
+        for name, outcome in visit.outcomes.items():
+            self._outcomes[name][outcome] += 1
+        if len(self.patterns) < MOST_PATTERNS and visit.address.site:
+            self.patterns.add(visit.address.pattern)
+        if self._sample.wants(visit.address):
+            self._sample.add(Entry.of(visit.page, visit.address, values))
+        if self.pages <= SPECIMEN_CHOICE and len(visit.page.body) <= LARGEST_SPECIMEN:
+            fuller = sum(others <= len(blanks) for others, _ in self._specimens)
+            if fuller < SPECIMENS:
+                self._specimens.insert(fuller, (len(blanks), Specimen.of(visit.page, visit.rules)))
+
+    def alarm(self, template: str, fields: Iterable[str], strangers: int, stranger: str) -> Alarm | None:
+        """`strangers` are the pages of new layouts that seem to have taken this kind's place."""
+        vanished = self.vanished if self.vanished >= max(FEWEST_PAGES, 0.5 * self.returned) else 0
+        untaken = self.untaken + vanished + strangers
+        lost, changed = Counter(dict.fromkeys(fields, untaken)), Counter[str]()
+        for name, habit in self.habits.items():
+            before = self.before.habits.get(name, Habit())
+            lost[name] += self._lost(name, before, habit)
+            changed[name] = self._changed(name, before, habit)
+        alarm = Alarm(template, "", self.moved, untaken, dict(self.repaired), dict(+lost), dict(+changed))
+        causes = [""] if untaken else [*alarm.lost, *alarm.changed, ""]
+        alarm.url = next(filter(None, map(self.urls.get, causes)), stranger or self._last_url)
+        return alarm if alarm.pages else None
+
+    def remembered(
+        self, alarm: Alarm | None, templates: Collection[str], others: Collection[Address]
+    ) -> Kind:
+        """What an alarm names is remembered as it was, so that it recurs and a repair stays possible."""
+        before = self.before
+        frozen = {name.partition(".")[0] for name in (*alarm.lost, *alarm.changed)} if alarm else set()
+        is_sound = not alarm or not alarm.untaken
+        if not (self.pages and is_sound):
+            return before
+        habits = dict(before.habits)
+        for name, habit in self.habits.items():
+            if name.partition(".")[0] not in frozen:
+                habits[name] = habits.get(name, Habit()).joined(habit)
+        return Kind(
+            habits,
+            sorted(templates),
+            sorted({*before.patterns[:MOST_PATTERNS], *self.patterns}),
+            sorted({*before.other_patterns[:MOST_PATTERNS], *(each.pattern for each in others)}),
+            list(dict.fromkeys([*map("".join, others), *before.others]))[: MOST_OTHERS + MOST_PATTERNS],
+            self._entries(frozen),
+            before.specimens if frozen else [specimen for _, specimen in self._specimens[:SPECIMENS]],
+        )
+
+    def _entries(self, frozen: set[str]) -> list[Entry]:
+        earlier = {(entry.site, entry.path): entry for entry in self.before.entries}
+        titled = {entry.title: entry for entry in self.before.entries if not entry.site}
+        entries = self._sample.entries()
+        for entry in entries:
+            old = earlier.pop((entry.site, entry.path), None)
+            kept = {name: old.values[name] for name in frozen if name in old.values} if old else {}
+            entry.values = {name: value for name, value in entry.values.items() if name not in frozen} | kept
+            if not (old or frozen) and (learned := titled.get(entry.title)):  # it has an address now
+                earlier.pop(("", learned.path), None)
+        rest = list(earlier.values())
+        return (rest[:SAMPLE] + entries if frozen else entries + rest)[: 2 * SAMPLE]
+
+    def _lost(self, name: str, before: Habit, now: Habit) -> int:
+        """The pages that lack the field, if that is a loss and not the way of an optional field."""
+        outcomes = self._outcomes[name]
+        missed, blank = outcomes[Outcome.MISSED], outcomes[Outcome.MISSED] + outcomes[Outcome.GONE]
+        had = outcomes.total() - outcomes[Outcome.STILL_BLANK] - outcomes[Outcome.EXTRA]
+        is_explained = outcomes[Outcome.STILL_BLANK] == now.pages - now.filled or (
+            had >= FEWEST_PAGES and not blank and before.rate < 0.95
+        )
+        is_lost = (
+            (self.emptied[name] and before.filled)
+            or missed >= (1 if self.repaired else max(1, min(2, had / 2)))
+            or blank >= max(FEWEST_PAGES, had / 2, TURNOVER * outcomes[Outcome.EXTRA])
+            or (blank == now.pages and before.filled == before.pages >= STREAK)  # however short the crawl
+            or (before.has_fallen(now) and not is_explained)
+            or name in self.drift.stopped_fields()
+        )
+        return int(now.pages - now.filled - outcomes[Outcome.STILL_BLANK]) if is_lost else 0
+
+    def _changed(self, name: str, before: Habit, now: Habit) -> int:
+        outcomes = self._outcomes[name]
+        wrong, extra = outcomes[Outcome.OTHER] + outcomes[Outcome.GARBLED], outcomes[Outcome.EXTRA]
+        is_wrong = wrong >= max(2, 0.35 * (wrong + outcomes[Outcome.SAME] + outcomes[Outcome.CHANGED]))
+        has_risen = extra >= max(FEWEST_PAGES, 4 * outcomes[Outcome.STILL_BLANK])
+        counts = (wrong if is_wrong else 0, extra if has_risen else 0)
+        return max(before.odd_values(now), self._alike(name, now), *counts)
+
+    def _alike(self, name: str, now: Habit) -> int:
+        """The pages that all have one new value, such as "Loading", where the values used to differ."""
+        value, pages = next(iter(self._values[name].most_common(1)), ((), 0))
+        if pages < max(FEWEST_ALIKE, 0.9 * now.filled):
+            return 0
+        if any(digit in text for text in value for digit in "123456789"):  # a flat price, or today's date
+            return 0
+        earlier = (dict(flattened(entry.values)).get(name) for entry in self.before.entries)
+        old = Counter(map(squeezed, filter(None, earlier)))
+        # New pages may well share a brand or a date, but not what used to be each page's own.
+        is_odd = len(old) >= 0.9 * old.total() or self._outcomes[name][Outcome.CHANGED] >= FEWEST_ALIKE
+        return pages if is_odd and len(old) >= FEWEST_ALIKE and value not in old else 0

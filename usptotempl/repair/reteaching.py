@@ -1,0 +1,273 @@
+"""Learning the fields of a changed layout: learn on some teachers, check on the others, keep what passes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, TypeAlias
+
+from usptotempl.page import Page
+from usptotempl.repair.evidence import (
+    Outcome,
+    goes_by_wording,
+    is_anchored,
+    is_on,
+    outcome,
+    passes,
+    squeezed,
+    still_on,
+)
+from usptotempl.repair.habits import Habit, shape_of
+from usptotempl.rules import Rules, learn
+from usptotempl.rules.layout import Layout
+from usptotempl.rules.learning.weighing import SPARE_WEIGHT
+from usptotempl.rules.open_divs import with_divs_closed
+from usptotempl.rules.rule import Field
+
+Lessons: TypeAlias = Sequence[tuple[Page, Mapping[str, Any]]]
+Truths: TypeAlias = dict[Page, Any]  # of one field
+
+MOST_TEACHERS = 24  # for one field
+FIRST_EXAMPLES, MOST_EXAMPLES = 2, 5
+LONE_EXAMPLES = 4
+UNLABELLED_PAGES = 10
+NO_LAYOUT = Layout((), "", "", 0)
+FAULTS = (Outcome.GARBLED, Outcome.MISSED, Outcome.EXTRA, Outcome.OTHER)  # the surest first
+
+
+@dataclass
+class Mended:
+    """Rules for a changed layout. The fields in `lacking` could not be repaired, and give nothing there."""
+
+    rules: Rules
+    fields: tuple[str, ...]
+    lacking: tuple[str, ...]
+
+    def __call__(self, page: Page, /) -> dict[str, Any]:
+        return self.rules.extract(page)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.rules.to_json()
+
+
+@dataclass
+class FieldTeacher:
+    """Mends the `wanted` fields of `known[0]`. The rest of `known` are the kind's other rules.
+
+    `vouch` gives lessons from labels and structure, for fields that remembered values say nothing about.
+    With `in_place`, the pages still have the template of `known[0]`.
+    """
+
+    known: Sequence[Rules]
+    wanted: set[str]
+    habits: Mapping[str, Habit]
+    vouch: Callable[[], Sequence[Lessons]]
+    in_place: bool
+    pages: Sequence[Page] = field(default=(), init=False)
+
+    def __call__(self, lessons: Lessons, pages: Sequence[Page]) -> Mended:
+        self.pages = pages
+        own = self.known[0]
+        parts, learned, lacking = {name: _only(own, name) for name in own.fields}, [], []
+        for name in filter(self.wanted.__contains__, own.fields):
+            old, truths = parts[name], _truths(lessons, name)
+            if self.in_place and self._holds(old, name, truths):
+                continue
+            is_harmless = self.in_place and not self._misreads(old, name, truths)
+            new = self._mended(name, truths)
+            if new and is_harmless:
+                new = _followed_by(new, old, name)
+            if new and self.in_place and all(new.extract(page) == old.extract(page) for page in pages):
+                continue  # the doubt was unfounded
+            if new:
+                parts[name] = new
+                learned.append(name)
+            elif not is_harmless:
+                parts[name] = Rules({name: Field(is_list=own.fields[name].is_list)}, NO_LAYOUT)
+                lacking.append(name)
+        return Mended(self._joined(parts), tuple(learned), tuple(lacking))
+
+    def _mended(self, name: str, truths: Truths) -> Rules | None:
+        known = [_only(rules, name) for rules in self.known if name in rules.fields]
+        if rules := self._taught(name, truths, known):
+            return self._at_one_name(rules, name, truths) or rules
+        for lessons in self.vouch():
+            rules = self._taught(name, _truths(lessons, name), known, is_vouched=True)
+            if rules and passes(Counter(self._outcomes(rules, name, truths).values()), least=0):
+                return rules
+        # What the page names for itself, such as its heading, needs no teacher.
+        for rules in () if self.in_place else known:
+            named = _by_wording(rules, name)
+            outcomes = Counter(self._outcomes(named, name, truths).values())
+            if passes(outcomes, least=0) and self._is_plausible(named, name):
+                return named
+        return None
+
+    def _taught(
+        self, name: str, truths: Truths, known: Sequence[Rules], is_vouched: bool = False
+    ) -> Rules | None:
+        """The best rules that pass: known ones if they are faultless, or else newly learned ones.
+
+        A value that is vouched for needs no second page to check it on.
+        """
+        usable = {page: left for page, old in truths.items() if old and (left := still_on(page, old))}
+        if not usable or len(usable) < 0.2 * sum(map(bool, truths.values())):  # those few are there by chance
+            return None
+        passed: list[tuple[int, Rules]] = []
+
+        def faults_of(rules: Rules, examples: Mapping[Page, Any]) -> list[Page]:
+            outcomes = self._outcomes(rules, name, truths)
+            checks = Counter(
+                each for page, each in outcomes.items() if page not in examples or each in FAULTS
+            )
+            faults = [page for fault in FAULTS for page, each in outcomes.items() if each is fault]
+            has_wording = all(map(goes_by_wording, rules.fields[name].rules[:1]))
+            least = min(2, len(usable.keys() - examples.keys())) or not is_vouched
+            if passes(checks, least=least, has_wording=has_wording):
+                passed.append((len(faults), rules))
+            return faults
+
+        for rules in known:
+            if not faults_of(rules, {}) and passed and self._is_firm(rules, name, usable):
+                return rules
+        ranked = sorted(
+            usable, key=lambda page: -min(len(squeezed(usable[page])), 3)
+        )  # lists show their joins
+        examples = {
+            page: usable[page] for page in ranked[: min(FIRST_EXAMPLES, len(usable) // 2 or is_vouched)]
+        }
+        while examples:
+            rules = learn([(page, {name: v}) for page, v in examples.items()], self._others(), strict=False)
+            faults = [page for page in faults_of(_only(rules, name), examples) if page not in examples]
+            more = next((page for page in faults if page in usable or not truths[page]), None)
+            if not more or len(examples) >= min(MOST_EXAMPLES, 2 * len(truths) // 3):
+                break
+            examples[more] = usable.get(more)
+        return min(reversed(passed), key=lambda each: each[0])[1] if passed else None
+
+    def _at_one_name(self, best: Rules, name: str, truths: Truths) -> Rules | None:
+        """For a figure that stood at one label or name: rules that do so again, if the `best` do not.
+
+        When a sale begins the old price stays on the page, and rules that fit every teacher follow it there.
+        """
+        old, shapes = self.known[0].fields[name], self.habits.get(name, Habit()).shapes
+        if old.is_list or not (old.rules and goes_by_wording(old.rules[0])):
+            return None
+        if old.rules[-1].weight <= SPARE_WEIGHT or not all("9" in shape for shape in shapes):
+            return None
+        pages = [page for page, value in truths.items() if value and is_on(page, value)]
+        lone = (
+            learn([(page, {name: truths[page]})], self._others(), strict=False)
+            for page in pages[:LONE_EXAMPLES]
+        )
+        for rules in chain([best], lone):
+            steps = (step for rule in rules.fields[name].rules[:1] for step in rule.steps)
+            counts_back = any(step.axis == "previous" for step in steps)  # what follows a value is no label
+            if not counts_back and all(is_anchored(rules, name, page) for page in pages):
+                found = Counter(self._outcomes(rules, name, truths).values())
+                if found[Outcome.SAME] > found.pop(Outcome.OTHER, 0) and passes(found, least=3):
+                    return rules
+        return None
+
+    def _others(self) -> Sequence[Page]:
+        return self.pages[:: len(self.pages) // UNLABELLED_PAGES + 1]
+
+    def _is_firm(self, rules: Rules, name: str, teachers: Truths) -> bool:
+        """Whether it is the leading rule that reads the field, and not a stand-in that is right by luck."""
+        leading = rules.fields[name]._replace(rules=rules.fields[name].rules[:1])
+        alone = rules._replace(fields={name: leading})
+        return all(alone.extract(page) == rules.extract(page) for page in list(teachers)[:3])
+
+    def _outcomes(self, rules: Rules, name: str, truths: Truths) -> dict[Page, Outcome]:
+        habit = self.habits.get(name, Habit())
+        found = {page: outcome(page, old, rules.extract(page)[name], habit) for page, old in truths.items()}
+        for page in [page for page, each in found.items() if each in (Outcome.OTHER, Outcome.MISSED)]:
+            # A text that the other pages have too, as in a menu, shows nothing by being there.
+            others = [other for other in truths if truths[other] != truths[page]][:3]
+            if others and all(is_on(other, truths[page]) for other in others):
+                is_rare = list(found.values()).count(Outcome.SAME) >= len(found) / 2
+                found[page] = Outcome.CHANGED if is_rare and found[page] is Outcome.OTHER else found[page]
+        return found
+
+    def _holds(self, rules: Rules, name: str, truths: Truths) -> bool:
+        """Whether the rules still read the field on their own template."""
+        outcomes = Counter(self._trusting(rules, name, truths).values())
+        if outcomes[Outcome.MISSED] or outcomes[Outcome.GONE] > outcomes[Outcome.SAME]:
+            return False
+        is_checked = outcomes[Outcome.SAME] + outcomes[Outcome.CHANGED] > 0
+        is_clean = not outcomes[Outcome.OTHER] and passes(outcomes, least=0)
+        return is_clean and (is_checked or self._is_plausible(rules, name))
+
+    def _misreads(self, rules: Rules, name: str, truths: Truths) -> bool:
+        """Whether the rules give wrong values, and not just blanks."""
+        outcomes = Counter(self._trusting(rules, name, truths).values())
+        del outcomes[Outcome.MISSED]
+        now = self._habit_of(rules, name, [p for p in self.pages if not is_anchored(rules, name, p)])
+        return not passes(outcomes, least=0) or bool(self.habits.get(name, Habit()).odd_values(now))
+
+    def _trusting(self, rules: Rules, name: str, truths: Truths) -> dict[Page, Outcome]:
+        """Outcomes on the rules' own template, where what stands at a field's label is the field."""
+        outcomes = self._outcomes(rules, name, truths)
+        return {
+            page: Outcome.CHANGED if each in FAULTS and is_anchored(rules, name, page) else each
+            for page, each in outcomes.items()
+        }
+
+    def _is_plausible(self, rules: Rules, name: str) -> bool:
+        return is_like(self.habits.get(name, Habit()), [rules.extract(page)[name] for page in self.pages])
+
+    def _habit_of(self, rules: Rules, name: str, pages: Sequence[Page]) -> Habit:
+        now = Habit()
+        for page in pages:
+            now.note(shape_of(value) if (value := rules.extract(page)[name]) else None)
+        return now
+
+    def _joined(self, parts: Mapping[str, Rules]) -> Rules:
+        fields = {name: part.fields[name] for name, part in parts.items()}
+        listings = {key: listing for part in parts.values() for key, listing in part.listings.items()}
+        rules = Rules(fields, self.known[0].layout, listings, closes_divs=True)
+        if self.in_place:
+            return rules
+        found = [rules.extract(page) for page in self.pages]
+        usual = [name for name in fields if sum(bool(each[name]) for each in found) >= 0.8 * len(found)]
+        return rules._replace(layout=Layout.of(list(map(with_divs_closed, self.pages)), usual))
+
+
+def is_like(habit: Habit, values: Sequence[Any]) -> bool:
+    """Whether values are about as common as the field's, and have its shapes."""
+    filled = list(filter(None, values))
+    odd = sum(habit.is_odd(shape_of(value)) for value in filled)
+    return len(filled) > 0.5 * habit.rate * len(values) and odd <= 0.25 * len(filled)
+
+
+def _truths(lessons: Lessons, name: str) -> Truths:
+    """The teachers of one field. Those that have it are never crowded out by those that lack it."""
+    known = [(page, values[name]) for page, values in lessons if name in values]
+    filled = [pair for pair in known if pair[1]][:MOST_TEACHERS]
+    return dict(filled + [pair for pair in known if not pair[1]][: MOST_TEACHERS // 2])
+
+
+def _only(rules: Rules, name: str) -> Rules:
+    """One field's rules. Its listing takes its name, so that fields from several rules can be joined."""
+    own = rules.fields[name]
+    listings = {name: rules.listings[own.listing]} if own.listing else {}
+    return Rules(
+        {name: own._replace(listing=name if listings else "")}, NO_LAYOUT, listings, closes_divs=True
+    )
+
+
+def _by_wording(rules: Rules, name: str) -> Rules:
+    leading = tuple(filter(goes_by_wording, rules.fields[name].rules[:1]))
+    return Rules({name: Field(leading, rules.fields[name].is_list)}, NO_LAYOUT, closes_divs=True)
+
+
+def _followed_by(new: Rules, old: Rules, name: str) -> Rules:
+    """The old rules stand in where the new ones find nothing, for a site that serves both layouts."""
+    ours = new.fields[name]
+    if not ours.rules:
+        return new
+    weight = min(SPARE_WEIGHT, *(rule.weight for rule in ours.rules)) / 10
+    spares = tuple(rule._replace(weight=rule.weight * weight) for rule in old.fields[name].rules[:10])
+    return new._replace(fields={name: ours._replace(rules=ours.rules + spares)})

@@ -1,0 +1,212 @@
+"""Going through folders and archives, down to the files in them."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import shutil
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, Self
+
+from usptotempl.common.errors import BadArgument
+from usptotempl.page import MAX_PAGE_BYTES, Page
+from usptotempl.patents.extractors.bulk import format_of
+from usptotempl.patents.sources.bulk.container import LIST, REPORT, START, Container, DamagedFile
+from usptotempl.saved import warc
+from usptotempl.saved.file import Place, SavedFile, printable
+from usptotempl.saved.plain import other_document, read_plain
+from usptotempl.saved.single_files import parts_of
+from usptotempl.saved.streams import (
+    ERRORS,
+    TOO_LARGE,
+    Allowance,
+    Stream,
+    Unreadable,
+    decoded,
+    decompressed,
+)
+
+MAX_LAYERS = 8
+ZIP = b"PK\x03\x04"
+# Browsers name the folder in their own language, beside the page that it belongs to.
+RESOURCE_FOLDER = re.compile(r"(.+)[_-](files|Dateien|fichiers|archivos|bestanden|file|arquivos|pliki|filer)")
+OFFICE_TEXTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml", "content.xml")
+
+
+def saved_files(path: Path, ignore: Path | None = None) -> Iterator[SavedFile]:
+    """Every file under `path` but those in the folder `ignore`, in order of name."""
+    if not path.exists():
+        raise BadArgument(f"There is no file or folder {path}.")
+    return _Walk().files(path, ignore)
+
+
+def named_pages(path: Path, failures: list[str]) -> Iterator[Page]:
+    """The pages, less their frames, with file names for URLs. What could not be read goes to `failures`."""
+    for file in saved_files(path):
+        if file.page and not file.is_resource:
+            yield replace(file.page, url=file.name)
+        elif file.failed:
+            failures.append(f"{file.name}: {file.reason}")
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._warcs = warc.WarcReader(lambda body, place: self._inside(io.BytesIO(body), place))
+        self._allowance = Allowance()
+
+    def files(self, path: Path, ignore: Path | None) -> Iterator[SavedFile]:
+        yield from self._in_folder(path, ignore) if path.is_dir() else self._on_disk(path, path.name)
+        yield from self._warcs.revisits()
+
+    def _in_folder(self, top: Path, ignore: Path | None) -> Iterator[SavedFile]:
+        errors: list[OSError] = []
+        paths, entered = [], {ignore.resolve()} - {top.resolve()} if ignore else set()
+        for folder, subfolders, files in os.walk(top, onerror=errors.append, followlinks=True):
+            if (real := Path(folder).resolve()) in entered:
+                subfolders.clear()
+                continue
+            entered.add(real)
+            paths += [Path(folder, file).relative_to(top).as_posix() for file in files]
+        resources = _page_resources(paths)
+        for path in sorted(paths):
+            yield from self._on_disk(top / path, path, path in resources)
+        for error in errors:
+            yield SavedFile(
+                printable(error.filename), reason=f"cannot be read: {error.strerror}", failed=True
+            )
+
+    def _on_disk(self, path: Path, name: str, is_resource: bool = False) -> Iterator[SavedFile]:
+        place = Place(printable(name), Path(os.path.realpath(path)).as_uri(), is_resource=is_resource)
+        self._allowance = Allowance()
+        try:
+            if path.exists() and not path.is_file():
+                yield place.skipped("not a regular file")
+                return
+            with path.open("rb") as file:
+                start = file.read(START)
+                file.seek(0)
+                if start.startswith(ZIP) or path.suffix.lower() == ".zip":
+                    yield from self._in_zip(file, place, Container(path))
+                elif format_of(_gunzipped(start)):
+                    yield SavedFile(place.name, weekly=Container(path))
+                else:
+                    yield from self._inside(file, place)
+        except OSError as error:
+            yield place.failed(f"cannot be read: {error.strerror}")
+
+    def _inside(self, source: Any, place: Place) -> Iterator[SavedFile]:
+        """Whatever the bytes hold, by what they are and not by their name."""
+        place = replace(place, depth=place.depth + 1)
+        try:
+            if place.depth > MAX_LAYERS:
+                raise Unreadable(f"it is packed deeper than the limit of {MAX_LAYERS} layers")
+            stream = Stream(source, self._allowance if place.depth > 1 else None)
+            if content := decompressed(stream):
+                yield from self._inside(content, place)
+            elif place.name.lower().endswith(".br"):
+                yield from self._in_brotli(stream.whole(), place)
+            elif stream.start.startswith(ZIP):
+                yield from self._in_streamed_zip(stream, place)
+            elif stream.start[257:262] == b"ustar":
+                yield from self._in_tar(stream, place)
+            elif stream.start.startswith(warc.SIGNATURES):
+                yield from self._warcs.files(stream, place)
+            elif parts := parts_of(stream, place):
+                found = (file for body, inner in parts for file in self._inside(io.BytesIO(body), inner))
+                yield from (file for at, file in enumerate(found) if file.page or file.failed or not at)
+            elif stream.fault:
+                raise stream.fault
+            else:
+                yield read_plain(stream, place)
+        except Unreadable as fault:
+            yield place.failed(str(fault))
+
+    def _in_brotli(self, data: bytes, place: Place) -> Iterator[SavedFile]:
+        for file in self._inside(io.BytesIO(decoded(data, "br")), replace(place, name=place.name[:-3])):
+            yield replace(file, name=place.name + file.name.removeprefix(place.name[:-3]))
+
+    def _in_streamed_zip(self, stream: Stream, place: Place) -> Iterator[SavedFile]:
+        with TemporaryFile() as copy:  # a zip is read from its end
+            shutil.copyfileobj(stream, copy)
+            yield from self._in_zip(copy, place)
+
+    def _in_zip(
+        self, file: IO[bytes], place: Place, container: Container | None = None
+    ) -> Iterator[SavedFile]:
+        try:
+            archive = zipfile.ZipFile(file)
+            if office := next((name for name in OFFICE_TEXTS if name in archive.namelist()), None):
+                text = re.sub(r"<[^>]*>", " ", archive.open(office).read(START).decode(errors="replace"))
+                yield other_document(place, text)
+                return
+        except (*ERRORS, ValueError) as error:
+            yield place.failed(f"a damaged zip: {error}")
+            return
+        members = sorted((m for m in archive.infolist() if not m.is_dir()), key=lambda m: m.filename)
+        if sum(min(member.file_size, MAX_PAGE_BYTES) for member in members) > self._allowance.left:
+            yield place.failed(TOO_LARGE)
+            return
+        with suppress(DamagedFile):  # each member that cannot be unpacked is named below
+            if container and (weekly := {member.filename for member in container.members}):
+                yield SavedFile(place.name, weekly=container)
+                members = [
+                    m
+                    for m in members
+                    if not (m.filename in weekly or LIST.search(m.filename) or REPORT.search(m.filename))
+                ]
+        resources = _page_resources([member.filename for member in members])
+        for member in members:
+            inner = place.member(member.filename, member.filename in resources)
+            try:
+                with archive.open(member) as content:
+                    yield from self._inside(content, replace(inner, depth=max(inner.depth, 1)))
+            except (*ERRORS, ValueError) as error:
+                yield inner.failed(f"cannot be unpacked: {error}")
+
+    def _in_tar(self, stream: Stream, place: Place) -> Iterator[SavedFile]:
+        try:
+            with tarfile.open(
+                fileobj=stream, mode="r|", tarinfo=_CheckedMember, ignore_zeros=True
+            ) as archive:
+                end = 0
+                for member in archive:
+                    end = archive.offset
+                    if member.isfile():
+                        yield from self._inside(archive.extractfile(member), place.member(member.name))
+                if archive.offset == end:  # a whole tar ends with empty blocks
+                    raise tarfile.ReadError("unexpected end of data")
+        except tarfile.TarError as error:
+            raise Unreadable(f"the tar is damaged or cut off after the files listed ({error})") from None
+
+
+class _CheckedMember(tarfile.TarInfo):
+    """tarfile takes a damaged header for the archive's end."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.InvalidHeaderError as error:  # type: ignore[attr-defined]
+            raise tarfile.ReadError(str(error)) from None
+
+
+def _page_resources(paths: list[str]) -> set[str]:
+    """The files in the folder that "Save page as" puts beside a page."""
+    pages = {path.rpartition(".")[0] for path in paths}
+    folders = ((path, RESOURCE_FOLDER.fullmatch(path.rpartition("/")[0])) for path in paths)
+    return {path for path, folder in folders if folder and folder[1] in pages}
+
+
+def _gunzipped(start: bytes) -> bytes:
+    """The start of a gzipped file's content; any other start as it is."""
+    with suppress(Unreadable):
+        if start.startswith(b"\x1f\x8b"):
+            return Stream(decompressed(Stream(io.BytesIO(start)))).start
+    return start

@@ -1,5 +1,0 @@
-"""Patent Public Search, the USPTO's live service."""
-
-from usptotempl.sources.ppubs.client import LIVE_URL, Ppubs
-
-__all__ = ["LIVE_URL", "Ppubs"]
