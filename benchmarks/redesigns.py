@@ -9,7 +9,7 @@ from hashlib import sha256
 from lxml import etree
 
 from usptotempl.page import Page
-from usptotempl.rules.open_divs import with_divs_closed
+from usptotempl.page.open_divs import with_divs_closed
 
 LABEL = re.compile(r"\s*[^\W\d][^:\d]{1,30}:")
 BLOCKS = {

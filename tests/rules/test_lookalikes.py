@@ -16,8 +16,8 @@ from tests.rules.test_todays_web import (
     thing,
     unless_odd,
 )
+from usptotempl.page.words import squeeze
 from usptotempl.rules import DoubtfulExample, learn
-from usptotempl.rules.text import squeeze
 
 SITES = []
 

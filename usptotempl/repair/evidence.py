@@ -8,14 +8,14 @@ from enum import Enum, auto
 from typing import Any
 
 from usptotempl.page import Page
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.transcript import Transcript, seen_transcript
+from usptotempl.page.words import squeeze
 from usptotempl.repair.habits import Habit, shape_of
 from usptotempl.rules import Rules
-from usptotempl.rules.learning.spots import Transcript, seen_transcript
 from usptotempl.rules.learning.unprinted import Unprinted
-from usptotempl.rules.open_divs import with_divs_closed
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import squeeze
 
 
 class Outcome(Enum):

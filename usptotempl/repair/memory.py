@@ -21,8 +21,8 @@ from msgspec import Struct
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.page import Page
+from usptotempl.page.text import text_of
 from usptotempl.repair.habits import Habit
-from usptotempl.rules.nodes import text_of
 
 FORMAT = 1
 SAMPLE = 100  # for each kind: so many of the first pages of a crawl, and so many from all over it

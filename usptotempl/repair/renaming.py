@@ -11,9 +11,9 @@ from itertools import islice
 from lxml import etree
 
 from usptotempl.page import Element, Page
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.words import kinship
 from usptotempl.repair.habits import shape_of
-from usptotempl.rules.open_divs import with_divs_closed
-from usptotempl.rules.text import kinship
 
 NAMING = ("class", "id")
 PARTS = ("text", "tail")

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from usptotempl.page import Page
+from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.repair.evidence import (
     Outcome,
     goes_by_wording,
@@ -23,7 +24,6 @@ from usptotempl.repair.habits import Habit, shape_of
 from usptotempl.rules import Rules, learn
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT
-from usptotempl.rules.open_divs import with_divs_closed
 from usptotempl.rules.rule import Field
 
 Lessons: TypeAlias = Sequence[tuple[Page, Mapping[str, Any]]]

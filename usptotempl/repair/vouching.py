@@ -9,17 +9,18 @@ from functools import cached_property
 from typing import Any
 
 from usptotempl.page import Page
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.text import BLOCKS, text_of
+from usptotempl.page.transcript import seen_transcript
+from usptotempl.page.tree import Node, Text, lineage
+from usptotempl.page.words import has_word, kinship, label_words
 from usptotempl.repair.evidence import squeezed, texts_of
 from usptotempl.repair.habits import Habit, shape_of
 from usptotempl.repair.memory import Kind
 from usptotempl.repair.renaming import Renaming
 from usptotempl.repair.reteaching import Lessons, is_like
 from usptotempl.routing.router import Router
-from usptotempl.rules.learning.spots import seen_transcript
-from usptotempl.rules.nodes import BLOCKS, Node, Text, lineage, text_of
-from usptotempl.rules.open_divs import with_divs_closed
 from usptotempl.rules.rule import Field
-from usptotempl.rules.text import has_word, kinship, label_words
 
 MOST_PAGES = 16
 LONGEST_LABEL = 40

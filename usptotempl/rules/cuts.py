@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from usptotempl.page.words import has_word
 from usptotempl.rules.json_format import Position, Saved
-from usptotempl.rules.text import has_word
 
 LABEL_AHEAD = r"(?= ?[^\W\d][\w .]{1,24}:(?:\s|$))"
 _NAME_ENDING = re.compile(r" ?(?:[JS]r|II|III|IV|Inc|Ltd|LLC|INC|LTD)\b")

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from lxml import etree
 
 from usptotempl.page import Element
+from usptotempl.page.sight import is_in_sight
+from usptotempl.page.text import BLOCKS, has_text
+from usptotempl.page.tree import Node, Text, children, preceding
 from usptotempl.rules.grid import Grid
 from usptotempl.rules.json_format import Position, Saved
-from usptotempl.rules.nodes import BLOCKS, Node, Text, children, has_text, preceding
-from usptotempl.rules.sight import is_in_sight
 from usptotempl.rules.steps import Finder, Match, Route
 from usptotempl.rules.surroundings import is_beside_the_listing
 
@@ -22,7 +23,7 @@ COLUMN = "data-column"  # in the copy of a row, each cell has its heading under 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class Part(NamedTuple):
+class RecordNodes(NamedTuple):
     """The nodes of one record. A table row comes with its heading and its cell for each column."""
 
     nodes: tuple[Node, ...]
@@ -68,7 +69,7 @@ class Division(Saved, frozen=True):
     as_seen: bool = True
     own_items: bool = False  # a sidebar or a box of related items holds no records
 
-    def parts(self, finder: Finder) -> list[Part]:
+    def parts(self, finder: Finder) -> list[RecordNodes]:
         return self.divide(self.elements(finder))
 
     def elements(self, finder: Finder) -> list[Element]:
@@ -78,7 +79,7 @@ class Division(Saved, frozen=True):
     def _rules_out(self, node: Node) -> bool:
         return any(match.fits(node) for match in self.unless)
 
-    def divide(self, elements: list[Element]) -> list[Part]:
+    def divide(self, elements: list[Element]) -> list[RecordNodes]:
         """The parts that these elements are, or hold."""
         if self.as_seen:
             elements = list(filter(is_in_sight, elements))
@@ -86,13 +87,13 @@ class Division(Saved, frozen=True):
             elements = [element for element in elements if not is_beside_the_listing(element)]
         if self.boundary:
             runs = (run for holder in elements for run in self._runs(holder, self.boundary))
-            return [Part(tuple(run)) for run in runs if not self._rules_out(run[0])]
+            return [RecordNodes(tuple(run)) for run in runs if not self._rules_out(run[0])]
         grids: dict[Element, Grid] = {}
         parts = []
         for element in elements:
             table = next(element.iterancestors("table"), None) if element.tag == "tr" else None
             if table is None:
-                parts.append(Part((element,)))
+                parts.append(RecordNodes((element,)))
                 continue
             if table not in grids:
                 grids[table] = self._grid(table)
@@ -123,11 +124,11 @@ class Division(Saved, frozen=True):
                 yield run
 
 
-def _row(row: Element, grid: Grid) -> Part:
+def _row(row: Element, grid: Grid) -> RecordNodes:
     """A cell that spans rows is in each of them. One that spans columns is in the first."""
     cells = grid.rows[row]
     once = (None if at and cell is cells[at - 1] else cell for at, cell in enumerate(cells))
-    return Part((row,), tuple(zip(grid.headings, once, strict=False)))
+    return RecordNodes((row,), tuple(zip(grid.headings, once, strict=False)))
 
 
 def opens_line(node: Node) -> bool:

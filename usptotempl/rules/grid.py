@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from usptotempl.page import Element
-from usptotempl.rules.sight import is_unseen, seen_text
-from usptotempl.rules.text import label_words
+from usptotempl.page.sight import is_unseen
+from usptotempl.page.text import seen_text
+from usptotempl.page.words import label_words
 
 WIDEST = 200  # columns that one cell may span
 

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Literal
+from typing import Literal, TypeAlias
 
+import msgspec
+
+from usptotempl.page.shapes import Form, Kind, held_to, is_of_kind
+from usptotempl.page.text import seen_text, text_of
+from usptotempl.page.tree import Node, Text, parent
+from usptotempl.page.words import squeeze_all
 from usptotempl.rules.cuts import Cut, split
-from usptotempl.rules.forms import Form, held_to
 from usptotempl.rules.json_format import Saved, Weight
 from usptotempl.rules.markup import Attribute, JsonPath, absolute
-from usptotempl.rules.nodes import Node, Text, parent, text_of
-from usptotempl.rules.sight import is_in_closed_panel, seen_text
 from usptotempl.rules.signs import signs_of
 from usptotempl.rules.steps import Finder, Match, Route, Step
-from usptotempl.rules.surroundings import is_in_one_of_cards, is_in_remark, is_insert, with_sequels
-from usptotempl.rules.text import Kind, Value, is_of_kind, squeeze_all
+from usptotempl.rules.surroundings import (
+    is_in_closed_panel,
+    is_in_one_of_cards,
+    is_in_remark,
+    is_interruption,
+    with_later_blocks,
+)
+
+Value: TypeAlias = str | list[str] | None
+Record: TypeAlias = dict[str, Value]
 
 
 class Rule(Saved, frozen=True):
@@ -35,7 +46,8 @@ class Rule(Saved, frozen=True):
     absolute: bool = False  # the value is a link, to be made absolute
     form: Form | None = None
     own_item: bool = False  # nodes among related items are passed over
-    sequels: Literal["none", "to a heading", "all"] = "none"  # later blocks that go on with the text
+    # The text goes on in the blocks of its class that follow.
+    later_blocks: Literal["none", "to a heading", "all"] = msgspec.field(default="none", name="sequels")
     no_asides: bool = False  # adverts within the text, and nodes within a remark, are no part of the value
     sign: str = ""  # of the nodes found, the only one with this sign is read
     other_signs: tuple[str, ...] = ()  # a node with one of these is a neighbour's
@@ -61,7 +73,15 @@ class Rule(Saved, frozen=True):
             signed = [node for node in found if self.sign in self.signs_at(node)]
             found = signed if len(signed) == 1 else []
         is_whole = not (self.cut.marks or self.separators)
-        reading = (last, self.without, self.as_seen, self.attribute, self.sequels, self.no_asides, is_whole)
+        reading = (
+            last,
+            self.without,
+            self.as_seen,
+            self.attribute,
+            self.later_blocks,
+            self.no_asides,
+            is_whole,
+        )
         for node in _shown(found, last, finder) if self.as_seen else found:
             key = (node, reading)
             if key not in finder.texts:
@@ -71,7 +91,8 @@ class Rule(Saved, frozen=True):
                 return
             is_doubtful = self.own_item and self.cut.apply(text)  # the tests are too slow for every node
             if not (
-                is_doubtful and (finder.is_among_offers(parent(node)) or is_in_one_of_cards(node, found))
+                is_doubtful
+                and (finder.is_among_related_items(parent(node)) or is_in_one_of_cards(node, found))
             ):
                 yield text
 
@@ -91,9 +112,9 @@ class Rule(Saved, frozen=True):
     def _text_at(self, node: Node, last: Step | None, is_whole: bool) -> str:
         if self.attribute:
             return "" if isinstance(node, Text) else self.attribute.read(node)
-        if self.sequels == "none":
+        if self.later_blocks == "none":
             return self.text(last.take(node) if last else [node], keep_layout=is_whole)
-        blocks = with_sequels(node, past_headings=self.sequels == "all")
+        blocks = with_later_blocks(node, past_headings=self.later_blocks == "all")
         texts = (self.text(last.take(block) if last else [block], keep_layout=is_whole) for block in blocks)
         return "\n\n".join(filter(None, texts))
 
@@ -101,7 +122,9 @@ class Rule(Saved, frozen=True):
         """The text of these nodes, before any cut."""
 
         def is_left_out(node: Node) -> bool:
-            return self.leaves_out(node) or (self.no_asides and is_insert(node) and node is not nodes[0])
+            return self.leaves_out(node) or (
+                self.no_asides and is_interruption(node) and node is not nodes[0]
+            )
 
         skip = is_left_out if self.without or self.no_asides else None
         return seen_text(nodes, skip, keep_layout=keep_layout) if self.as_seen else text_of(nodes, skip)

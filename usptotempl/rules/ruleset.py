@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from usptotempl.page import Html, Page
+from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.rules import json_format
+from usptotempl.rules.division import Division
+from usptotempl.rules.json_format import Position, Saved
 from usptotempl.rules.layout import Layout
-from usptotempl.rules.listing import Listing
-from usptotempl.rules.open_divs import with_divs_closed
-from usptotempl.rules.rule import Field
+from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.xpath import division_to_xpath, field_to_xpath
 
@@ -17,7 +18,28 @@ KIND = "fields"
 VERSION = 2
 
 
-class Rules(json_format.Saved, frozen=True):
+class RecordRules(Saved, frozen=True):
+    """How a listing divides into parts, and the rules that read each.
+
+    A part is a record if it has the field `key`, or any `least_fields` of them.
+    """
+
+    division: Division
+    fields: dict[str, Field]
+    key: str = ""
+    least_fields: Position = 1
+
+    def read(self, finder: Finder) -> list[Record]:
+        parts = (Finder(part.copy(), outer=finder) for part in self.division.parts(finder))
+        records = ({name: field.read(part) for name, field in self.fields.items()} for part in parts)
+        return [
+            record
+            for record in records
+            if record.get(self.key) or sum(map(bool, record.values())) >= self.least_fields
+        ]
+
+
+class Rules(Saved, frozen=True):
     """What `learn` gives: the rules for each field, and the layout of the pages that they were learned on.
 
     A page is given as text, bytes or a `Page`. Rules are immutable, and can be pickled or saved as JSON.
@@ -25,7 +47,7 @@ class Rules(json_format.Saved, frozen=True):
 
     fields: dict[str, Field]
     layout: Layout
-    listings: dict[str, Listing] = {}
+    listings: dict[str, RecordRules] = {}
     closes_divs: bool = False  # rules of version 1 were learned on trees in which a `div` may stay open
 
     def __post_init__(self) -> None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from usptotempl.rules.forms import form_of
+from usptotempl.page.shapes import form_of, is_of_kind
+from usptotempl.page.text import text_of
+from usptotempl.page.tree import Node, Text
+from usptotempl.page.words import label_words
 from usptotempl.rules.markup import Attribute
-from usptotempl.rules.nodes import Node, Text, text_of
-from usptotempl.rules.text import is_of_kind, label_words
 
 LONGEST = 40  # characters of a text that has a sign
 

@@ -7,15 +7,14 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any, Literal, TypeAlias
 
-from usptotempl.page import Element
-from usptotempl.rules import nodes
+from usptotempl.page import Element, tree
+from usptotempl.page.sight import is_unseen
+from usptotempl.page.tree import Inherited, Node, Text
+from usptotempl.page.words import label_words, without_remarks
 from usptotempl.rules.grid import cells_under
 from usptotempl.rules.json_format import Position, Saved
 from usptotempl.rules.markup import base_of, things_in
-from usptotempl.rules.nodes import Inherited, Node, Text
-from usptotempl.rules.sight import is_unseen
-from usptotempl.rules.surroundings import is_box_of_offers
-from usptotempl.rules.text import label_words, without_remarks
+from usptotempl.rules.surroundings import is_box_of_related_items
 
 ANY = "*"
 TEXT = "#text"
@@ -99,12 +98,12 @@ class Step(Saved, frozen=True):
 Route: TypeAlias = tuple[Step, ...]
 
 _AXES: dict[Axis, Callable[[Node], Iterable[Node]]] = {
-    "child": nodes.children,
-    "parent": lambda node: [] if (above := nodes.parent(node)) is None else [above],
-    "next": nodes.following,
-    "previous": nodes.preceding,
-    "onward": nodes.onward,
-    "below": nodes.below,
+    "child": tree.children,
+    "parent": lambda node: [] if (above := tree.parent(node)) is None else [above],
+    "next": tree.following,
+    "previous": tree.preceding,
+    "onward": tree.onward,
+    "below": tree.below,
 }
 
 
@@ -138,7 +137,7 @@ class Finder:
         self._found: dict[Route, list[Node]] = {(): [root]}
         self.texts: dict[object, str] = {}
         self.is_out_of_sight = Inherited(is_unseen)
-        self.is_among_offers = Inherited(is_box_of_offers)
+        self.is_among_related_items = Inherited(is_box_of_related_items)
 
     @cached_property
     def base(self) -> str:

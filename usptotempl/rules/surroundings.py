@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from usptotempl.page import Element
-from usptotempl.rules.nodes import Node, Text, has_text, is_alone, lineage, preceding, text_of
+from usptotempl.page.sight import is_unseen
+from usptotempl.page.text import has_text, is_alone, text_of
+from usptotempl.page.tree import Node, Text, lineage, preceding
 
 HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 CARD_DEPTH = 5  # how far above a value its card may be
 MOST_RIVALS = 3
 LARGEST_CARD = 600  # characters
+SMALLEST_PANEL = 120  # characters
 
 _OTHER_ITEMS = re.compile(
     r"related|recommend|similar|up-?sell|cross-?sell|also[- ]|recently[- _]?viewed", re.IGNORECASE
@@ -28,7 +31,7 @@ _TRAIL = re.compile(r"crumb|pagina|pager|post-nav", re.IGNORECASE)
 _OPEN_REMARK = re.compile(r"\(\w[^()]*\Z")
 
 
-def is_insert(node: Node) -> bool:
+def is_interruption(node: Node) -> bool:
     """Whether the element's class says that it interrupts a text: an advert, or buttons for sharing."""
     if isinstance(node, Text) or node.tag not in ("div", "aside", "section", "ins"):
         return False
@@ -42,6 +45,12 @@ def is_in_menu(node: Node) -> bool:
         f"{e.tag} {e.get('class', '')} {e.get('id', '')} {e.get('aria-label', '')}" for e in line
     )
     return any(each.tag == "a" for each in line) and bool(_MENU.search(names)) and not _TRAIL.search(names)
+
+
+def is_in_closed_panel(node: Node) -> bool:
+    """Whether only large blocks hide the node. Such a block is a tab or the like, which a click opens."""
+    hiding = (each for each in lineage(node)[:-1] if is_unseen(each))
+    return not is_unseen(node) and all(len(text_of([each])) > SMALLEST_PANEL for each in hiding)
 
 
 def is_in_remark(node: Node) -> bool:
@@ -67,25 +76,27 @@ def _line_of(node: Node) -> str:
     return text_of(lineage(node)[-2:-1])
 
 
-def is_box_of_offers(node: Node) -> bool:
+def is_box_of_related_items(node: Node) -> bool:
     """Whether the element holds related items, and not the page's own."""
     if isinstance(node, Text) or node.tag in ("html", "body"):
         return False
-    return (offers_others(node.get("class", "")) or offers_others(node.get("id", ""))) and _is_aside(node)
+    return (
+        announces_related_items(node.get("class", "")) or announces_related_items(node.get("id", ""))
+    ) and _is_aside(node)
 
 
 def is_beside_the_listing(node: Node) -> bool:
     """Whether the node is in a box of related items, or in a sidebar."""
     holders = (each for each in lineage(node)[:-1] if not isinstance(each, Text))
-    return any(each.tag == "aside" or is_box_of_offers(each) for each in holders)
+    return any(each.tag == "aside" or is_box_of_related_items(each) for each in holders)
 
 
 def heads_other_items(heading: str) -> bool:
-    return offers_others(heading) or _FAVOURITES.search(heading) is not None
+    return announces_related_items(heading) or _FAVOURITES.search(heading) is not None
 
 
 @lru_cache(maxsize=4096)
-def offers_others(words: str) -> bool:
+def announces_related_items(words: str) -> bool:
     """Whether these words, or an element's names, announce other items than the page's own."""
     return _OTHER_ITEMS.search(words) is not None
 
@@ -105,11 +116,11 @@ def _are_alike(one: Element, other: Element) -> bool:
     return one.tag == other.tag and one.get("class", "").split()[:1] == other.get("class", "").split()[:1]
 
 
-def with_sequels(node: Node, *, past_headings: bool) -> list[Node]:
+def with_later_blocks(node: Node, *, past_headings: bool) -> list[Node]:
     """A block of text, the later blocks of the same class beside it, and the subheadings between them."""
     for block in reversed(lineage(node)):
         if not isinstance(block, Text) and block.get("class"):
-            sequels: list[Node] = []
+            blocks: list[Node] = []
             headings: list[Node] = []
             for later in block.itersiblings():
                 if later.tag in HEADINGS or later.tag == "dt":
@@ -117,10 +128,10 @@ def with_sequels(node: Node, *, past_headings: bool) -> list[Node]:
                         break
                     headings.append(later)
                 elif later.tag == block.tag and later.get("class") == block.get("class"):
-                    sequels += [*headings, later]
+                    blocks += [*headings, later]
                     headings = []
-            if sequels:
-                return [node, *sequels]
+            if blocks:
+                return [node, *blocks]
         if not is_alone(block):
             break
     return [node]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from usptotempl.rules.nodes import text_of
+from usptotempl.page.text import text_of
+from usptotempl.page.words import kinship, label_words, without_remarks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import LONGEST_LABEL, Finder, Match, Route
-from usptotempl.rules.text import kinship, label_words, without_remarks
 
 _OTHER_CELL = {"th": "td", "td": "th"}
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TypeAlias
 
+from usptotempl.page.tree import Node
+from usptotempl.page.words import squeeze_all
 from usptotempl.rules.learning.routes import Basis
-from usptotempl.rules.nodes import Node
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import squeeze_all
 
 MOST_ITEMS = 10  # of a list, enough to judge it by
 LIKELY = 0.85  # the merit of a value that looks like the examples'

@@ -8,24 +8,15 @@ from functools import cache
 from itertools import islice, pairwise
 
 from usptotempl.page import Element, Page
-from usptotempl.rules.division import Division, Part, opens_line
+from usptotempl.page.sight import is_in_sight
+from usptotempl.page.text import BLOCKS, has_text, text_of
+from usptotempl.page.transcript import Transcript, seen_transcript
+from usptotempl.page.tree import Node, Text, following, lineage, parent, preceding
+from usptotempl.rules.division import Division, RecordNodes, opens_line
 from usptotempl.rules.learning import families
 from usptotempl.rules.learning.families import classes, shared_classes, with_classes
 from usptotempl.rules.learning.proposals import FRAME_TAGS
-from usptotempl.rules.learning.spots import Transcript, seen_transcript
 from usptotempl.rules.learning.unprinted import Unprinted
-from usptotempl.rules.nodes import (
-    BLOCKS,
-    Node,
-    Text,
-    following,
-    has_text,
-    lineage,
-    parent,
-    preceding,
-    text_of,
-)
-from usptotempl.rules.sight import is_in_sight
 from usptotempl.rules.steps import LONGEST_LABEL, Finder, Match
 from usptotempl.rules.surroundings import heads_other_items, is_beside_the_listing
 
@@ -41,9 +32,9 @@ class Split:
     """The example's page in parts. `given` says which of them are the records that the user gave."""
 
     division: Division  # without its steps
-    parts: list[Part]
+    parts: list[RecordNodes]
     given: list[int]
-    strangers: list[Part]  # beside the parts, but unlike them
+    strangers: list[RecordNodes]  # beside the parts, but unlike them
     mentions: int  # how many of the given values their parts only have within longer text
     is_askew: bool  # a value of the second record also stands before its part, with the first or after it
 
@@ -51,7 +42,7 @@ class Split:
     def skips(self) -> bool:
         return self.given[-1] - self.given[0] >= len(self.given)
 
-    def elements(self, parts: Sequence[Part]) -> list[Element]:
+    def elements(self, parts: Sequence[RecordNodes]) -> list[Element]:
         """What the division's steps must reach to give these parts."""
         depth = -2 if self.division.boundary else -1
         nodes = (lineage(part.nodes[0])[depth] for part in parts)
@@ -82,20 +73,20 @@ class Divider:
                 found += self._in_run(node, blank, records)[:1]
         return _ranked(found)
 
-    def align(self, parts: Sequence[Part], records: Sequence[Sequence[str]]) -> list[int] | None:
+    def align(self, parts: Sequence[RecordNodes], records: Sequence[Sequence[str]]) -> list[int] | None:
         """The number of the part that holds each record."""
         numbers = iter(range(len(parts)))
         given = [next((at for at in numbers if self._holds(parts[at], values)), -1) for values in records]
         return None if -1 in given else given
 
-    def has_text_between(self, one: Part, other: Part) -> bool:
+    def has_text_between(self, one: RecordNodes, other: RecordNodes) -> bool:
         return bool(self.text_between(one, other))
 
-    def text_between(self, one: Part, other: Part) -> str:
+    def text_between(self, one: RecordNodes, other: RecordNodes) -> str:
         between = self._between(one, other)
         return " ".join(n.text for n in between if has_text(n) and n.text.strip() not in ("and", "or"))
 
-    def _between(self, one: Part, other: Part) -> list[Text]:
+    def _between(self, one: RecordNodes, other: RecordNodes) -> list[Text]:
         ours, theirs = self._transcript.numbers(one.nodes), self._transcript.numbers(other.nodes)
         return self._transcript.nodes[ours[-1] + 1 : theirs[0]] if ours and theirs else []
 
@@ -110,20 +101,20 @@ class Divider:
             self._transcript.nodes[spot.first] for spot in self._transcript.spots(value) if not spot.slack
         ]
 
-    def _holds(self, part: Part, values: Sequence[str]) -> bool:
+    def _holds(self, part: RecordNodes, values: Sequence[str]) -> bool:
         nodes = [*part.nodes, *(cell for _, cell in part.cells)]
         return all(not self._holders(value).isdisjoint(nodes) for value in values)
 
     def _as_element(self, node: Node, blank: Division, records: Sequence[Sequence[str]]) -> Iterator[Split]:
         """Divisions in which this node is the first record's element."""
-        if not isinstance(node, Text) and (node.tag == "tr" or self._holds(Part((node,)), records[0])):
+        if not isinstance(node, Text) and (node.tag == "tr" or self._holds(RecordNodes((node,)), records[0])):
             for by_tags_alone in (False, True):
                 yield from self._checked(blank, families.family(node, by_tags_alone=by_tags_alone), records)
 
     def _in_run(self, node: Node, blank: Division, records: Sequence[Sequence[str]]) -> list[Split]:
         """Divisions in which this node is in the first record's run."""
         holder = parent(node)
-        if holder is None or not self._holds(Part((holder,)), records[0]):
+        if holder is None or not self._holds(RecordNodes((holder,)), records[0]):
             return []
         kin = families.family(holder, by_tags_alone=False)
         holders = [each for each in kin if families.are_akin(each, holder)]
@@ -155,7 +146,7 @@ class Divider:
         if any(headings := tuple(heading for heading, _ in models[0].cells)) and not division.headings:
             yield from self._checked(division._replace(headings=headings), elements, records)
             return
-        if division.boundary and not division.until and (until := _trailer(parts, given)):
+        if division.boundary and not division.until and (until := _end_of_listing(parts, given)):
             yield from self._checked(division._replace(until=until), elements, records)
             return
         alike = [part for part in parts if part in models or is_like(part, models)]
@@ -168,7 +159,7 @@ class Divider:
         is_askew = len(models) > 1 and self._stands_before(set(records[1]) - set(records[0]), *models[:2])
         yield Split(division, alike, [alike.index(model) for model in models], strangers, mentions, is_askew)
 
-    def _stands_before(self, values: set[str], first: Part, second: Part) -> bool:
+    def _stands_before(self, values: set[str], first: RecordNodes, second: RecordNodes) -> bool:
         between = set(self._between(first, second))
         return any(
             between.intersection(self._exact(value)) or self._exact_holders(value).intersection(first.nodes)
@@ -223,7 +214,7 @@ def _kind(element: Element) -> Match:
     return with_classes(element.tag, classes(element)[:1])
 
 
-def _trailer(parts: Sequence[Part], given: Sequence[int]) -> tuple[Match, ...]:
+def _end_of_listing(parts: Sequence[RecordNodes], given: Sequence[int]) -> tuple[Match, ...]:
     """The blocks in the last run that no other run has, such as the links to further pages."""
     if given[-1] == len(parts) - 1:
         return ()
@@ -232,7 +223,7 @@ def _trailer(parts: Sequence[Part], given: Sequence[int]) -> tuple[Match, ...]:
     return tuple(dict.fromkeys(kind for kind in map(_kind, blocks) if not any(map(kind.fits, inner))))
 
 
-def traits(part: Part) -> set[object]:
+def traits(part: RecordNodes) -> set[object]:
     """The kinds of element in the part, below its own; for a row with headings, these."""
     if headings := {heading for heading, _ in part.cells if heading}:
         return set(headings)
@@ -241,7 +232,7 @@ def traits(part: Part) -> set[object]:
     return {_kind(each) for each in (inner + elements if len(part.nodes) > 1 else inner)}
 
 
-def is_like(part: Part, models: Sequence[Part]) -> bool:
+def is_like(part: RecordNodes, models: Sequence[RecordNodes]) -> bool:
     """Whether the part is built as the given records are. One of another class must have all their parts."""
     usual = set.intersection(*map(traits, models))
     shared = len(usual & traits(part))
@@ -263,7 +254,7 @@ def routed(split: Split, divider: Divider, page: Finder, others: Sequence[Finder
     """The split's division, with the steps that best find its parts here and like ones on other pages."""
     others = others[:MOST_OTHER_PAGES]
     models = [split.parts[at] for at in split.given]
-    wanted = _meant(split, divider)
+    wanted = _intended_parts(split, divider)
     heading = _heading(split)
     wanted = [part for part in wanted if not (heading and part is split.parts[0])]
     unwanted = [part for part in split.parts + split.strangers if part not in wanted]
@@ -271,7 +262,7 @@ def routed(split: Split, divider: Divider, page: Finder, others: Sequence[Finder
     divide = cache(lambda finder, found: blank.divide(list(found)))
     heads = {part.nodes[0] for part in wanted}
 
-    def parts(division: Division, finder: Finder) -> list[Part]:
+    def parts(division: Division, finder: Finder) -> list[RecordNodes]:
         return divide(finder, tuple(division.elements(finder)))
 
     def errors(division: Division) -> tuple[int, int]:
@@ -308,7 +299,7 @@ def _heading(split: Split) -> tuple[Match, ...]:
     return () if any(match.fits(part.nodes[0]) for part in split.parts[1:]) else (match,)
 
 
-def _meant(split: Split, divider: Divider) -> list[Part]:
+def _intended_parts(split: Split, divider: Divider) -> list[RecordNodes]:
     """All the parts, unless the given ones are set apart from the rest by a heading or the like."""
     parts, first, last = split.parts, split.given[0], split.given[-1]
     if split.skips:
@@ -325,10 +316,10 @@ def _meant(split: Split, divider: Divider) -> list[Part]:
     return parts[: next(offers, None)]
 
 
-def _marks_of(unwanted: Sequence[Part], wanted: Sequence[Part]) -> tuple[Match, ...]:
+def _marks_of(unwanted: Sequence[RecordNodes], wanted: Sequence[RecordNodes]) -> tuple[Match, ...]:
     """For the element that is or opens each unwanted part, a class that no wanted one has."""
 
-    def heads(parts: Sequence[Part]) -> list[Element]:
+    def heads(parts: Sequence[RecordNodes]) -> list[Element]:
         return [head for part in parts if not isinstance(head := part.nodes[0], Text)]
 
     taken = {name for element in heads(wanted) for name in classes(element)}

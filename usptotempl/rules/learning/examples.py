@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import Html, Page
-from usptotempl.rules.learning.spots import Transcript, seen_transcript
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.transcript import Transcript, seen_transcript
+from usptotempl.page.words import squeeze
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.markup import WEB_ADDRESS
-from usptotempl.rules.open_divs import with_divs_closed
-from usptotempl.rules.text import squeeze
 
 Texts: TypeAlias = str | Sequence[str | None] | None
 Wanted: TypeAlias = Texts | Sequence[Mapping[str, Texts]]

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from usptotempl.page import Element
+from usptotempl.page.text import has_text
+from usptotempl.page.tree import Text, following, lineage
 from usptotempl.rules.learning import routes
-from usptotempl.rules.nodes import Text, following, has_text, lineage
 from usptotempl.rules.steps import Finder, Match, Route, Step
 
 MOST_CLASSES = 4  # tried on their own, for a record's element

@@ -7,23 +7,23 @@ from dataclasses import dataclass
 from itertools import chain, combinations, pairwise
 from typing import TypeAlias
 
+from usptotempl.page.sight import STRUCK_TAGS, is_struck
+from usptotempl.page.transcript import Transcript, seen_transcript
+from usptotempl.page.tree import Node, Text, lineage
+from usptotempl.page.words import kinship
 from usptotempl.rules.division import COLUMN
-from usptotempl.rules.learning import table_cells, unprinted
+from usptotempl.rules.learning import unprinted
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.learner import Learner
-from usptotempl.rules.learning.lookalikes import told_apart
-from usptotempl.rules.learning.neighbours import keeping_to_their_own
-from usptotempl.rules.learning.proposals import Proposal
-from usptotempl.rules.learning.rare_labels import trespasses
-from usptotempl.rules.learning.spots import Transcript, seen_transcript
+from usptotempl.rules.learning.lookalikes import refusing_lookalikes
+from usptotempl.rules.learning.neighbours import without_neighbour_readers
+from usptotempl.rules.learning.proposals import Proposal, by_table_headings
+from usptotempl.rules.learning.rare_labels import pages_with_another_label
 from usptotempl.rules.learning.unprinted import Unprinted
-from usptotempl.rules.learning.variants import guarded, rewrapped
+from usptotempl.rules.learning.variants import for_other_wrappers, with_precautions
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT, Assumptions, RuleChooser
-from usptotempl.rules.nodes import Node, Text, lineage
 from usptotempl.rules.rule import Field, Rule
-from usptotempl.rules.sight import STRUCK_TAGS, is_struck
 from usptotempl.rules.surroundings import is_in_menu
-from usptotempl.rules.text import kinship
 
 Values: TypeAlias = Mapping[int, list[str]]  # by the example's number
 MOST_PARTS = 20
@@ -86,7 +86,7 @@ class FieldLearner:
                 ranked = chooser.rank(batches)
                 examples = [finder for finder, _ in chooser.examples]
                 return Ranking(
-                    chooser, ranked if is_list else keeping_to_their_own(ranked, examples, chooser.pages)
+                    chooser, ranked if is_list else without_neighbour_readers(ranked, examples, chooser.pages)
                 )
 
             first = drawn_from(filled[:MOST_BATCHES])
@@ -107,7 +107,7 @@ class FieldLearner:
     def _restore_label(self, ranking: Ranking, number: int, values: list[str]) -> None:
         """Where the leader reads a neighbour's value on some pages, prefer the rules that do not."""
         chooser, learner = ranking.chooser, self._learner
-        pages = trespasses(
+        pages = pages_with_another_label(
             ranking.candidates[0], learner.finders[number], chooser.pages, learner.wordings[number]
         )
         if pages:
@@ -135,7 +135,7 @@ class FieldLearner:
             return
         yield from proposer.for_text(values[0], wide=False)
         transcript = self._learner.pages[number].derive(seen_transcript)
-        yield from table_cells.proposals(name, values[0], transcript, self._learner.wordings[number])
+        yield from by_table_headings(name, values[0], transcript, self._learner.wordings[number])
 
     def _unseen(self, name: str, number: int, values: list[str], is_list: bool) -> Iterator[Proposal]:
         page, proposer = self._learner.pages[number], self._learner.proposer(name, number, as_seen=False)
@@ -171,12 +171,14 @@ class FieldLearner:
         labelled = (c for c in candidates if c.basis == "label" and c.places & leader.places and not c.wrong)
         label = next((c for c in labelled if any(step.match.label for step in c.rule.steps)), None)
         if label and not chooser.is_list and not leader.rule.attribute:
-            spares = rewrapped(label.rule, chooser.examples, self._learner.wordings[0].phrase)
+            spares = for_other_wrappers(label.rule, chooser.examples, self._learner.wordings[0].phrase)
             rules += [spare._replace(weight=SPARE_WEIGHT / 100) for spare in spares]
         has_label = leader.basis == "label"
-        rules = [guarded(r, chooser.examples, is_list=chooser.is_list, has_label=has_label) for r in rules]
+        rules = [
+            with_precautions(r, chooser.examples, is_list=chooser.is_list, has_label=has_label) for r in rules
+        ]
         if not chooser.is_list and leader.basis != "label":
-            rules = told_apart(rules, chooser.examples, chooser.pages)
+            rules = refusing_lookalikes(rules, chooser.examples, chooser.pages)
         return Field(tuple(rules), chooser.is_list)
 
     def _part_twins(self, first: Ranking, second: Ranking) -> None:

@@ -10,26 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.text import BLOCKS, flow, has_text, is_alone, text_of
+from usptotempl.page.transcript import Spot, Transcript
+from usptotempl.page.tree import Node, Text, children, column, following, fork, lineage, preceding
+from usptotempl.page.words import has_word, kinship, label_words, squeeze
 from usptotempl.rules.division import RECORD
 from usptotempl.rules.learning.routes import bare, plain
-from usptotempl.rules.learning.spots import Spot, Transcript
-from usptotempl.rules.nodes import (
-    BLOCKS,
-    Node,
-    Text,
-    children,
-    column,
-    flow,
-    following,
-    fork,
-    has_text,
-    is_alone,
-    lineage,
-    preceding,
-    text_of,
-)
 from usptotempl.rules.steps import LONGEST_LABEL, Axis, Match, Step
-from usptotempl.rules.text import has_word, kinship, label_words, squeeze
 
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "summary"})
 SECTION_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})

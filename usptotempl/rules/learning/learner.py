@@ -8,14 +8,13 @@ from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from usptotempl.page import Html, Page, PageRefused
+from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.rules.layout import Layout, of_same_layout, traits
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.proposals import Proposal, Proposer
-from usptotempl.rules.learning.spots import Transcript, seen_transcript
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
-from usptotempl.rules.listing import Listing
 from usptotempl.rules.rule import Field
-from usptotempl.rules.ruleset import Rules
+from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
 
 SAMPLE = 30  # unlabelled pages
@@ -65,7 +64,7 @@ class Learner:
         others = [finder for number, finder in enumerate(self.finders) if number not in values]
         return RuleChooser(name, checks, others, is_list, assumptions)
 
-    def rules(self, fields: dict[str, Field], listings: Mapping[str, Listing] | None = None) -> Rules:
+    def rules(self, fields: dict[str, Field], listings: Mapping[str, RecordRules] | None = None) -> Rules:
         rules = Rules(fields, Layout((), "", "", 0), dict(listings or {}))
         found = list(map(rules.read, self.finders))
         fills = {name: sum(bool(values[name]) for values in found) for name in fields}

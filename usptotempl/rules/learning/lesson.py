@@ -8,17 +8,16 @@ from typing import Any
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import Html
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.words import squeeze_all
 from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown
 from usptotempl.rules.learning.fields import FieldLearner, Values
 from usptotempl.rules.learning.learner import Learner, sample
 from usptotempl.rules.learning.records import RecordLearner
-from usptotempl.rules.listing import Listing
-from usptotempl.rules.open_divs import with_divs_closed
 from usptotempl.rules.rule import Field
-from usptotempl.rules.ruleset import Rules
+from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import squeeze_all
 
 
 class DoubtfulExample(UserWarning):
@@ -74,7 +73,7 @@ class Lesson:
         self._texts = FieldLearner(self._learner, self.warnings)
         self._records = RecordLearner(self._learner, self.warnings)
         self._fields: dict[str, Field] = {}
-        self._listings: dict[str, Listing] = {}
+        self._listings: dict[str, RecordRules] = {}
 
     def rules(self) -> Rules:
         names = list(dict.fromkeys(name for example in self._examples for name in example.names))

@@ -7,17 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from usptotempl.page import Page
+from usptotempl.page.text import BLOCKS, text_of
+from usptotempl.page.transcript import around, seen_transcript
+from usptotempl.page.tree import Text, parent, preceding
+from usptotempl.page.words import squeeze
 from usptotempl.rules.cuts import split as split_text
-from usptotempl.rules.division import Part
+from usptotempl.rules.division import RecordNodes
 from usptotempl.rules.learning.divisions import Divider, Split, traits
 from usptotempl.rules.learning.families import classes
 from usptotempl.rules.learning.labels import by_opening
 from usptotempl.rules.learning.records import RecordLearner, Row
-from usptotempl.rules.learning.spots import around, seen_transcript
 from usptotempl.rules.learning.unprinted import Unprinted
-from usptotempl.rules.nodes import BLOCKS, Text, parent, preceding, text_of
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import squeeze
 
 Cells = Mapping[int, Sequence[str]]  # a list with its blanks, by the example's number
 
@@ -94,7 +95,7 @@ def _holder(split: Split) -> object:
     return parent(split.parts[split.given[0]].nodes[0])
 
 
-def _further(split: Split, divider: Divider) -> Iterator[Part]:
+def _further(split: Split, divider: Divider) -> Iterator[RecordNodes]:
     """The parts after the given ones, as far as a label, a heading or something of another make."""
     models = [split.parts[at] for at in split.given]
     is_spaced = any(divider.has_text_between(*pair) for pair in pairwise(models))
@@ -125,13 +126,13 @@ def _further(split: Split, divider: Divider) -> Iterator[Part]:
         yield part
 
 
-def _is_in_brackets(part: Part) -> bool:
+def _is_in_brackets(part: RecordNodes) -> bool:
     """Such a part is a remark on the item before it, however like an item it looks."""
     texts = "".join(node.text for node in preceding(part.nodes[0]) if isinstance(node, Text))
     return texts.count("(") > texts.count(")")
 
 
-def _has_label(part: Part) -> bool:
+def _has_label(part: RecordNodes) -> bool:
     return any(f"{match.label}:" in text_of(part.nodes) for match in by_opening(part.nodes[0]))
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
+from usptotempl.page.words import squeeze_all
 from usptotempl.rules.learning.variants import Checks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import squeeze_all
 
 MOST_LOOKALIKES = 8  # more than these are a list, in which only the position counts
 
 
-def told_apart(rules: Sequence[Rule], checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
+def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
     """The rules, made to refuse their neighbours' values. One that goes by the value's own sign may lead."""
     theirs = {sign for rule in rules for sign in _other_signs(rule, checks, pages)}
     wary = [_refusing(rule, theirs, checks) for rule in rules]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise, product
 from typing import TypeAlias
 
+from usptotempl.page.transcript import around
+from usptotempl.page.words import has_word, squeeze, squeeze_all
 from usptotempl.rules.cuts import LABEL_AHEAD, Cut, Mark, split
-from usptotempl.rules.learning.spots import around
 from usptotempl.rules.rule import Rule
-from usptotempl.rules.text import has_word, squeeze, squeeze_all
 
 # Says how sure it is, from 0 to 1, that some words beside a value are the template's and not data.
 Judge: TypeAlias = Callable[[str], float]

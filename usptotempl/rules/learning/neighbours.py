@@ -7,10 +7,11 @@ from itertools import islice
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
+from usptotempl.page.text import has_text
+from usptotempl.page.tree import Node, Text, lineage, parent
 from usptotempl.rules.division import RECORD
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.routes import ICONS, plain
-from usptotempl.rules.nodes import Node, Text, has_text, lineage, parent
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder, Match
 
@@ -18,7 +19,7 @@ Markup: TypeAlias = tuple[Match, ...]  # the tag and classes of an element's par
 _MARKUPS: WeakKeyDictionary[Finder, set[Markup]] = WeakKeyDictionary()
 
 
-def keeping_to_their_own(
+def without_neighbour_readers(
     candidates: list[Candidate], examples: Sequence[Finder], pages: Sequence[Finder]
 ) -> list[Candidate]:
     """The candidates that take no neighbour's value on any page, unless only those fit the examples."""
@@ -27,7 +28,7 @@ def keeping_to_their_own(
     own = {_markup(node) for each in candidates for place in each.places for node in lineage(place)[-4:]}
     others = {markup for example in examples for markup in _markups(example)} - own
 
-    def strays(candidate: Candidate) -> bool:
+    def reads_a_neighbour(candidate: Candidate) -> bool:
         rule = candidate.rule
         if rule.join or rule.json or candidate.basis == "label":
             return False
@@ -47,7 +48,7 @@ def keeping_to_their_own(
             for node in (page.find(rule.steps)[:1] if answer else ())
         )
 
-    kept = [each for each in candidates if not strays(each)]
+    kept = [each for each in candidates if not reads_a_neighbour(each)]
     leader = candidates[0]
     return kept if kept and kept[0].right >= leader.right and kept[0].wrong <= leader.wrong else candidates
 

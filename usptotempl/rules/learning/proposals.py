@@ -9,15 +9,19 @@ from math import sqrt
 from typing import NamedTuple
 
 from usptotempl.page import Element
+from usptotempl.page.shapes import kind_of
+from usptotempl.page.text import has_text
+from usptotempl.page.transcript import LONGEST_SLACK, Spot, Transcript
+from usptotempl.page.tree import Node, Text, children, lineage, parent
+from usptotempl.page.words import is_prose, kinship, label_words, squeeze, squeeze_all
+from usptotempl.rules.grid import Grid
 from usptotempl.rules.learning import marks, routes
+from usptotempl.rules.learning.families import ancestry
 from usptotempl.rules.learning.labels import SURE, Label, LabelFinder, TextJudge
 from usptotempl.rules.learning.routes import Basis, Way, bare
-from usptotempl.rules.learning.spots import LONGEST_SLACK, Spot, Transcript
 from usptotempl.rules.learning.targets import Target, Targets
-from usptotempl.rules.nodes import Node, Text, children, has_text, lineage
 from usptotempl.rules.rule import Rule
-from usptotempl.rules.steps import Finder, Route
-from usptotempl.rules.text import is_prose, kind_of, kinship, label_words, squeeze, squeeze_all
+from usptotempl.rules.steps import Finder, Match, Route, Step
 
 MOST_STARTS = 5  # a route that leads to more nodes than this leads to no list or section
 MOST_WAYS = 3  # of one sort, to one node
@@ -35,6 +39,7 @@ OF_ANY_KIND = 0.8  # a position that does not check what it finds
 # By the route:
 PER_STEP, PER_VARIANT = 0.99, 0.97
 OWN_LABEL, OWN_HEADING, COUNTED_FROM_OWN_LABEL, COUNTED_FROM_OTHER_LABEL = 1.05, 0.85, 0.9, 0.65
+BY_BOTH_HEADINGS, BY_COLUMN_HEADING = 1.3, 1.1  # of a table, which outweigh one label
 REPEATED_LABEL = 0.85
 NAME_OF_NEIGHBOUR, START_AT_NEIGHBOUR = 0.8, 0.85
 KINSHIP_BONUS = 0.5  # added to 1 where the label or name is the field's own name
@@ -200,3 +205,42 @@ def _best(ways: list[Way]) -> list[Way]:
 def prominence(place: Node) -> float:
     tags = {bare(node).tag for node in lineage(place)}
     return IN_MAIN_HEADING if "h1" in tags else IN_FRAME if tags & FRAME_TAGS else 1.0
+
+
+def by_table_headings(
+    name: str, value: str, transcript: Transcript, wording: TextJudge
+) -> Iterator[Proposal]:
+    """Rules for a value in a table, by the headings of its column and its row."""
+    for spot in transcript.best_spots(value):
+        place = transcript.nodes[spot.first]
+        holder = parent(place)
+        line = [] if holder is None else ancestry(holder)
+        cell = next((each for each in reversed(line) if each.tag in ("td", "th")), None)
+        if cell is None:
+            continue
+        for step, trust in _steps_to_cell(cell, transcript, wording):
+            rule = Rule((Step("descendant", Match("table")), step), as_seen=True)
+            clue = f"{step.row} {step.column}"
+            trust *= 1 + KINSHIP_BONUS * max(kinship(name, words) for words in (clue, step.row, step.column))
+            for cut, sure in marks.cuts(rule.text([cell]), value, wording.phrase):
+                yield Proposal(rule._replace(cut=cut, weight=trust * sure), "label", place, clue)
+
+
+def _steps_to_cell(cell: Element, transcript: Transcript, wording: TextJudge) -> Iterator[tuple[Step, float]]:
+    table, row = next(cell.iterancestors("table"), None), cell.getparent()
+    if table is None or row is None or next(table.iter("th", "thead"), None) is None:
+        return
+    grid = Grid(table)
+    if cell not in grid.rows.get(row, ()) or not grid.holds_data(row):
+        return
+    step = Step("cell", column=grid.headings[grid.rows[row].index(cell)])
+    if not step.column:
+        return
+    cells = step.take(table)
+    if cell not in cells:
+        return
+    words: list[Text] = [transcript.nodes[number] for number in transcript.numbers([row[0]])]
+    if row[0] is not cell and words and wording.is_row_heading(words[0], len(cells)):
+        yield step._replace(row=grid.row_heading(row)), BY_BOTH_HEADINGS
+    else:
+        yield step._replace(position=cells.index(cell) + 1), BY_COLUMN_HEADING

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from usptotempl.page.words import has_word
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import has_word
 
 USUAL_SHARE = 0.5  # of the other pages, which must have some words for them to be the template's
 
 
-def trespasses(leader: Candidate, example: Finder, pages: Sequence[Finder], wording: TextJudge) -> list[int]:
+def pages_with_another_label(
+    leader: Candidate, example: Finder, pages: Sequence[Finder], wording: TextJudge
+) -> list[int]:
     """The pages on which the rule's value follows words that, on the example, introduce something else."""
     if leader.basis == "name" or (leader.basis == "label" and not leader.rule.cut.words):
         return []

@@ -9,14 +9,14 @@ from typing import NamedTuple, TypeAlias
 from lxml import etree
 
 from usptotempl.page import Page
-from usptotempl.rules.division import Division, Part
+from usptotempl.page.text import BLOCKS
+from usptotempl.page.words import squeeze_all
+from usptotempl.rules.division import Division, RecordNodes
 from usptotempl.rules.learning.divisions import Divider, Split, routed
 from usptotempl.rules.learning.fields import FieldLearner
 from usptotempl.rules.learning.learner import Learner
-from usptotempl.rules.listing import Listing
-from usptotempl.rules.nodes import BLOCKS
 from usptotempl.rules.rule import Field
-from usptotempl.rules.text import squeeze_all
+from usptotempl.rules.ruleset import RecordRules
 
 Row: TypeAlias = Mapping[str, list[str]]  # one record's texts, by field
 MOST_SPLITS = 4
@@ -30,7 +30,7 @@ RARE = 1 / 3  # of the records: a field that all the given ones have, and fewer 
 class Attempt(NamedTuple):
     """The listing that one division gives."""
 
-    listing: Listing
+    listing: RecordRules
     fill: float  # the share of its records' values that are found
     size: int  # its parts, on all the pages
     warnings: list[str]
@@ -54,7 +54,7 @@ class RecordLearner:
         rows: Mapping[int, Sequence[Row]],
         lists: frozenset[str] = frozenset(),
         split: Split | None = None,
-    ) -> Listing | None:
+    ) -> RecordRules | None:
         """Rules that give these records, by example, and all the others. `lists` are the fields that are."""
         number = max(rows, key=lambda at: len(rows[at]))
         finders, divider = self.learner.finders, self.learner.pages[number].derive(Divider)
@@ -73,7 +73,7 @@ class RecordLearner:
         self, division: Division, rows: Mapping[int, Sequence[Row]], lists: frozenset[str]
     ) -> Attempt | None:
         parts = [division.parts(finder) for finder in self.learner.finders]
-        examples: dict[Part, Row] = {}
+        examples: dict[RecordNodes, Row] = {}
         for number, given in rows.items():
             found = self.learner.pages[number].derive(Divider).align(parts[number], list(map(_texts, given)))
             if found is None:
@@ -103,25 +103,25 @@ class RecordLearner:
             if len(values) > 1 and all(values.values()) and fills[name] < RARE * len(learner.finders)
         ]
         fill = sum(fills.values()) / len(fills) / len(learner.finders)
-        return Attempt(_with_signs(division, fields, fills), fill, sum(map(len, parts)), warnings)
+        return Attempt(_record_rules(division, fields, fills), fill, sum(map(len, parts)), warnings)
 
 
-def _with_signs(division: Division, fields: dict[str, Field], fills: Mapping[str, int]) -> Listing:
+def _record_rules(division: Division, fields: dict[str, Field], fills: Mapping[str, int]) -> RecordRules:
     """The less the markup says that a part is a record, the more of the usual fields it must have."""
     usual = [name for name, fill in fills.items() if fill >= USUAL_SHARE * max(fills.values())]
     match = division.boundary or division.steps[-1].match
     if any(value for _, value in match.attributes) or match.tag == "tr":
-        return Listing(division, fields)
+        return RecordRules(division, fields)
     if division.boundary and match.tag not in BLOCKS:  # any link might open a run
-        return Listing(division, fields, least_fields=len(usual) // 2 + 1)
-    return Listing(division, fields, key=usual[0], least_fields=(len(usual) + 1) // 2)
+        return RecordRules(division, fields, least_fields=len(usual) // 2 + 1)
+    return RecordRules(division, fields, key=usual[0], least_fields=(len(usual) + 1) // 2)
 
 
 def _texts(row: Row) -> list[str]:
     return list(chain(*row.values()))
 
 
-def _page_of(part: Part) -> Page:
+def _page_of(part: RecordNodes) -> Page:
     root = part.copy()
     page = Page(etree.tostring(root))
     page.root = root  # parsed again, a row would lose its cells

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
+from usptotempl.page.text import has_text
+from usptotempl.page.tree import Node, Text, below, following, fork, lineage, preceding
 from usptotempl.rules.division import COLUMN
-from usptotempl.rules.nodes import Node, Text, below, following, fork, has_text, lineage, preceding
 from usptotempl.rules.steps import TEXT, Axis, Finder, Match, Route, Step
 
 # What a route relies on. A label or a name says what the value is; the others only say where it was.

@@ -7,22 +7,12 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from usptotempl.page.sight import is_struck
+from usptotempl.page.text import has_text, text_of
+from usptotempl.page.transcript import Spot, Transcript
+from usptotempl.page.tree import Node, Text, children, following, fork, lineage, onward, preceding
 from usptotempl.rules.learning.labels import TextJudge, by_opening
 from usptotempl.rules.learning.routes import bare, down, names, plain, stops
-from usptotempl.rules.learning.spots import Spot, Transcript
-from usptotempl.rules.nodes import (
-    Node,
-    Text,
-    children,
-    following,
-    fork,
-    has_text,
-    lineage,
-    onward,
-    preceding,
-    text_of,
-)
-from usptotempl.rules.sight import is_struck
 from usptotempl.rules.steps import TEXT, Match, Route, Step
 
 ASIDES = tuple(map(Match, ("a", "button", "div", "p", "table", "ul")))  # these end a short text

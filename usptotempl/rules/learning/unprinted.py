@@ -9,6 +9,8 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.sight import is_in_sight
+from usptotempl.page.words import kinship, squeeze, squeeze_all
 from usptotempl.rules.division import COLUMN
 from usptotempl.rules.learning import marks
 from usptotempl.rules.learning.proposals import KINSHIP_BONUS, Proposal, Proposer, prominence
@@ -24,9 +26,7 @@ from usptotempl.rules.markup import (
     types_of,
 )
 from usptotempl.rules.rule import Rule
-from usptotempl.rules.sight import is_in_sight
 from usptotempl.rules.steps import Route
-from usptotempl.rules.text import kinship, squeeze, squeeze_all
 
 MOST_PLACES = 8
 DEEPEST_KEY = 12

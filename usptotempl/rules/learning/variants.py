@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from usptotempl.page.shapes import form_of
+from usptotempl.page.words import is_prose, squeeze_all
 from usptotempl.rules.cuts import Cut
-from usptotempl.rules.forms import form_of
 from usptotempl.rules.learning import marks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import ANY, Finder, Match, Step
-from usptotempl.rules.text import is_prose, squeeze_all
 
 Checks: TypeAlias = Sequence[tuple[Finder, list[str]]]
 LINE_ENDS = tuple(map(Match, ("br", "hr", "button", "div", "p", "table", "ul", "ol", "dl")))
 
 
-def guarded(rule: Rule, checks: Checks, *, is_list: bool, has_label: bool) -> Rule:
+def with_precautions(rule: Rule, checks: Checks, *, is_list: bool, has_label: bool) -> Rule:
     """The rule with each precaution that leaves its values on the examples as they are."""
     values = [value for _, texts in checks for value in texts]
     changes: list[dict[str, object]] = []
@@ -30,7 +30,7 @@ def guarded(rule: Rule, checks: Checks, *, is_list: bool, has_label: bool) -> Ru
         changes += [{"own_item": True}, {"no_asides": True}]
         is_block = not rule.join or rule.steps[-1].axis == "child"
         if any(map(is_prose, values)) and is_block and not (rule.attribute or rule.cut.marks):
-            changes.append({"sequels": "to a heading" if has_label else "all"})
+            changes.append({"later_blocks": "to a heading" if has_label else "all"})
     most = None if is_list else 1
     before = [rule.read(finder, most) for finder, _ in checks]
     for change in changes:
@@ -40,7 +40,7 @@ def guarded(rule: Rule, checks: Checks, *, is_list: bool, has_label: bool) -> Ru
     return rule
 
 
-def rewrapped(rule: Rule, checks: Checks, judge: marks.Judge) -> Iterator[Rule]:
+def for_other_wrappers(rule: Rule, checks: Checks, judge: marks.Judge) -> Iterator[Rule]:
     """Rules that read what follows this rule's label, in whichever element it is, or in none."""
     finder, values = next(check for check in checks if check[1])
     for wider in _wider(rule):

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from usptotempl.page.shapes import likeness
+from usptotempl.page.tree import Node
+from usptotempl.page.words import kinship, squeeze_all
 from usptotempl.rules.learning.aliases import aliases
 from usptotempl.rules.learning.candidate import Candidate, score
 from usptotempl.rules.learning.proposals import Proposal
 from usptotempl.rules.learning.routes import NAMING
-from usptotempl.rules.nodes import Node
 from usptotempl.rules.rule import Field, Rule
 from usptotempl.rules.steps import Finder
-from usptotempl.rules.text import kinship, likeness, squeeze_all
 
 MOST_CHECKED = 30  # on the examples, of one basis and place
 MOST_TRIED = 50  # on the unlabelled pages

@@ -30,7 +30,7 @@ from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.numbers import patent_type
 from usptotempl.patents.record import CONTENT_KEYS, PARTIAL, NotAPatentPage, Patent
 from usptotempl.rules import Rules, json_format
-from usptotempl.rules.text import Value
+from usptotempl.rules.rule import Value
 
 KIND = "patent"
 VERSION = 1

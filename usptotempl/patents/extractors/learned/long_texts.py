@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from usptotempl.page import Page
+from usptotempl.page.text import text_of
+from usptotempl.page.transcript import Transcript
+from usptotempl.page.words import squeeze
 from usptotempl.patents.extractors.learned.spellings import Spelling, find_text, visible_text
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.related import from_continuity
 from usptotempl.patents.record import Claim
-from usptotempl.rules.learning.spots import Transcript
-from usptotempl.rules.nodes import text_of
-from usptotempl.rules.text import squeeze
 
 _PARAGRAPH_NUMBER = re.compile(r"(?m)^(?:\(\d+\)|\[\d+\])\s*")
 _CLAIM_NUMBER = re.compile(r"(?i)^(?:claim )?\d+ ?[.):]?")

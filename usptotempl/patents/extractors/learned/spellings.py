@@ -10,13 +10,13 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page
+from usptotempl.page.text import text_of
+from usptotempl.page.transcript import Transcript
+from usptotempl.page.words import has_word, squeeze
 from usptotempl.patents.extractors.shapes import not_codes
 from usptotempl.patents.extractors.values.countries import printed_forms
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number
-from usptotempl.rules.learning.spots import Transcript
-from usptotempl.rules.nodes import text_of
-from usptotempl.rules.text import has_word, squeeze
 
 _LONGEST_NUMBER = 30  # characters, with its prefix and padding
 

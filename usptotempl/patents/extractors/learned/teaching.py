@@ -7,6 +7,8 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page, PageRefused
+from usptotempl.page.transcript import Transcript
+from usptotempl.page.words import LONG_TEXT, kinship, squeeze
 from usptotempl.patents.extractors.ending import is_closed
 from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME, COLUMNS, Column
 from usptotempl.patents.extractors.learned.extractor import (
@@ -22,10 +24,8 @@ from usptotempl.patents.extractors.learned.wording import Sample, Wording, learn
 from usptotempl.patents.record import NotAPatentPage, Patent
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.learner import Learner, sample
-from usptotempl.rules.learning.spots import Transcript
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
-from usptotempl.rules.text import LONG_TEXT, kinship, squeeze
 
 FIRST_EXAMPLES = 3
 MOST_ROUNDS = 4

@@ -1,25 +1,12 @@
-"""Moving about a page in which text is a node too, and reading nodes as a browser would lay them out."""
+"""Moving about a page in which text is a node too."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
-from usptotempl.page import Element
-from usptotempl.rules.text import has_word
-
-UNSEEN = frozenset({"annotation", "script", "style", "template"})
-BLOCKS = frozenset(
-    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
-    footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table title tr
-    ul""".split()  # noqa: SIM905
-)
-
-BREAK = "\0"  # the parser never lets this character through
-_EDGES = dict.fromkeys(BLOCKS, BREAK * 2) | {"td": " ", "th": " "}
-_BREAKS = re.compile(r" ?\0[\0 ]*")
+from usptotempl.page.document import Element
 
 
 class Text(NamedTuple):
@@ -126,57 +113,3 @@ def _with_tails(elements: Iterable[Element]) -> Iterator[Node]:
         yield element
         if element.tail:
             yield Text(element, True)
-
-
-def flow(nodes: Iterable[Node], skip: Callable[[Node], bool] | None = None) -> Iterator[Text | str]:
-    """The visible text nodes in order, with the gaps that the markup puts between them."""
-    stack: list[tuple[Iterator[Node], str]] = [(iter(nodes), "")]
-    while stack:
-        for node in stack[-1][0]:
-            if isinstance(node, Text):
-                yield node
-            elif node.tag == "br":
-                yield BREAK
-            elif node.tag not in UNSEEN:
-                yield (edge := _EDGES.get(node.tag, ""))
-                if not (skip and skip(node)):
-                    stack.append((children(node), edge))
-                    break
-        else:
-            yield stack.pop()[1]
-
-
-def text_of(nodes: Sequence[Node], skip: Callable[[Node], bool] | None = None) -> str:
-    """White space collapsed, a line break for `br`, and a blank line between paragraphs."""
-    if len(nodes) == 1 and _is_leaf(nodes[0]) and not skip:
-        return " ".join((nodes[0].text or "").split())
-    return laid_out("".join(map(_printed, flow(nodes, skip))))
-
-
-def laid_out(text: str) -> str:
-    """Collapse the white space of a flow's text, and turn its gaps into line breaks."""
-    text = " ".join(text.split())
-    if BREAK not in text:
-        return text
-    return _BREAKS.sub(lambda gap: "\n" * min(gap[0].count(BREAK), 2), text).strip()
-
-
-def _is_leaf(node: Node) -> bool:
-    if isinstance(node, Text):
-        return node.owner.tag != "pre"
-    return not len(node) and node.tag != "pre" and node.tag not in UNSEEN
-
-
-def has_text(node: Node) -> bool:
-    """Whether the node shows a word or a number."""
-    return any(isinstance(part, Text) and has_word(part.text) for part in flow([node]))
-
-
-def is_alone(node: Node) -> bool:
-    return not any(map(has_text, chain(preceding(node), following(node))))
-
-
-def _printed(part: Text | str) -> str:
-    if isinstance(part, str):
-        return part
-    return part.text.replace("\n", BREAK) if part.owner.tag == "pre" and not part.is_tail else part.text

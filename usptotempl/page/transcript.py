@@ -9,10 +9,11 @@ from functools import lru_cache
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
-from usptotempl.page import Page
-from usptotempl.rules.nodes import Node, Text, flow, following, preceding, text_of
-from usptotempl.rules.sight import is_unseen
-from usptotempl.rules.text import has_word, squeeze
+from usptotempl.page.document import Page
+from usptotempl.page.sight import is_unseen
+from usptotempl.page.text import flow, text_of
+from usptotempl.page.tree import Node, Text, following, preceding
+from usptotempl.page.words import has_word, squeeze
 
 MOST_SPOTS = 10
 LONGEST_SLACK = 400  # characters around a value, beyond which it is taken to occur by chance

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from usptotempl.page import Page
+from usptotempl.page.document import Page
 
 _ENDS_DIVS = """article aside blockquote button dd details dl dt fieldset figcaption figure footer h1 h2 h3 h4
 h5 h6 header li main nav ol section summary ul""".split()  # noqa: SIM905
@@ -21,10 +21,10 @@ _TAG = re.compile(
 
 def with_divs_closed(page: Page) -> Page:
     """The page itself, or a copy with the end tags that a browser implies."""
-    return page.derive(_mended) or page
+    return page.derive(_with_divs_closed) or page
 
 
-def _mended(page: Page) -> Page | None:
+def _with_divs_closed(page: Page) -> Page | None:
     errors = page.root.getroottree().parser.error_log
     if not any(_IGNORED_END.search(error.message) for error in errors):
         return None

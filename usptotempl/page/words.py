@@ -1,4 +1,4 @@
-"""Ways of comparing text: as a value, as a label, and by its looks."""
+"""Ways of comparing text: as a value, and as a label."""
 
 from __future__ import annotations
 
@@ -7,11 +7,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, TypeAlias
-
-Value: TypeAlias = str | list[str] | None
-Record: TypeAlias = dict[str, Value]
-Kind: TypeAlias = Literal["address", "money", "number", "figures", "words"]
 
 LONG_TEXT = 120  # a value this long is prose, which on other pages may run to more paragraphs
 SHORTENED = 0.4  # the kinship of "beds" with "Bedrooms"
@@ -20,7 +15,6 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _WORD = re.compile(r"[^\W_]+")
 _COUNT_OR_PLURAL = re.compile(r"[(\[](?:\d+|e?s)[)\]]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ADDRESS = re.compile(r"\S+[.@][^\W\d]{2,}\S*")
 
 
 def squeeze(text: str) -> str:
@@ -84,57 +78,3 @@ def kinship(name: str, other: str) -> float:
 
 def _stems(text: str) -> set[str]:
     return {re.sub("(?<=...)(ing|ed|er|e)$", "", word)[:6] for word in label_words(_HUMP.sub(" ", text))}
-
-
-def kind_of(values: Sequence[str]) -> Kind | None:
-    """The narrowest kind that the values clearly are.
-
-    >>> [kind_of([text]) for text in ("$9,970", "(325) 674-2000", "May 1, 1978", "www.acu.edu", "Kite")]
-    ['money', 'number', 'figures', 'address', 'words']
-    """
-    for kind in ("address", "money"):
-        if all(is_of_kind(value, kind) for value in values):
-            return kind
-    shares = [_share_of_digits(value) for value in values]
-    if min(shares) > 0.3:
-        return "number" if min(shares) > 0.9 else "figures"
-    return None if any(shares) else "words"
-
-
-@lru_cache(maxsize=4096)
-def is_of_kind(text: str, kind: Kind) -> bool:
-    """More lenient than `kind_of`: it only has to turn away the values of other fields."""
-    share = _share_of_digits(text)
-    match kind:
-        case "address":
-            return _ADDRESS.fullmatch(text[:200]) is not None
-        case "money":
-            return share > 0.3 and any(unicodedata.category(char) == "Sc" for char in text[:200])
-        case "number":
-            return share > 0.6
-        case "figures":
-            return share > 0.1
-        case "words":
-            return share < 0.5
-
-
-def _share_of_digits(text: str) -> float:
-    return sum(map(str.isdigit, text[:200])) / (sum(map(str.isalnum, text[:200])) or 1)
-
-
-@lru_cache(maxsize=4096)
-def _shape(text: str) -> frozenset[str]:
-    """Neighbouring pairs in the text, with each run of letters as `a` and of digits as `9`."""
-    shape = re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "9", f"^{text}$"))
-    return frozenset(shape[at : at + 2] for at in range(len(shape) - 1))
-
-
-def likeness(one: str, other: str) -> float:
-    """How much two texts look like values of one field, from 0 to 1."""
-    ours, theirs = _shape(one[:80]), _shape(other[:80])
-    shorter, longer = sorted((len(one), len(other)))
-    shared = len(ours & theirs) / len(ours | theirs)
-    if min(one.count(" "), other.count(" ")) > 4:  # in running text, punctuation and length come and go
-        shared = max(shared, 0.8)
-        shorter, longer = min(shorter, LONG_TEXT), min(longer, LONG_TEXT)
-    return 0.6 * shared + 0.4 * float((shorter / longer) ** 0.5)
