@@ -62,7 +62,12 @@ class Result:
 
 
 class Cli:
-    """The `usptotempl` script, in a folder of its own."""
+    """The `usptotempl` script, in a folder of its own.
+
+    `start` always launches Python anew. A call forks instead, where that makes no difference.
+    """
+
+    fork_server = None  # conftest.py sets one; the benchmarks time true launches
 
     def __init__(self, folder):
         self.folder = folder
@@ -80,11 +85,15 @@ class Cli:
             process.kill()
         # Only a record of level DEBUG, which the user has to ask for, may hold a traceback.
         assert not [part for part in LOG_RECORD.split(text) if "Traceback" in part and not DEBUG.match(part)]
-        assert "ScrapyDeprecationWarning" not in text, text
+        assert not re.search("ScrapyDeprecationWarning|Error in sitecustomize", text), text
         return Result(process.returncode, text, self.output / folder)
 
-    def __call__(self, *arguments, folder="run", **options):
-        return self.finish(self.start(*arguments, **options), folder)
+    def __call__(self, *arguments, folder="run", program="usptotempl", **options):
+        if self.fork_server and self.fork_server.can_run(**options):
+            process = self.fork_server.start(program, map(str, arguments), self.folder, **options)
+        else:
+            process = self.start(*arguments, program=program, **options)
+        return self.finish(process, folder)
 
     def scrapy(self, *arguments):
         """Scrapy's own script, which knows nothing of this project's settings."""

@@ -1,11 +1,13 @@
 import pytest
 from hypothesis import settings
 
-from tests.cli import DAY, Cli
+from tests.cli import DAY, ENVIRONMENT, Cli
+from tests.forking import ForkServer
 from usptotempl.demo import Portal, SampleCatalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+Cli.fork_server = ForkServer(ENVIRONMENT)
 
 
 @pytest.fixture

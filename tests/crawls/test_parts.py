@@ -12,7 +12,7 @@ DATES = "1979-07-03..1979-07-17"
 def in_small_pieces(tmp_path):
     """An environment in which a part is one week, and a batch for another process one page."""
     (tmp_path / "sitecustomize.py").write_text(
-        "from usptotempl import parallel\n"
+        "from usptotempl.common import parallel\n"
         "from usptotempl.patents.sources.ppubs import lister\n"
         "parallel.BATCH_BYTES, lister.PART, lister.PAGE_SIZE = 1, 10, 20\n"
     )

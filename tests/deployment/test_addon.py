@@ -78,10 +78,13 @@ def site(server):
 
 
 def scrapy(folder, *arguments, env=ENVIRONMENT, module="scrapy"):
-    command = [sys.executable, "-m", module, *arguments]
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
-    assert not re.search("ERROR|Traceback|DeprecationWarning", done.stderr), done.stderr
-    return done.stdout + done.stderr
+    cli = Cli(folder)
+    if module == "scrapy":
+        text = cli(*arguments, program=module, env=env).text
+    else:  # an egg must be the first to import its modules
+        text = cli.finish(cli.start(*arguments, program=module, env=env)).text
+    assert not re.search("ERROR|Traceback|DeprecationWarning", text), text
+    return text
 
 
 def crawl(folder, url, *settings, **options):
