@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from usptotempl.addon.row_sample import RowSample
 from usptotempl.page import Page
-from usptotempl.repair import Address, Watch
-from usptotempl.repair.first_memory import FirstMemory
+from usptotempl.repair import Address, FirstMemory, Watch
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 from usptotempl.rules import Rules, learn

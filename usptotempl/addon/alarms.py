@@ -23,21 +23,21 @@ CLOSE_REASON = "template_alarm"
 template_alarm = object()  # the signal. Its arguments are `alarm` and `spider`.
 
 
-class Bell:
-    """Rings once in a crawl for each template, and again only if more of it is lost later."""
+class AlarmReporter:
+    """Reports each template's alarm once in a crawl, and again only if more of it is lost later."""
 
     def __init__(self, crawler: Crawler, warn: Callable[[str], None] | None = None) -> None:
         self._crawler = crawler
         self._warn = warn or (lambda message: logger.warning("%s", message))
-        self._rung: dict[str, set[str]] = {}
+        self._reported: dict[str, set[str]] = {}
         self.closes_spider = _switch(crawler.settings, "TEMPLATE_ALARM_CLOSESPIDER", default=False)
 
-    async def ring(self, alarms: Iterable[Alarm]) -> None:
+    async def report(self, alarms: Iterable[Alarm]) -> None:
         crawler, news = self._crawler, []
         for alarm in alarms:  # the counts come first: other handlers of the close may read them
             troubles = {*alarm.lost, *alarm.changed, *([""] if alarm.untaken else [])}
-            if alarm.template not in self._rung or not troubles <= self._rung[alarm.template]:
-                self._rung.setdefault(alarm.template, set()).update(troubles)
+            if alarm.template not in self._reported or not troubles <= self._reported[alarm.template]:
+                self._reported.setdefault(alarm.template, set()).update(troubles)
                 news.append(alarm)
             self._count(alarm)
         for alarm in news:
@@ -47,8 +47,8 @@ class Bell:
 
     def _count(self, alarm: Alarm) -> None:
         stats, prefix = self._crawler.stats, f"{STATS}/alarm/{alarm.template}"
-        stats.set_value(f"{STATS}/alarms", len(self._rung))
-        stats.set_value(f"{STATS}/alarms/unrepaired", sum(map(bool, self._rung.values())))
+        stats.set_value(f"{STATS}/alarms", len(self._reported))
+        stats.set_value(f"{STATS}/alarms/unrepaired", sum(map(bool, self._reported.values())))
         stats.set_value(f"{prefix}/pages", alarm.pages)
         for state, fields in (("repaired", alarm.repaired), ("lost", alarm.lost), ("changed", alarm.changed)):
             for name, pages in fields.items():

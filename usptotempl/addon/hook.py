@@ -11,8 +11,8 @@ from scrapy import signals
 from scrapy.exceptions import CloseSpider
 from scrapy.utils.defer import deferred_from_coro
 
-from usptotempl.addon.alarms import CLOSE_REASON, Bell, watch_over
-from usptotempl.addon.holding import Holding
+from usptotempl.addon.alarms import CLOSE_REASON, AlarmReporter, watch_over
+from usptotempl.addon.held_responses import HeldResponses
 from usptotempl.addon.model_path import model_path
 from usptotempl.addon.row_sample import RowSample
 from usptotempl.common.errors import UserError
@@ -48,13 +48,13 @@ class LoggedCrawl:
 
     def __init__(self, crawler: Crawler, router: Router[Any]) -> None:
         self.router, self._crawler = router, crawler
-        self._watch, self._bell = watch_over(router, crawler.settings), Bell(crawler)
-        self._holding, self._rows = Holding(crawler, self._watch), RowSample(router)
+        self._watch, self._reporter = watch_over(router, crawler.settings), AlarmReporter(crawler)
+        self._held, self._rows = HeldResponses(crawler, self._watch), RowSample(router)
         self._pages = 0
         self._alarmed_at: float | None = None
         self._is_proper = self._is_closing = False
         crawler.signals.connect(self._idle, signals.spider_idle)
-        crawler.signals.connect(self._ring, signals.spider_closed)
+        crawler.signals.connect(self._report_alarms, signals.spider_closed)
 
     def see(self, page: Page) -> Visit | None:
         """Read a response's page. None if it is past the limits."""
@@ -72,9 +72,9 @@ class LoggedCrawl:
 
     async def wait_for(self, visit: Visit) -> None:
         """Return once a held page has been judged, and repaired if it can be."""
-        await self._holding.wait_for(visit)
+        await self._held.wait_for(visit)
         self._rows.offer(visit)
-        if self._bell.closes_spider:
+        if self._reporter.closes_spider:
             self._check()
 
     def ended_properly(self, reason: str) -> bool:
@@ -102,20 +102,20 @@ class LoggedCrawl:
             return
         if not (alarms := self._watch.alarms()):
             self._alarmed_at = None
-        elif self._bell.closes_spider:
+        elif self._reporter.closes_spider:
             self._is_closing = True
             deferred_from_coro(self._crawler.engine.close_spider_async(reason=CLOSE_REASON))
         elif self._alarmed_at is None:
             self._alarmed_at = time.monotonic()
         elif time.monotonic() - self._alarmed_at > PATIENCE:
-            deferred_from_coro(self._bell.ring(alarms))
+            deferred_from_coro(self._reporter.report(alarms))
 
     def _idle(self) -> None:
-        if self._bell.closes_spider and self._watch.alarms():
+        if self._reporter.closes_spider and self._watch.alarms():
             raise CloseSpider(CLOSE_REASON)
 
-    async def _ring(self) -> None:
-        await self._bell.ring(self._watch.alarms())
+    async def _report_alarms(self) -> None:
+        await self._reporter.report(self._watch.alarms())
 
 
 class TemplateCloseHook:

@@ -35,7 +35,7 @@ class RowSample:
         """The layouts take turns to keep a row."""
         router = self._router
         labels: list[str | None] = [None] * len(router.rows)
-        if router.file.method == "structure":
+        if router.file.finds_layouts:
             labels = TemplateModel.fit_rows(router.rows.values(), "structure").labels
         counts: Counter[str | None] = Counter()
         turns = {}

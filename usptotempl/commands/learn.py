@@ -19,8 +19,7 @@ from usptotempl.common.errors import COMPLETE, BadArgument
 from usptotempl.common.output import output_of
 from usptotempl.common.words import counted
 from usptotempl.page import Page, PageRefused
-from usptotempl.repair import Memory
-from usptotempl.repair.first_memory import FirstMemory
+from usptotempl.repair import FirstMemory, Memory
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
@@ -11,11 +12,13 @@ from usptotempl.page import Page
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.words import squeeze
-from usptotempl.repair.habits import Habit, shape_of
+from usptotempl.repair.field_stats import FieldStats, shape_of
+from usptotempl.repair.memory import Address, Past
 from usptotempl.rules import Rules
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
+from usptotempl.templates import Match
 
 
 class Outcome(Enum):
@@ -29,7 +32,25 @@ class Outcome(Enum):
     EXTRA = auto()  # there was none, and one is found
 
 
-def outcome(page: Page, old: Any, new: Any, habit: Habit) -> Outcome:
+@dataclass(eq=False)
+class Visit:
+    """One page of a crawl, and the evidence on it. `match` and `values` are final once `is_held` is false."""
+
+    page: Page
+    address: Address
+    match: Match
+    past: Past | None = None  # what it gave in an earlier crawl
+    is_held: bool = False
+    rules: str | None = None  # the name of the rules that take it
+    kind: str | None = None
+    values: dict[str, Any] | None = None
+    is_sure: bool = False  # those rules are its template's own
+    has_new_layout: bool = False  # no rules take it, and its layout is new
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # of each remembered field
+    doubts: set[str] = field(default_factory=set)  # fields that may be lost or wrong
+
+
+def outcome(page: Page, old: Any, new: Any, stats: FieldStats) -> Outcome:
     if not old:
         return Outcome.EXTRA if new else Outcome.STILL_BLANK
     if old == new or squeezed(old) == squeezed(new):
@@ -39,7 +60,7 @@ def outcome(page: Page, old: Any, new: Any, habit: Habit) -> Outcome:
     is_there = is_on(page, old)
     if not new:
         return Outcome.MISSED if is_there else Outcome.GONE
-    if habit.is_odd(shape_of(new)):
+    if stats.is_odd(shape_of(new)):
         return Outcome.GARBLED
     if not is_there:
         return Outcome.CHANGED
@@ -49,10 +70,10 @@ def outcome(page: Page, old: Any, new: Any, habit: Habit) -> Outcome:
     return Outcome.GARBLED if is_cut or is_padded else Outcome.OTHER
 
 
-def has_passed_on(page: Page, name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+def has_moved_to_another_field(page: Page, name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
     """Whether the field's old value has replaced another's, as the full price does when a sale ends."""
-    heirs = (other for other in old if other != name and squeezed(new.get(other)) == squeezed(old[name]))
-    return any(old[other] and not is_on(page, old[other]) for other in heirs)
+    others = (other for other in old if other != name and squeezed(new.get(other)) == squeezed(old[name]))
+    return any(old[other] and not is_on(page, old[other]) for other in others)
 
 
 def passes(outcomes: Counter[Outcome], *, least: int, has_wording: bool = True) -> bool:
@@ -88,11 +109,11 @@ def still_on(page: Page, value: Any) -> Any:
 
 def is_anchored(rules: Rules, name: str, page: Page) -> bool:
     """Whether the field's leading rule goes by a label or a name that leads to just one value here."""
-    field = rules.fields[name]
-    if not field.rules or not goes_by_wording(field.rules[0]):
+    own = rules.fields[name]
+    if not own.rules or not goes_by_wording(own.rules[0]):
         return False
-    found = field.rules[0].read(Finder(with_divs_closed(page).root, page.url))
-    return bool(found) and (field.is_list or len(set(map(squeeze, found))) == 1)
+    found = own.rules[0].read(Finder(with_divs_closed(page).root, page.url))
+    return bool(found) and (own.is_list or len(set(map(squeeze, found))) == 1)
 
 
 def goes_by_wording(rule: Rule) -> bool:

@@ -22,7 +22,7 @@ from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.page import Page
 from usptotempl.page.text import text_of
-from usptotempl.repair.habits import Habit
+from usptotempl.repair.field_stats import FieldStats
 
 FORMAT = 1
 SAMPLE = 100  # for each kind: so many of the first pages of a crawl, and so many from all over it
@@ -62,7 +62,7 @@ class Address(NamedTuple):
         return f"{self.site} /{start}{'/*' * len(rest)}{suffix}{'?' * bool(keys)}{keys}"
 
 
-class Entry(Struct):
+class RememberedPage(Struct):
     """One remembered page. One that `learn` read has no site, and is known again by its title."""
 
     site: str
@@ -72,7 +72,7 @@ class Entry(Struct):
     values: dict[str, Value]
 
     @classmethod
-    def of(cls, page: Page, address: Address, values: Mapping[str, Any]) -> Entry:
+    def of(cls, page: Page, address: Address, values: Mapping[str, Any]) -> RememberedPage:
         values = deepcopy(values)
         heading = next(page.root.iter("h1"), None)
         return cls(
@@ -91,26 +91,26 @@ class Specimen(Struct):
         return cls(rules, gzip.compress(page.text.encode(errors="replace"), 3, mtime=0))
 
     def page(self) -> Page:
-        with suppress(OSError, EOFError, zlib.error):  # a damaged one vouches for nothing
+        with suppress(OSError, EOFError, zlib.error):  # a damaged one shows nothing
             return Page.of(gzip.decompress(self.html).decode(errors="replace"))
         return Page.of("")
 
 
-class Kind(Struct):
+class KindMemory(Struct):
     """All that is remembered of one kind of page."""
 
-    habits: dict[str, Habit] = {}
+    stats_by_field: dict[str, FieldStats] = msgspec.field(default={}, name="habits")
     familiar: list[str] = []  # the templates that there were when it last raised no alarm
     patterns: list[str] = []  # of its addresses
     other_patterns: list[str] = []  # of other pages' addresses
     others: list[str] = []  # the first addresses of pages of no kind
-    entries: list[Entry] = []
+    entries: list[RememberedPage] = []
     specimens: list[Specimen] = []
 
 
 class Past(NamedTuple):
     kind: str
-    entry: Entry
+    entry: RememberedPage
 
 
 class _Header(Struct):
@@ -118,7 +118,7 @@ class _Header(Struct):
 
 
 class _File(_Header):
-    kinds: dict[str, Kind]
+    kinds: dict[str, KindMemory]
 
 
 class Memory:
@@ -127,7 +127,7 @@ class Memory:
     def __init__(self, model_path: Path, wanted: Iterable[str]) -> None:
         self.path = memory_path(model_path)
         saved = self._read()
-        self.kinds = {kind: saved.get(kind, Kind()) for kind in wanted}
+        self.kinds = {kind: saved.get(kind, KindMemory()) for kind in wanted}
         pasts = [Past(kind, entry) for kind, each in self.kinds.items() for entry in each.entries]
         self._by_address = {(past.entry.site, past.entry.path): past for past in pasts}
         self._others = {other for each in self.kinds.values() for other in each.others}
@@ -147,18 +147,18 @@ class Memory:
         past = self._by_title.pop(page.derive(title_of), None) if self._by_title else None
         return past or self._by_path.pop(address.path, None)
 
-    def marks(self, entry: Entry) -> list[str]:
+    def marks(self, entry: RememberedPage) -> list[str]:
         """The entry's texts that no other entry has. They tell whether a page is still the same one."""
         return [mark for mark in dict.fromkeys(_marks(entry)) if self._marks[mark] == 1]
 
-    def save(self, changed: Mapping[str, Kind]) -> None:
+    def save(self, changed: Mapping[str, KindMemory]) -> None:
         """Replace these kinds in the file as it is now, since crawls may share it."""
         with writing_to(self.path), FileLock(self.path.with_name(f".{self.path.name}.lock")):
             kinds = {kind: each for kind, each in self._read().items() if kind in self.kinds} | dict(changed)
             with replacing(self.path) as draft:
                 draft.write_text(json.dumps(msgspec.to_builtins(_File(FORMAT, kinds))), encoding="ascii")
 
-    def _read(self) -> dict[str, Kind]:
+    def _read(self) -> dict[str, KindMemory]:
         try:
             data = json.loads(self.path.read_bytes())
             if (version := msgspec.convert(data, _Header).format) <= FORMAT:
@@ -174,7 +174,7 @@ class Memory:
         )
 
 
-class Sample:
+class PageSample:
     """The entries to remember of one crawl.
 
     The next crawl tends to meet the same pages first, and so has teachers early. In case it goes another
@@ -182,15 +182,15 @@ class Sample:
     """
 
     def __init__(self) -> None:
-        self._first: dict[Address, Entry] = {}
-        self._spread: dict[Address, Entry] = {}
+        self._first: dict[Address, RememberedPage] = {}
+        self._spread: dict[Address, RememberedPage] = {}
         self._first_bytes = 0
         self._limit = 2**32
 
     def wants(self, address: Address) -> bool:
         return self._has_room() or _rank(address) < self._limit
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: RememberedPage) -> None:
         address = Address(entry.site, entry.path)
         if address in self._first or address in self._spread:
             return
@@ -203,7 +203,7 @@ class Sample:
                 del self._spread[last := max(self._spread, key=_rank)]
                 self._limit = _rank(last)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RememberedPage]:
         return [*self._first.values(), *self._spread.values()]
 
     def _has_room(self) -> bool:
@@ -218,7 +218,7 @@ def title_of(page: Page) -> str:
     return " ".join((page.root.findtext("head/title") or "").split())[:200]
 
 
-def _marks(entry: Entry) -> list[str]:
+def _marks(entry: RememberedPage) -> list[str]:
     texts = [entry.title, entry.heading, *entry.values.values()]
     return [text for text in texts if isinstance(text, str) and len(text) > 3]
 
@@ -227,5 +227,5 @@ def _rank(address: Address) -> int:
     return zlib.crc32(address.path.encode(errors="replace"))
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: RememberedPage) -> int:
     return len(repr(entry.values))

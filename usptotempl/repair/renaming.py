@@ -13,7 +13,7 @@ from lxml import etree
 from usptotempl.page import Element, Page
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.words import kinship
-from usptotempl.repair.habits import shape_of
+from usptotempl.repair.field_stats import shape_of
 
 NAMING = ("class", "id")
 PARTS = ("text", "tail")
@@ -52,11 +52,11 @@ class Renaming:
                     self._vote(*pair)
         leaders = {key: counts.most_common(1)[0] for key, counts in self._votes.items()}
         self._old = {key: old for key, (old, n) in leaders.items() if n >= 0.6 * self._votes[key].total()}
-        heirs: dict[str, list[str]] = defaultdict(list)
+        successors: dict[str, list[str]] = defaultdict(list)
         for name in (name for name in self._gained if name[0] == LABEL and name in self._old):
-            heirs[self._old[name]].append(name[1])
+            successors[self._old[name]].append(name[1])
         self.labels: dict[str, str] = {}
-        for label, rivals in heirs.items():  # where a row is optional, its neighbour can pass for it
+        for label, rivals in successors.items():  # where a row is optional, its neighbour can pass for it
             likely = [each for each in rivals if kinship(label, each)] or rivals
             self.labels |= {likely[0]: label} if len(likely) == 1 else {}
 

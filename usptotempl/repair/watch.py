@@ -10,13 +10,12 @@ from typing import Any
 
 from usptotempl.page import Page
 from usptotempl.repair.alarm import Alarm
-from usptotempl.repair.evidence import Outcome, has_passed_on, is_anchored, outcome
-from usptotempl.repair.field_counts import Tally
-from usptotempl.repair.habits import FEWEST_PAGES, Habit, flattened, shape_of
+from usptotempl.repair.evidence import Outcome, Visit, has_moved_to_another_field, is_anchored, outcome
+from usptotempl.repair.field_repair import FieldRepair
+from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, flattened, shape_of
+from usptotempl.repair.kind_counts import KindCounts
 from usptotempl.repair.memory import MOST_OTHERS, MOST_PATTERNS, Address, Memory
-from usptotempl.repair.mending import Mender
-from usptotempl.repair.visit import Visit
-from usptotempl.routing.reading import Taking
+from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match, TemplateModel, row_of
 
@@ -27,7 +26,7 @@ MOST_HELD_BYTES = 2**25
 TRIAL_PAGES = 20  # unremembered pages that wait for remembered ones to confirm their rules
 CONFIRMATIONS = 2  # for each field
 TRIES = 3  # at repairing one field; twice as many where remembered pages come
-DISMISSED_AT = 10  # pages of a new layout that is of no known kind
+UNRELATED_AT = 10  # pages of a new layout that is of no known kind
 KEPT_TEACHERS = 12
 USUAL = 0.9  # the fill rate at which a blank raises doubt
 SOUND = (Outcome.SAME, Outcome.STILL_BLANK, Outcome.CHANGED)
@@ -40,22 +39,22 @@ class Watch:
     """
 
     def __init__(self, router: Router[Any], repairs: bool = True, most_held: int = MOST_HELD) -> None:
-        self.router, self._repairs, self._most_held = router, repairs, most_held
+        self.router, self._may_repair, self._most_held = router, repairs, most_held
         self.memory = Memory(router.file.path, map(router.model.kind_of, router.taught))
         self.held: list[Visit] = []
         kinds = self.memory.kinds
-        self._tallies = {kind: Tally(each) for kind, each in kinds.items()}
+        self._counts = {kind: KindCounts(each) for kind, each in kinds.items()}
         self._familiar = {kind: set(each.familiar or router.model.templates) for kind, each in kinds.items()}
-        self._mender = Mender(router, self.memory)
+        self._repair = FieldRepair(router, self.memory)
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by rules and field
         self._tries: Counter[tuple[str, str]] = Counter()
         self._trusted: set[str] = set()  # rules whose trial is over
         self._teachers: list[Visit] = []  # remembered pages that were passed on, for a later repair
-        self._dismissed = TemplateModel("structure")
+        self._unrelated = TemplateModel("structure")  # new layouts that no repair could give to a kind
         self._others: list[Address] = []  # of pages of no kind: the first ones, and one of each pattern
         self._other_patterns: set[str] = set()
-        self._strangers: Counter[str] = Counter()  # by the pattern of their addresses
-        self._stranger_urls: dict[str, str] = {}
+        self._new_layout_pages: Counter[str] = Counter()  # by the pattern of their addresses
+        self._new_layout_urls: dict[str, str] = {}
         self._pages = 0
 
     @property
@@ -63,25 +62,25 @@ class Watch:
         sizes = [len(visit.page.body) for visit in self.held]
         return len(sizes) >= self._most_held or sum(sizes) >= MOST_HELD_BYTES
 
-    def see(self, page: Page, address: Address, match: Match, taking: Taking | None = None) -> Visit:
-        """Read a page, unless `taking` has what the first rules found. Held pages may be let go too."""
+    def see(self, page: Page, address: Address, match: Match, taught: TaughtValues | None = None) -> Visit:
+        """Read a page, unless `taught` has what the first rules found. Held pages may be let go too."""
         visit = Visit(page, address, match)
-        if not self._tallies:
+        if not self._counts:
             return visit
         visit.past = self.memory.at(address)
         if not (visit.past or self.memory.was_other(address)) and (past := self.memory.like(page, address)):
-            visit.past = past if self._mender.is_same_page(page, past, has_moved=True) else None
-        if taking is None or self._mender.changes:
+            visit.past = past if self._repair.is_same_page(page, past, has_moved=True) else None
+        if taught is None or self._repair.changes:
             self._read_again(visit)
         else:
-            self._read(visit, taking)
-        if visit.kind and visit.is_sure and visit.rules not in self._mender.changes:
-            self._mender.served.add(visit.kind)
+            self._read(visit, taught)
+        if visit.kind and visit.is_sure and visit.rules not in self._repair.changes:
+            self._repair.kinds_in_old_layout.add(visit.kind)
         if visit.rules:
             self._confirmed.update(
                 (visit.rules, k) for k, each in visit.outcomes.items() if each is Outcome.SAME
             )
-        if self._repairs and self._must_wait(visit):
+        if self._may_repair and self._must_wait(visit):
             visit.is_held = True
             self.held.append(visit)
         else:
@@ -93,69 +92,70 @@ class Watch:
     def settle(self) -> None:
         """Repair what can be repaired, and end the wait of every held page."""
         try:
-            self._mend()
+            self._repair_held()
         except Exception:  # the pages must go on whatever happens, and the alarm names what they lack
             logger.exception("Self-repair failed")
         for visit in self.held:
             self._read_again(visit)
-        if strangers := [row_of(visit.page, "structure") for visit in self.held if not visit.is_sure]:
-            self._dismissed = self._dismissed.updated(strangers)
+        if newcomers := [row_of(visit.page, "structure") for visit in self.held if not visit.is_sure]:
+            self._unrelated = self._unrelated.updated(newcomers)
         self._release(self.held)
 
     def alarms(self) -> list[Alarm]:
         """One for each kind of page that has changed, by the pages so far."""
-        return list(filter(None, map(self._alarm, self._tallies)))
+        return list(filter(None, map(self._alarm, self._counts)))
 
     def finish(self) -> None:
         """Save what is to be remembered. Call it after the model's update. Raises UserError."""
         templates, others = self.router.model.templates, self._others
         kinds = {
-            kind: each.remembered(self._alarm(kind), templates, others)
-            for kind, each in self._tallies.items()
+            kind: each.remembered(self._alarm(kind), templates, others) for kind, each in self._counts.items()
         }
         for kind, memory in kinds.items():
             memory.familiar = memory.familiar or sorted(self._familiar[kind])
         if kinds:
             self.memory.save(kinds)
 
-    def _read(self, visit: Visit, taking: Taking) -> None:
+    def _read(self, visit: Visit, taught: TaughtValues) -> None:
         model = self.router.model
-        visit.rules, visit.values, visit.is_sure = taking
+        visit.rules, visit.values, visit.is_sure = taught
         visit.kind = model.kind_of(visit.rules) if visit.rules else None
         if (name := model.name_of(visit.rules)) != visit.match.name:
             visit.match = replace(visit.match, name=name)
         template = model.templates.get(visit.match.template or "")
         is_new = any(visit.match.template not in each for each in self._familiar.values())
-        if model.method != "structure":  # the other methods know no unknown page, so the address must tell
+        if not model.finds_layouts:  # the other methods know no unknown page, so the address must tell
             pattern, kinds = visit.address.pattern, self.memory.kinds.values()
             is_new = any(pattern in each.patterns and pattern not in each.other_patterns for each in kinds)
-        visit.is_strange = not visit.rules and (is_new or bool(template and template.taught))
+        visit.has_new_layout = not visit.rules and (is_new or bool(template and template.taught))
         if visit.past and visit.past.kind != visit.kind and not self.memory.at(visit.address):
             # While the old layout is in use, a page with a remembered title is only about the same item.
-            tally = self._tallies[visit.past.kind]
-            visit.past = visit.past if visit.is_strange and tally.pages == tally.moved else None
+            counts = self._counts[visit.past.kind]
+            visit.past = visit.past if visit.has_new_layout and counts.pages == counts.moved else None
         visit.outcomes, visit.doubts = {}, set()
-        if visit.rules and visit.kind in self._tallies:
-            self._doubt(visit, visit.rules, self.memory.kinds[visit.kind].habits)
+        if visit.rules and visit.kind in self._counts:
+            self._doubt(visit, visit.rules, self.memory.kinds[visit.kind].stats_by_field)
 
     def _read_again(self, visit: Visit) -> None:
         visit.match = visit.page.derive(self.router.model.classify)
-        self._read(visit, self.router.taking(visit.page, visit.match))
+        self._read(visit, self.router.read_taught(visit.page, visit.match))
 
-    def _doubt(self, visit: Visit, name_of_rules: str, habits: dict[str, Habit]) -> None:
+    def _doubt(self, visit: Visit, name_of_rules: str, stats_by_field: dict[str, FieldStats]) -> None:
         rules = self.router.taught[name_of_rules]
         old = visit.past.entry.values if visit.past and visit.past.kind == visit.kind else {}
         for name, value in flattened(visit.values or dict.fromkeys(rules.fields)):
-            habit = habits.get(name) or Habit()
+            stats = stats_by_field.get(name) or FieldStats()
             if name in old:
-                found = outcome(visit.page, old[name], value, habit)
+                found = outcome(visit.page, old[name], value, stats)
                 if found is Outcome.OTHER and visit.is_sure and is_anchored(rules, name, visit.page):
                     found = Outcome.CHANGED
-                elif found is Outcome.MISSED and has_passed_on(visit.page, name, old, visit.values or {}):
+                elif found is Outcome.MISSED and has_moved_to_another_field(
+                    visit.page, name, old, visit.values or {}
+                ):
                     found = Outcome.GONE
                 visit.outcomes[name], is_sound = found, found in SOUND
             else:
-                is_sound = not habit.is_odd(shape_of(value)) if value else habit.rate < USUAL
+                is_sound = not stats.is_odd(shape_of(value)) if value else stats.rate < USUAL
             if not is_sound:
                 visit.doubts.add(name)
 
@@ -164,19 +164,19 @@ class Watch:
         if not rules:
             if visit.past and self._tries[visit.past.kind, ""] < 4 * TRIES:
                 return True
-            return visit.is_strange and not self._is_dismissed(visit)
+            return visit.has_new_layout and not self._is_unrelated(visit)
         tries = 2 * TRIES if visit.past else TRIES
         if any(self._tries[rules, name] < tries for name in visit.doubts):
             return True
         if visit.outcomes and not visit.doubts:
             return False
-        if not visit.is_sure and self.router.model.method == "structure":
-            return not self._is_dismissed(visit)
+        if not visit.is_sure and self.router.model.finds_layouts:
+            return not self._is_unrelated(visit)
         return self._is_on_trial(rules) or self._misreads(rules)
 
-    def _is_dismissed(self, visit: Visit) -> bool:
-        template = self._dismissed.templates.get(self._dismissed.classify(visit.page).template or "")
-        return bool(template and template.size >= DISMISSED_AT)
+    def _is_unrelated(self, visit: Visit) -> bool:
+        template = self._unrelated.templates.get(self._unrelated.classify(visit.page).template or "")
+        return bool(template and template.size >= UNRELATED_AT)
 
     def _is_on_trial(self, rules: str) -> bool:
         """Blocks may have changed places within a template. Only a remembered page can show that."""
@@ -184,7 +184,9 @@ class Watch:
         if rules in self._trusted or not (memory and memory.patterns):
             return False
         common = (
-            name for name in self.router.taught[rules].fields if memory.habits.get(name, Habit()).rate > 0.1
+            name
+            for name in self.router.taught[rules].fields
+            if memory.stats_by_field.get(name, FieldStats()).rate > 0.1
         )
         return any(self._confirmed[rules, name] < CONFIRMATIONS for name in common)
 
@@ -205,13 +207,13 @@ class Watch:
         """The fields that any of these pages doubts, and the optional ones that have yet to show."""
         doubts = {name for visit in visits for name in visit.doubts}
         kind = self.router.model.kind_of(rules)
-        for name, habit in self.memory.kinds[kind].habits.items() if kind in self._tallies else ():
-            is_expected = habit.rate * len(visits) >= 2 and not self._confirmed[rules, name]
+        for name, stats in self.memory.kinds[kind].stats_by_field.items() if kind in self._counts else ():
+            is_expected = stats.rate * len(visits) >= 2 and not self._confirmed[rules, name]
             if is_expected and not any(dict(flattened(visit.values or {})).get(name) for visit in visits):
                 doubts.add(name)
         return doubts
 
-    def _mend(self) -> None:
+    def _repair_held(self) -> None:
         by_rules: dict[str, list[Visit]] = defaultdict(list)
         others = []
         for visit in [*self.held, *self._teachers]:
@@ -224,15 +226,15 @@ class Watch:
         for rules, visits in by_rules.items():
             if doubts := self._doubted(rules, [visit for visit in visits if visit.is_held]):
                 self._tries.update((rules, name) for name in doubts)
-                self._mender.mend_in_place(rules, visits, doubts)
+                self._repair.repair_in_place(rules, visits, doubts)
         self._tries.update({(visit.past.kind, "") for visit in others if visit.past and visit.is_held})
-        for group in self._mender.layouts(others):
-            for visit in group if self._mender.changes else ():  # an earlier repair may have served them
+        for group in self._repair.layouts(others):
+            for visit in group if self._repair.changes else ():  # an earlier repair may have served them
                 self._read_again(visit)
             left = [visit for visit in group if not visit.is_sure]
             is_read = all(visit.rules and not visit.doubts for visit in left)
             if any(visit.is_held for visit in left) and not is_read:
-                self._mender.mend_layout(left)
+                self._repair.repair_layout(left)
 
     def _release(self, visits: Iterable[Visit]) -> None:
         for visit in visits:
@@ -243,17 +245,17 @@ class Watch:
     def _count(self, visit: Visit) -> None:
         self._pages += 1
         url, past = visit.page.url or "", visit.past
-        if visit.rules and (tally := self._tallies.get(visit.kind or "")):
-            self._count_taken(visit, visit.rules, tally)
+        if visit.rules and (counts := self._counts.get(visit.kind or "")):
+            self._count_taken(visit, visit.rules, counts)
         if past and past.kind != visit.kind:
-            tally = self._tallies[past.kind]
-            is_same = self._mender.is_same_page(visit.page, past)
-            tally.untaken += is_same
-            tally.vanished += not is_same
-            tally.urls[""] = url
+            counts = self._counts[past.kind]
+            is_same = self._repair.is_same_page(visit.page, past)
+            counts.untaken += is_same
+            counts.vanished += not is_same
+            counts.urls[""] = url
         elif not visit.rules:
             self._count_other(visit)
-        if past and self._repairs:
+        if past and self._may_repair:
             like = [each for each in self._teachers if each.rules == visit.rules]
             if len(like) >= KEPT_TEACHERS:
                 self._teachers.remove(like[0])
@@ -262,43 +264,48 @@ class Watch:
                 Visit(replace(visit.page), visit.address, visit.match, past, rules=visit.rules)
             )
 
-    def _count_taken(self, visit: Visit, name_of_rules: str, tally: Tally) -> None:
+    def _count_taken(self, visit: Visit, name_of_rules: str, counts: KindCounts) -> None:
         fields = self.router.taught[name_of_rules].fields
-        tally.note(visit, fields)
-        tally.emptied.update(
+        counts.note(visit, fields)
+        counts.emptied.update(
             name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
         )
-        if change := self._mender.changes.get(name_of_rules):
-            tally.moved += change.is_new_layout
-            tally.repaired.update(name for name in fields if name in change.fields)
-            tally.urls.setdefault("", visit.page.url or "")
+        if change := self._repair.changes.get(name_of_rules):
+            counts.moved += change.is_new_layout
+            counts.repaired.update(name for name in fields if name in change.fields)
+            counts.urls.setdefault("", visit.page.url or "")
 
     def _count_other(self, visit: Visit) -> None:
         pattern = visit.address.pattern
-        if not visit.is_strange:
-            self._mender.inhabited.add(visit.match.template)
-        elif pattern in self._strangers or len(self._strangers) < MOST_PATTERNS:
-            self._strangers[pattern] += 1
-            self._stranger_urls.setdefault(pattern, visit.page.url or "")
+        if not visit.has_new_layout:
+            self._repair.templates_of_no_kind.add(visit.match.template)
+        elif pattern in self._new_layout_pages or len(self._new_layout_pages) < MOST_PATTERNS:
+            self._new_layout_pages[pattern] += 1
+            self._new_layout_urls.setdefault(pattern, visit.page.url or "")
         is_novel = pattern not in self._other_patterns and len(self._other_patterns) < MOST_PATTERNS
         if is_novel or len(self._others) < MOST_OTHERS:
             self._other_patterns.add(pattern)
             self._others.append(visit.address)
 
     def _alarm(self, kind: str) -> Alarm | None:
-        model, tally, memory = self.router.model, self._tallies[kind], self.memory.kinds[kind]
+        model, counts, memory = self.router.model, self._counts[kind], self.memory.kinds[kind]
         names = [name for name in self.router.taught if model.kind_of(name) == kind]
         if not names:  # `learn` replaced it during the crawl
             return None
         own = {*memory.patterns} - {*memory.other_patterns}
-        suspects = Counter({pattern: n for pattern, n in self._strangers.items() if pattern in own})
-        if not (tally.pages or suspects) and 2 * self._strangers.total() > self._pages - tally.untaken:
+        suspects = Counter({pattern: n for pattern, n in self._new_layout_pages.items() if pattern in own})
+        if (
+            not (counts.pages or suspects)
+            and 2 * self._new_layout_pages.total() > self._pages - counts.untaken
+        ):
             sites = {pattern.rpartition(" /")[0] for pattern in memory.patterns}
-            on_site = (each for each in self._strangers if not sites or each.rpartition(" /")[0] in sites)
-            suspects = Counter({pattern: self._strangers[pattern] for pattern in on_site})
-        is_many = suspects.total() >= max(FEWEST_PAGES, 0.1 * tally.pages) or tally.untaken or tally.moved
-        strangers = suspects.total() if is_many else 0
-        example = self._stranger_urls[suspects.most_common(1)[0][0]] if strangers else ""
+            on_site = (
+                each for each in self._new_layout_pages if not sites or each.rpartition(" /")[0] in sites
+            )
+            suspects = Counter({pattern: self._new_layout_pages[pattern] for pattern in on_site})
+        is_many = suspects.total() >= max(FEWEST_PAGES, 0.1 * counts.pages) or counts.untaken or counts.moved
+        newcomers = suspects.total() if is_many else 0
+        example = self._new_layout_urls[suspects.most_common(1)[0][0]] if newcomers else ""
         ids = (each.id for each in model.templates.values() if each.taught in names)
         template = model.name_of(names[0]) or min(ids, key=lambda each: int(each[1:]), default=kind)
-        return tally.alarm(template, self.router.taught[names[-1]].fields, strangers, example)
+        return counts.alarm(template, self.router.taught[names[-1]].fields, newcomers, example)

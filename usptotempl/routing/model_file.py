@@ -48,6 +48,11 @@ class ModelFile:
             raise BadArgument(f"The number of templates must be a whole number of 1 or more, not {count!r}.")
         return cls(path, settings["TEMPLATE_METHOD"], int(count) if count else None, fresh)
 
+    @property
+    def finds_layouts(self) -> bool:
+        """`TemplateModel.finds_layouts`, of the model as it will be after its next update."""
+        return TemplateModel(self.method).finds_layouts
+
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Start from the file as it is now, and save `self.model` at the end."""

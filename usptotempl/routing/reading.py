@@ -52,12 +52,12 @@ class Extractors(Generic[R]):
         return frozenset(name for name in self.usual_fields if not getattr(record, name))
 
 
-class Taking(NamedTuple):
+class TaughtValues(NamedTuple):
     """Which of the user's rules take a page, and what they find on it."""
 
     rules: str | None = None
     values: dict[str, Any] | None = None  # None if they find nothing, or only name the page
-    is_sure: bool = False  # its template vouches for them, and not just its likeness to their pages
+    is_sure: bool = False  # they are its template's own; otherwise the page only looks like theirs
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Reading(Generic[R]):
     misrouted: bool = False  # its template's extractor refused it, and another one read it
     taught_by: str | None = None  # the name of the user's rules for its layout
     taught_values: dict[str, Any] | None = None  # None if those rules find nothing
-    taking: Taking | None = None  # what those two come from
+    taught: TaughtValues | None = None  # what those two come from
 
     @property
     def outcome(self) -> str:

@@ -12,7 +12,7 @@ from typing import Generic
 from usptotempl.common.errors import NotMyPage, UserError
 from usptotempl.page import HTML, Page, PageRefused
 from usptotempl.routing.model_file import ModelFile
-from usptotempl.routing.reading import Extractors, R, Reading, Taking
+from usptotempl.routing.reading import Extractors, R, Reading, TaughtValues
 from usptotempl.rules import Rules
 from usptotempl.templates import Match, Row, TemplateModel, row_of
 
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 class Router(Generic[R]):
     """Reads documents by the model in `file`. With no `extractors` it gives templates and taught fields only.
 
-    `classify`, `read` and `taking` do no I/O and change nothing, so a copy can run in another process.
+    `classify`, `read` and `read_taught` do no I/O and change nothing, so a copy can run in another process.
     """
 
     def __init__(self, file: ModelFile, extractors: Extractors[R] | None = None) -> None:
@@ -49,7 +49,7 @@ class Router(Generic[R]):
         try:
             if document.format == HTML:
                 reading.match = document.derive(self.model.classify)
-                self.enter_taking(reading, self.taking(document, reading.match))
+                self.set_taught(reading, self.read_taught(document, reading.match))
                 self._route(document, reading)
             else:
                 reading.record = self.extractors.by_format[document.format](document)
@@ -63,14 +63,14 @@ class Router(Generic[R]):
             reading.failed = True
         return reading
 
-    def enter_taking(self, reading: Reading[R], taking: Taking) -> None:
+    def set_taught(self, reading: Reading[R], taught: TaughtValues) -> None:
         """Give a reading its taught fields. A page of a taught template names those rules in any case."""
         template = self.model.templates.get((reading.match and reading.match.template) or "")
-        name = taking.rules or (template.taught if template and self.model.method == "structure" else None)
+        name = taught.rules or (template.taught if template and self.model.finds_layouts else None)
         reading.taught_by = name if name in self.taught and self.taught[name].fields else None
-        reading.taking, reading.taught_values = taking, taking.values
+        reading.taught, reading.taught_values = taught, taught.values
 
-    def taking(self, page: Page, match: Match) -> Taking:
+    def read_taught(self, page: Page, match: Match) -> TaughtValues:
         """The user's rules that take this page, if any do.
 
         A template tells a site's page types apart better than rules do. So the rules judge for themselves
@@ -80,24 +80,26 @@ class Router(Generic[R]):
         model = self.model
         template = model.templates.get(match.template or "")
         own = template.taught if template and template.taught in self.taught else None
-        candidates, empty_handed = list(reversed(self.taught)), Taking()
-        # By kind, since rules that a repair has replaced have no template, but are not at large.
-        bound = {model.kind_of(each.taught) for each in model.templates.values() if each.taught}
-        if template and model.method == "structure":
-            candidates = [name for name in candidates if model.kind_of(name) not in bound]
+        candidates, nothing = list(reversed(self.taught)), TaughtValues()
+        # Rules that a repair replaced have no template. Their kind has one, so they may not claim any page.
+        kinds_with_template = {model.kind_of(each.taught) for each in model.templates.values() if each.taught}
+        if template and model.finds_layouts:
+            candidates = [name for name in candidates if model.kind_of(name) not in kinds_with_template]
             if own and model.is_typical(page):
-                empty_handed = Taking(own, None, True)
+                nothing = TaughtValues(own, None, True)
                 if any((values := self.taught[own].extract(page)).values()):
-                    return Taking(own, values, True)
+                    return TaughtValues(own, values, True)
             elif own:
                 candidates.append(own)
-        elif model.method == "structure":  # with no field to find, likeness is fooled by a site's frame
-            candidates = [n for n in candidates if self.taught[n].fields or model.kind_of(n) not in bound]
+        elif model.finds_layouts:  # with no field to find, likeness is fooled by a site's frame
+            candidates = [
+                n for n in candidates if self.taught[n].fields or model.kind_of(n) not in kinds_with_template
+            ]
         for name in sorted(candidates, key=lambda name: name != own):
             found = self.taught[name].values_if_recognised(page)
             if found is not None and (any(found.values()) or not found):
-                return Taking(name, found or None)
-        return empty_handed
+                return TaughtValues(name, found or None)
+        return nothing
 
     def observe(self, page: Page, key: Hashable | None = None) -> Row:
         """The paper's steps 1 to 3: keep the page's features for the next update. Raises PageRefused."""
@@ -105,7 +107,7 @@ class Router(Generic[R]):
         key = row.key if key is None else key
         self.rows[key] = row
         if self.taught and self.model.method != self.file.method:  # no id survives a change of method
-            self.taken_by[key] = self.taking(page, page.derive(self.model.classify)).rules
+            self.taken_by[key] = self.read_taught(page, page.derive(self.model.classify)).rules
         return row
 
     def observe_all(self, pages: Iterable[Page], refused: list[str]) -> list[Row]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from usptotempl.addon import STATS
-from usptotempl.addon.alarms import Bell, watch_over
+from usptotempl.addon.alarms import AlarmReporter, watch_over
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.common.output import output_of
 from usptotempl.common.parallel import in_batches
@@ -53,7 +53,7 @@ class PagesSpider(RunSpider):
             run=arguments.get("run", name), source=self.name, selection=f"saved pages in {path}"
         )
         self._watch, self._folder = watch_over(self.open_router(output), self.settings), str(path.resolve())
-        self._bell = Bell(self.crawler, lambda message: self.current_run.warn(message))
+        self._reporter = AlarmReporter(self.crawler, lambda message: self.current_run.warn(message))
         return SavedRun(summary, output, self.router)
 
     async def crawl(self) -> AsyncIterator[Any]:
@@ -85,9 +85,9 @@ class PagesSpider(RunSpider):
 
     async def _raise_alarms(self) -> None:
         alarms = self._watch.alarms()
-        await self._bell.ring(alarms)
+        await self._reporter.report(alarms)
         self.current_run.summary.alarms = sum(not alarm.is_repaired for alarm in alarms)
-        if alarms and self._bell.closes_spider:
+        if alarms and self._reporter.closes_spider:
             raise UserError("A template has changed, and TEMPLATE_ALARM_CLOSESPIDER is set.")
 
     def _within_limit(self) -> Iterator[SavedFile]:

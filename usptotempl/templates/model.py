@@ -42,6 +42,14 @@ class TemplateModel:
     labels: list[str | None] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)  # the kind of page that each of the taught rules read
 
+    @property
+    def finds_layouts(self) -> bool:
+        """Whether each template is one layout, so that a page of another layout is unknown.
+
+        The other methods give every page its nearest template, however far that is.
+        """
+        return self.method == "structure"
+
     @classmethod
     def fit(cls, htmls: Iterable[Html], method: str = "structure", k: int | None = None) -> TemplateModel:
         """A model of these pages (text or bytes). Only one page's tree is held at a time.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
+
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page, PageRefused
 from usptotempl.patents.extractors.ending import is_closed
@@ -38,7 +40,7 @@ RULES_MISS = "the learned rules miss "
 DATE_KEYS = ("issue_date", "publication_date")
 
 
-def mended(page: Page) -> Page:
+def with_text_escaped(page: Page) -> Page:
     """A new layout may well leave the `<` of formulae unescaped, as the old one does."""
     html = mend(page.text)
     return page if html == page.text else Page.of(html)
@@ -68,7 +70,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
     spellings: dict[str, str]  # how each of them is spelt
     lacking: tuple[str, ...]  # keys that the teachers' pages hold and the rules miss
     end_tag: bool  # whole pages close their `html` element
-    mends: bool  # a `<` that opens no known tag is text
+    escapes_text: bool = msgspec.field(name="mends")  # a `<` that opens no known tag is text
     wording: Wording | None = None  # rules saved by the first release have none, and leave nothing over
     lacking_shows: bool = False  # on every teacher, the lacking keys were left over
 
@@ -91,7 +93,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
         """What the rules find on the page, before it is checked for text that is left over."""
         try:
             is_cut_off = self.end_tag and not is_closed(page.text)
-            page = mended(page) if self.mends else page
+            page = with_text_escaped(page) if self.escapes_text else page
             found = self._find(page, is_cut_off)
         except PageRefused as refusal:
             raise NotAPatentPage(str(refusal)) from refusal

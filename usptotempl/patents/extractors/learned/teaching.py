@@ -14,13 +14,19 @@ from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME, COLUM
 from usptotempl.patents.extractors.learned.extractor import (
     DATE_KEYS,
     LearnedExtractor,
-    mended,
     read_all,
     texts_of,
+    with_text_escaped,
 )
 from usptotempl.patents.extractors.learned.relabelling import Relabelled, relabel
 from usptotempl.patents.extractors.learned.spellings import Spelling
-from usptotempl.patents.extractors.learned.wording import Sample, Wording, learn_wording, rests, text_tags
+from usptotempl.patents.extractors.learned.wording import (
+    TeacherText,
+    Wording,
+    learn_wording,
+    remainders,
+    text_tags,
+)
 from usptotempl.patents.record import NotAPatentPage, Patent
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.learner import Learner, sample
@@ -93,11 +99,11 @@ def teach(
     taught = {page.body for page, _ in teachers}
     others = sample(_shortest(page for page in pages if page.body not in taught), besides=[])
     # What looks like a stray `<` on most pages is an odd tag of the template's own.
-    mends = 2 * sum(mended(page).text.count("<") < page.text.count("<") for page, _ in teachers) < len(
-        teachers
-    )
-    if mends:
-        teachers = [Teacher(mended(page), patent) for page, patent in teachers]
+    escapes_text = 2 * sum(
+        with_text_escaped(page).text.count("<") < page.text.count("<") for page, _ in teachers
+    ) < len(teachers)
+    if escapes_text:
+        teachers = [Teacher(with_text_escaped(page), patent) for page, patent in teachers]
     learner = _ShortPagesLearner([(teacher.page, _data(teacher.patent)) for teacher in teachers], others)
     passed: dict[str, Passed] = {}
     for key, columns in BY_KEY.items():
@@ -110,9 +116,9 @@ def teach(
     if wrong & {*ESSENTIAL} or passed.keys().isdisjoint(DATE_KEYS):
         return None
     extractor = _extractor(passed, teachers, learner)
-    wording = learn_wording([_sample(extractor, teacher) for teacher in teachers])
+    wording = learn_wording([_teacher_text(extractor, teacher) for teacher in teachers])
     lacking_shows = all(_leaves_over(extractor, wording, teacher) for teacher in teachers)
-    return extractor._replace(mends=mends, wording=wording, lacking_shows=lacking_shows)
+    return extractor._replace(escapes_text=escapes_text, wording=wording, lacking_shows=lacking_shows)
 
 
 def _leaves_over(extractor: LearnedExtractor, wording: Wording, teacher: Teacher) -> bool:
@@ -134,7 +140,7 @@ def _leaves_over(extractor: LearnedExtractor, wording: Wording, teacher: Teacher
     )
 
 
-def _sample(extractor: LearnedExtractor, teacher: Teacher) -> Sample:
+def _teacher_text(extractor: LearnedExtractor, teacher: Teacher) -> TeacherText:
     patent, texts, _, page = extractor.read(teacher.page)
     missed = [
         text
@@ -145,7 +151,7 @@ def _sample(extractor: LearnedExtractor, teacher: Teacher) -> Sample:
         if (text := spelling.find(page, value))
     ]
     values = [*chain(*texts.values())]
-    return Sample(rests(page, values), text_tags(page, values), missed)
+    return TeacherText(remainders(page, values), text_tags(page, values), missed)
 
 
 def _shortest(pages: Iterable[Page]) -> list[Page]:
@@ -284,7 +290,7 @@ def _extractor(passed: dict[str, Passed], teachers: Sequence[Teacher], learner: 
         {name: result.spelling.name for name, result in passed.items()},
         tuple(key for key in BY_KEY if key in missed and any(_holds(t, key, learned) for t in teachers)),
         all(is_closed(teacher.page.text) for teacher in teachers),
-        mends=False,
+        escapes_text=False,
     )
 
 

@@ -23,7 +23,7 @@ _WITHIN_ANY_TEXT = ("td", "th", "pre", "li")
 _TAKEN = "|"
 
 
-class Rest(NamedTuple):
+class Remainder(NamedTuple):
     """A run of words on a page that is in no value."""
 
     words: str  # without punctuation
@@ -50,10 +50,10 @@ class Wording(json_format.Saved, frozen=True):
     def left_over(self, page: Page, values: Sequence[str]) -> list[str]:
         """The lines that hold more than this wording and these values, or that a value should not hold."""
         known = {*self.text_tags, *_WITHIN_ANY_TEXT}
-        strangers = [line for tag, line in text_tags(page, values).items() if tag not in known]
-        return self._unread(rests(page, values)) + strangers
+        misplaced = [line for tag, line in text_tags(page, values).items() if tag not in known]
+        return self._unread(remainders(page, values)) + misplaced
 
-    def _unread(self, found: list[Rest]) -> list[str]:
+    def _unread(self, found: list[Remainder]) -> list[str]:
         """Unknown text within the document, and known labels beyond the part of it that was read."""
         inside = [rest for rest in found if rest.is_inside]
         unknown = _labelled(inside, {*self.phrases, *_JOINING_WORDS})
@@ -63,32 +63,32 @@ class Wording(json_format.Saved, frozen=True):
         ]
 
 
-class Sample(NamedTuple):
+class TeacherText(NamedTuple):
     """What is known of one teacher's page."""
 
-    rests: list[Rest]
+    remainders: list[Remainder]
     text_tags: Iterable[str]
     missed: list[str]  # values of its true record, as it prints them, that the rules did not read
 
-    def own_text(self) -> list[Rest]:
-        """The document's rests, less those that hold a missed value or are a part of one."""
+    def own_text(self) -> list[Remainder]:
+        """The document's remainders, less those that hold a missed value or are a part of one."""
         missed = [f" {words} " for text in self.missed for words in map(_words, text.split("\n")) if words]
         by_word = defaultdict(set)  # a page may have a thousand of each
         for text in missed:
             for word in text.split():
                 by_word[word].add(text)
 
-        def is_data(rest: Rest) -> bool:
+        def is_data(rest: Remainder) -> bool:
             words, line = f" {rest.words} ", f" {_words(rest.line)} "
             near = (text for word in set(words.split()) for text in by_word.get(word, ()))
             return any(text in words or (words in text and (text in line or line in text)) for text in near)
 
-        return [rest for rest in self.rests if rest.is_inside and not is_data(rest)]
+        return [rest for rest in self.remainders if rest.is_inside and not is_data(rest)]
 
 
-def learn_wording(samples: Sequence[Sample]) -> Wording:
+def learn_wording(teachers: Sequence[TeacherText]) -> Wording:
     """Whatever the teachers' pages have besides the values of their true records."""
-    pages = [sample.own_text() for sample in samples]
+    pages = [teacher.own_text() for teacher in teachers]
     counts = Counter(phrase for page in pages for phrase in {rest.phrase for rest in page})
     phrases = {phrase for phrase, count in counts.items() if count > 1}
     varying = [
@@ -98,17 +98,17 @@ def learn_wording(samples: Sequence[Sample]) -> Wording:
     phrases |= {
         phrase for slot, phrase in chain(*varying) if slots[slot] == 1 and len(phrase) <= _LONGEST_WORDING
     }
-    around = {rest.phrase for sample in samples for rest in sample.rests if not rest.is_inside}
+    around = {rest.phrase for teacher in teachers for rest in teacher.remainders if not rest.is_inside}
     return Wording(
         tuple(sorted(phrases)),
         tuple(sorted(slot for slot, count in slots.items() if count > 1)),
         tuple(sorted(phrases & around)),
-        tuple(sorted({tag for sample in samples for tag in sample.text_tags})),
+        tuple(sorted({tag for teacher in teachers for tag in teacher.text_tags})),
     )
 
 
-def _labelled(found: Iterable[Rest], phrases: set[str]) -> Iterator[tuple[str, Rest]]:
-    """The rests that are no known phrase, each with the last label before it."""
+def _labelled(found: Iterable[Remainder], phrases: set[str]) -> Iterator[tuple[str, Remainder]]:
+    """The remainders that are no known phrase, each with the last label before it."""
     label = ""
     for rest in found:
         if rest.phrase not in phrases:
@@ -133,7 +133,7 @@ def text_tags(page: Page, values: Sequence[str]) -> dict[str, str]:
     return {tag: line for tag, line in openings if line in wanted and counts[line] == 1}
 
 
-def rests(page: Page, values: Iterable[str]) -> list[Rest]:
+def remainders(page: Page, values: Iterable[str]) -> list[Remainder]:
     """What remains of the page's text once the values are taken out, without banners, menus and footers."""
     cells = page.derive(_cells)
     wanted = {line for value in values for line in value.split("\n")}
@@ -157,9 +157,9 @@ def rests(page: Page, values: Iterable[str]) -> list[Rest]:
     offers = [
         (offer, cell) for cell in cells[document.start : document.stop + 1] if (offer := offer_of_more(cell))
     ]
-    return [Rest(run, line, cells[at], at in document) for at, run, line in found if at not in framed] + [
-        Rest(_words(offer), offer, cell) for offer, cell in offers
-    ]
+    return [
+        Remainder(run, line, cells[at], at in document) for at, run, line in found if at not in framed
+    ] + [Remainder(_words(offer), offer, cell) for offer, cell in offers]
 
 
 def _without(words: str, parts: Sequence[str], spread: str) -> list[str]:

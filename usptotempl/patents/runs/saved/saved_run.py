@@ -152,7 +152,7 @@ class SavedRun(Run):
 
     def release(self) -> Iterator[Patent | dict[str, Any]]:
         """The records, once every file is read."""
-        if self._given_to_rules and self.router.file.method == "structure":
+        if self._given_to_rules and self.router.file.finds_layouts:
             self.router.update(self.store.pages)
             self._set_other_kinds_apart()
         for entry in self.having(Status.FAILED):

@@ -9,7 +9,7 @@ from usptotempl.page import Page
 from usptotempl.patents.record import Patent
 from usptotempl.patents.runs.ledger import Entry
 from usptotempl.repair import Address, Visit, Watch
-from usptotempl.routing.reading import Reading, Taking
+from usptotempl.routing.reading import Reading, TaughtValues
 from usptotempl.rules.markup import WEB_ADDRESS
 
 Read: TypeAlias = tuple[Entry, Page, Reading[Patent]]
@@ -23,7 +23,7 @@ def watched(watch: Watch, folder: str, reads: Iterable[Read]) -> Iterator[Read]:
         for visit in [visit for visit in waiting if not visit.is_held]:
             entry, _, reading = read = waiting.pop(visit)
             reading.match, watch.router.taken_by[entry] = visit.match, visit.rules
-            watch.router.enter_taking(reading, Taking(visit.rules, visit.values, visit.is_sure))
+            watch.router.set_taught(reading, TaughtValues(visit.rules, visit.values, visit.is_sure))
             yield read
 
     for entry, page, reading in reads:
@@ -32,7 +32,7 @@ def watched(watch: Watch, folder: str, reads: Iterable[Read]) -> Iterator[Read]:
             continue
         url = page.url or ""
         address = Address.of(url) if WEB_ADDRESS.match(url) else Address(folder, entry.name)
-        waiting[watch.see(page, address, reading.match, reading.taking)] = entry, page, reading
+        waiting[watch.see(page, address, reading.match, reading.taught)] = entry, page, reading
         if watch.is_full:
             watch.settle()
         yield from released()

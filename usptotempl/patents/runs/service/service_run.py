@@ -26,8 +26,7 @@ from usptotempl.patents.runs.service.unread import Sameness, carries_number, end
 from usptotempl.patents.sources.source import Hit, Listing, Source
 from usptotempl.patents.store.store import Origin
 from usptotempl.patents.summary import Summary
-from usptotempl.repair.drift import Drift
-from usptotempl.repair.loop import FEWEST_PAGES, Repair, needed_repairs
+from usptotempl.repair import FEWEST_PAGES, Drift, Repair, needed_repairs
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 

@@ -1,10 +1,13 @@
-"""Noticing a field that stops being filled, on pages that are otherwise read without complaint."""
+"""The pages that may need repair: noticing a field that stops being filled, and grouping them by layout."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
+
+from usptotempl.page import Page
+from usptotempl.templates import TemplateModel, row_of
 
 K = TypeVar("K", bound=Hashable)  # the caller's name for a page
 
@@ -39,3 +42,20 @@ class Drift(Generic[K]):
         """Every page that lacks one of those fields."""
         stopped = self.stopped_fields()
         return [key for key, blanks in self.blanks.items() if blanks & stopped]
+
+
+def by_layout(keys: Sequence[K], page_of: Callable[[K], Page]) -> list[list[K]]:
+    """These pages, in groups that share a layout, the largest first."""
+    rows = [row_of(page_of(key), "structure") for key in keys]
+    return grouped(keys, TemplateModel.fit_rows(rows, "structure").labels)
+
+
+def grouped(keys: Sequence[K], layouts: Sequence[str | None]) -> list[list[K]]:
+    groups: dict[str | None, list[K]] = defaultdict(list)
+    for layout, key in zip(layouts, keys, strict=True):
+        groups[layout].append(key)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def spread(keys: list[K], count: int) -> list[K]:
+    return keys if len(keys) <= count else [keys[at * len(keys) // count] for at in range(count)]

@@ -1,4 +1,4 @@
-"""Teachers for when no remembered page comes back: the values that structure or labels vouch for."""
+"""Teachers for when no remembered page comes back: values inferred from structure or labels."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from usptotempl.page.transcript import seen_transcript
 from usptotempl.page.tree import Node, Text, lineage
 from usptotempl.page.words import has_word, kinship, label_words
 from usptotempl.repair.evidence import squeezed, texts_of
-from usptotempl.repair.habits import Habit, shape_of
-from usptotempl.repair.memory import Kind
+from usptotempl.repair.field_stats import FieldStats, shape_of
+from usptotempl.repair.field_teaching import Lessons, is_like
+from usptotempl.repair.memory import KindMemory
 from usptotempl.repair.renaming import Renaming
-from usptotempl.repair.reteaching import Lessons, is_like
 from usptotempl.routing.router import Router
 from usptotempl.rules.rule import Field
 
@@ -31,10 +31,10 @@ _SERIAL = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d)[\w-]{8,}")  # an ISBN or an a
 Label = tuple[str, ...]
 
 
-class Vouching:
+class LayoutComparison:
     """Compares `pages`, which share a new layout, with the specimens of one kind of page."""
 
-    def __init__(self, router: Router[Any], kind: str, memory: Kind, pages: Sequence[Page]) -> None:
+    def __init__(self, router: Router[Any], kind: str, memory: KindMemory, pages: Sequence[Page]) -> None:
         self._router, self._kind, self._memory = router, kind, memory
         self._pages = list(pages[:: len(pages) // MOST_PAGES + 1])
         taught = router.taught
@@ -94,7 +94,7 @@ class Vouching:
         lessons, model = [], self._router.model
         for page in self._pages if self._specimens else ():
             if undone := self._renaming.undone(page, labels=labels):
-                rules, values, _ = self._router.taking(undone, model.classify(undone))
+                rules, values, _ = self._router.read_taught(undone, model.classify(undone))
                 if rules and model.kind_of(rules) == self._kind:
                     lessons.append((page, values or {}))
         return lessons
@@ -131,7 +131,7 @@ class Vouching:
         return _keeping(self._is_credible, lessons)
 
     def _is_credible(self, name: str, values: list[Any]) -> bool:
-        if not is_like(self._memory.habits.get(name, Habit()), values):
+        if not is_like(self._memory.stats_by_field.get(name, FieldStats()), values):
             return False
         found = set(map(squeezed, filter(None, values)))
         known = {

@@ -22,7 +22,7 @@ TICK = 0.01  # seconds
 LONGEST_WAIT = 120.0
 
 
-class Holding:
+class HeldResponses:
     def __init__(self, crawler: Crawler, watch: Watch) -> None:
         self._crawler, self._watch = crawler, watch
         self._waiting: dict[Visit, Deferred[None]] = {}

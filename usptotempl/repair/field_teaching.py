@@ -20,7 +20,7 @@ from usptotempl.repair.evidence import (
     squeezed,
     still_on,
 )
-from usptotempl.repair.habits import Habit, shape_of
+from usptotempl.repair.field_stats import FieldStats, shape_of
 from usptotempl.rules import Rules, learn
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT
@@ -38,7 +38,7 @@ FAULTS = (Outcome.GARBLED, Outcome.MISSED, Outcome.EXTRA, Outcome.OTHER)  # the 
 
 
 @dataclass
-class Mended:
+class RepairedRules:
     """Rules for a changed layout. The fields in `lacking` could not be repaired, and give nothing there."""
 
     rules: Rules
@@ -54,20 +54,20 @@ class Mended:
 
 @dataclass
 class FieldTeacher:
-    """Mends the `wanted` fields of `known[0]`. The rest of `known` are the kind's other rules.
+    """Repairs the `wanted` fields of `known[0]`. The rest of `known` are the kind's other rules.
 
-    `vouch` gives lessons from labels and structure, for fields that remembered values say nothing about.
+    `infer` gives lessons from labels and structure, for fields that remembered values say nothing about.
     With `in_place`, the pages still have the template of `known[0]`.
     """
 
     known: Sequence[Rules]
     wanted: set[str]
-    habits: Mapping[str, Habit]
-    vouch: Callable[[], Sequence[Lessons]]
+    stats_by_field: Mapping[str, FieldStats]
+    infer: Callable[[], Sequence[Lessons]]
     in_place: bool
     pages: Sequence[Page] = field(default=(), init=False)
 
-    def __call__(self, lessons: Lessons, pages: Sequence[Page]) -> Mended:
+    def __call__(self, lessons: Lessons, pages: Sequence[Page]) -> RepairedRules:
         self.pages = pages
         own = self.known[0]
         parts, learned, lacking = {name: _only(own, name) for name in own.fields}, [], []
@@ -76,7 +76,7 @@ class FieldTeacher:
             if self.in_place and self._holds(old, name, truths):
                 continue
             is_harmless = self.in_place and not self._misreads(old, name, truths)
-            new = self._mended(name, truths)
+            new = self._relearned(name, truths)
             if new and is_harmless:
                 new = _followed_by(new, old, name)
             if new and self.in_place and all(new.extract(page) == old.extract(page) for page in pages):
@@ -87,14 +87,14 @@ class FieldTeacher:
             elif not is_harmless:
                 parts[name] = Rules({name: Field(is_list=own.fields[name].is_list)}, NO_LAYOUT)
                 lacking.append(name)
-        return Mended(self._joined(parts), tuple(learned), tuple(lacking))
+        return RepairedRules(self._joined(parts), tuple(learned), tuple(lacking))
 
-    def _mended(self, name: str, truths: Truths) -> Rules | None:
+    def _relearned(self, name: str, truths: Truths) -> Rules | None:
         known = [_only(rules, name) for rules in self.known if name in rules.fields]
         if rules := self._taught(name, truths, known):
             return self._at_one_name(rules, name, truths) or rules
-        for lessons in self.vouch():
-            rules = self._taught(name, _truths(lessons, name), known, is_vouched=True)
+        for lessons in self.infer():
+            rules = self._taught(name, _truths(lessons, name), known, is_inferred=True)
             if rules and passes(Counter(self._outcomes(rules, name, truths).values()), least=0):
                 return rules
         # What the page names for itself, such as its heading, needs no teacher.
@@ -106,11 +106,11 @@ class FieldTeacher:
         return None
 
     def _taught(
-        self, name: str, truths: Truths, known: Sequence[Rules], is_vouched: bool = False
+        self, name: str, truths: Truths, known: Sequence[Rules], is_inferred: bool = False
     ) -> Rules | None:
         """The best rules that pass: known ones if they are faultless, or else newly learned ones.
 
-        A value that is vouched for needs no second page to check it on.
+        A value that is inferred from labels or structure needs no second page to check it on.
         """
         usable = {page: left for page, old in truths.items() if old and (left := still_on(page, old))}
         if not usable or len(usable) < 0.2 * sum(map(bool, truths.values())):  # those few are there by chance
@@ -124,7 +124,7 @@ class FieldTeacher:
             )
             faults = [page for fault in FAULTS for page, each in outcomes.items() if each is fault]
             has_wording = all(map(goes_by_wording, rules.fields[name].rules[:1]))
-            least = min(2, len(usable.keys() - examples.keys())) or not is_vouched
+            least = min(2, len(usable.keys() - examples.keys())) or not is_inferred
             if passes(checks, least=least, has_wording=has_wording):
                 passed.append((len(faults), rules))
             return faults
@@ -136,7 +136,7 @@ class FieldTeacher:
             usable, key=lambda page: -min(len(squeezed(usable[page])), 3)
         )  # lists show their joins
         examples = {
-            page: usable[page] for page in ranked[: min(FIRST_EXAMPLES, len(usable) // 2 or is_vouched)]
+            page: usable[page] for page in ranked[: min(FIRST_EXAMPLES, len(usable) // 2 or is_inferred)]
         }
         while examples:
             rules = learn([(page, {name: v}) for page, v in examples.items()], self._others(), strict=False)
@@ -152,7 +152,7 @@ class FieldTeacher:
 
         When a sale begins the old price stays on the page, and rules that fit every teacher follow it there.
         """
-        old, shapes = self.known[0].fields[name], self.habits.get(name, Habit()).shapes
+        old, shapes = self.known[0].fields[name], self.stats_by_field.get(name, FieldStats()).shapes
         if old.is_list or not (old.rules and goes_by_wording(old.rules[0])):
             return None
         if old.rules[-1].weight <= SPARE_WEIGHT or not all("9" in shape for shape in shapes):
@@ -181,8 +181,8 @@ class FieldTeacher:
         return all(alone.extract(page) == rules.extract(page) for page in list(teachers)[:3])
 
     def _outcomes(self, rules: Rules, name: str, truths: Truths) -> dict[Page, Outcome]:
-        habit = self.habits.get(name, Habit())
-        found = {page: outcome(page, old, rules.extract(page)[name], habit) for page, old in truths.items()}
+        stats = self.stats_by_field.get(name, FieldStats())
+        found = {page: outcome(page, old, rules.extract(page)[name], stats) for page, old in truths.items()}
         for page in [page for page, each in found.items() if each in (Outcome.OTHER, Outcome.MISSED)]:
             # A text that the other pages have too, as in a menu, shows nothing by being there.
             others = [other for other in truths if truths[other] != truths[page]][:3]
@@ -204,8 +204,10 @@ class FieldTeacher:
         """Whether the rules give wrong values, and not just blanks."""
         outcomes = Counter(self._trusting(rules, name, truths).values())
         del outcomes[Outcome.MISSED]
-        now = self._habit_of(rules, name, [p for p in self.pages if not is_anchored(rules, name, p)])
-        return not passes(outcomes, least=0) or bool(self.habits.get(name, Habit()).odd_values(now))
+        now = self._stats_of(rules, name, [p for p in self.pages if not is_anchored(rules, name, p)])
+        return not passes(outcomes, least=0) or bool(
+            self.stats_by_field.get(name, FieldStats()).odd_values(now)
+        )
 
     def _trusting(self, rules: Rules, name: str, truths: Truths) -> dict[Page, Outcome]:
         """Outcomes on the rules' own template, where what stands at a field's label is the field."""
@@ -216,10 +218,12 @@ class FieldTeacher:
         }
 
     def _is_plausible(self, rules: Rules, name: str) -> bool:
-        return is_like(self.habits.get(name, Habit()), [rules.extract(page)[name] for page in self.pages])
+        return is_like(
+            self.stats_by_field.get(name, FieldStats()), [rules.extract(page)[name] for page in self.pages]
+        )
 
-    def _habit_of(self, rules: Rules, name: str, pages: Sequence[Page]) -> Habit:
-        now = Habit()
+    def _stats_of(self, rules: Rules, name: str, pages: Sequence[Page]) -> FieldStats:
+        now = FieldStats()
         for page in pages:
             now.note(shape_of(value) if (value := rules.extract(page)[name]) else None)
         return now
@@ -235,11 +239,11 @@ class FieldTeacher:
         return rules._replace(layout=Layout.of(list(map(with_divs_closed, self.pages)), usual))
 
 
-def is_like(habit: Habit, values: Sequence[Any]) -> bool:
+def is_like(stats: FieldStats, values: Sequence[Any]) -> bool:
     """Whether values are about as common as the field's, and have its shapes."""
     filled = list(filter(None, values))
-    odd = sum(habit.is_odd(shape_of(value)) for value in filled)
-    return len(filled) > 0.5 * habit.rate * len(values) and odd <= 0.25 * len(filled)
+    odd = sum(stats.is_odd(shape_of(value)) for value in filled)
+    return len(filled) > 0.5 * stats.rate * len(values) and odd <= 0.25 * len(filled)
 
 
 def _truths(lessons: Lessons, name: str) -> Truths:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
+from usptotempl.page import Page
 from usptotempl.repair.alarm import Alarm
-from usptotempl.repair.drift import Drift
-from usptotempl.repair.evidence import Outcome, squeezed
-from usptotempl.repair.habits import FEWEST_PAGES, Habit, flattened, shape_of
+from usptotempl.repair.evidence import Outcome, Visit, squeezed
+from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, flattened, shape_of
 from usptotempl.repair.memory import (
     LARGEST_SPECIMEN,
     MOST_OTHERS,
@@ -16,12 +17,15 @@ from usptotempl.repair.memory import (
     SAMPLE,
     SPECIMENS,
     Address,
-    Entry,
-    Kind,
-    Sample,
+    KindMemory,
+    Memory,
+    PageSample,
+    RememberedPage,
     Specimen,
 )
-from usptotempl.repair.visit import Visit
+from usptotempl.repair.suspects import Drift
+from usptotempl.routing.reading import Reading
+from usptotempl.routing.router import Router
 
 STREAK = 10  # blanks in a row, of a field that at least as many pages all had
 TURNOVER = 6  # pages that lose a field for each one that gains it, past which it is not just moving about
@@ -30,23 +34,23 @@ MOST_VALUES = 50  # that are counted, of each field
 SPECIMEN_CHOICE = 10  # the fullest of so many pages are kept
 
 
-class Tally:
-    def __init__(self, before: Kind) -> None:
+class KindCounts:
+    def __init__(self, before: KindMemory) -> None:
         self.before = before
         self.pages = self.moved = 0
         self.untaken = self.vanished = 0  # the latter are remembered addresses that now hold another page
         self.returned = 0
         self._last_url = ""
-        self.habits: dict[str, Habit] = defaultdict(Habit)
+        self.stats_by_field: dict[str, FieldStats] = defaultdict(FieldStats)
         self.repaired: Counter[str] = Counter()
         self.emptied: Counter[str] = Counter()  # pages whose rules have nothing for the field
         self.patterns: set[str] = set()
         self.urls: dict[str, str] = {}  # a page that shows each trouble, by field or else under ""
-        always = [name for name, each in before.habits.items() if each.filled == each.pages >= STREAK]
+        always = [name for name, each in before.stats_by_field.items() if each.filled == each.pages >= STREAK]
         self.drift: Drift[None] = Drift(dict.fromkeys(always, STREAK))
         self._outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
         self._values: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-        self._sample = Sample()
+        self._sample = PageSample()
         self._specimens: list[tuple[int, Specimen]] = []
 
     def note(self, visit: Visit, fields: Iterable[str]) -> None:
@@ -56,7 +60,7 @@ class Tally:
         self.returned += bool(visit.past)
         values, url, blanks = visit.values or dict.fromkeys(fields), visit.page.url or "", set()
         for name, value in flattened(values):
-            self.habits[name].note(shape_of(value) if value else None)
+            self.stats_by_field[name].note(shape_of(value) if value else None)
             if not value:
                 blanks.add(name)
             elif len(counts := self._values[name]) < MOST_VALUES:
@@ -70,41 +74,41 @@ class Tally:
         if len(self.patterns) < MOST_PATTERNS and visit.address.site:
             self.patterns.add(visit.address.pattern)
         if self._sample.wants(visit.address):
-            self._sample.add(Entry.of(visit.page, visit.address, values))
+            self._sample.add(RememberedPage.of(visit.page, visit.address, values))
         if self.pages <= SPECIMEN_CHOICE and len(visit.page.body) <= LARGEST_SPECIMEN:
             fuller = sum(others <= len(blanks) for others, _ in self._specimens)
             if fuller < SPECIMENS:
                 self._specimens.insert(fuller, (len(blanks), Specimen.of(visit.page, visit.rules)))
 
-    def alarm(self, template: str, fields: Iterable[str], strangers: int, stranger: str) -> Alarm | None:
-        """`strangers` are the pages of new layouts that seem to have taken this kind's place."""
+    def alarm(self, template: str, fields: Iterable[str], newcomers: int, newcomer_url: str) -> Alarm | None:
+        """`newcomers` are the pages of new layouts that seem to have taken this kind's place."""
         vanished = self.vanished if self.vanished >= max(FEWEST_PAGES, 0.5 * self.returned) else 0
-        untaken = self.untaken + vanished + strangers
+        untaken = self.untaken + vanished + newcomers
         lost, changed = Counter(dict.fromkeys(fields, untaken)), Counter[str]()
-        for name, habit in self.habits.items():
-            before = self.before.habits.get(name, Habit())
-            lost[name] += self._lost(name, before, habit)
-            changed[name] = self._changed(name, before, habit)
+        for name, stats in self.stats_by_field.items():
+            before = self.before.stats_by_field.get(name, FieldStats())
+            lost[name] += self._lost(name, before, stats)
+            changed[name] = self._changed(name, before, stats)
         alarm = Alarm(template, "", self.moved, untaken, dict(self.repaired), dict(+lost), dict(+changed))
         causes = [""] if untaken else [*alarm.lost, *alarm.changed, ""]
-        alarm.url = next(filter(None, map(self.urls.get, causes)), stranger or self._last_url)
+        alarm.url = next(filter(None, map(self.urls.get, causes)), newcomer_url or self._last_url)
         return alarm if alarm.pages else None
 
     def remembered(
         self, alarm: Alarm | None, templates: Collection[str], others: Collection[Address]
-    ) -> Kind:
+    ) -> KindMemory:
         """What an alarm names is remembered as it was, so that it recurs and a repair stays possible."""
         before = self.before
         frozen = {name.partition(".")[0] for name in (*alarm.lost, *alarm.changed)} if alarm else set()
         is_sound = not alarm or not alarm.untaken
         if not (self.pages and is_sound):
             return before
-        habits = dict(before.habits)
-        for name, habit in self.habits.items():
+        stats_by_field = dict(before.stats_by_field)
+        for name, stats in self.stats_by_field.items():
             if name.partition(".")[0] not in frozen:
-                habits[name] = habits.get(name, Habit()).joined(habit)
-        return Kind(
-            habits,
+                stats_by_field[name] = stats_by_field.get(name, FieldStats()).joined(stats)
+        return KindMemory(
+            stats_by_field,
             sorted(templates),
             sorted({*before.patterns[:MOST_PATTERNS], *self.patterns}),
             sorted({*before.other_patterns[:MOST_PATTERNS], *(each.pattern for each in others)}),
@@ -113,7 +117,7 @@ class Tally:
             before.specimens if frozen else [specimen for _, specimen in self._specimens[:SPECIMENS]],
         )
 
-    def _entries(self, frozen: set[str]) -> list[Entry]:
+    def _entries(self, frozen: set[str]) -> list[RememberedPage]:
         earlier = {(entry.site, entry.path): entry for entry in self.before.entries}
         titled = {entry.title: entry for entry in self.before.entries if not entry.site}
         entries = self._sample.entries()
@@ -126,7 +130,7 @@ class Tally:
         rest = list(earlier.values())
         return (rest[:SAMPLE] + entries if frozen else entries + rest)[: 2 * SAMPLE]
 
-    def _lost(self, name: str, before: Habit, now: Habit) -> int:
+    def _lost(self, name: str, before: FieldStats, now: FieldStats) -> int:
         """The pages that lack the field, if that is a loss and not the way of an optional field."""
         outcomes = self._outcomes[name]
         missed, blank = outcomes[Outcome.MISSED], outcomes[Outcome.MISSED] + outcomes[Outcome.GONE]
@@ -144,7 +148,7 @@ class Tally:
         )
         return int(now.pages - now.filled - outcomes[Outcome.STILL_BLANK]) if is_lost else 0
 
-    def _changed(self, name: str, before: Habit, now: Habit) -> int:
+    def _changed(self, name: str, before: FieldStats, now: FieldStats) -> int:
         outcomes = self._outcomes[name]
         wrong, extra = outcomes[Outcome.OTHER] + outcomes[Outcome.GARBLED], outcomes[Outcome.EXTRA]
         is_wrong = wrong >= max(2, 0.35 * (wrong + outcomes[Outcome.SAME] + outcomes[Outcome.CHANGED]))
@@ -152,7 +156,7 @@ class Tally:
         counts = (wrong if is_wrong else 0, extra if has_risen else 0)
         return max(before.odd_values(now), self._alike(name, now), *counts)
 
-    def _alike(self, name: str, now: Habit) -> int:
+    def _alike(self, name: str, now: FieldStats) -> int:
         """The pages that all have one new value, such as "Loading", where the values used to differ."""
         value, pages = next(iter(self._values[name].most_common(1)), ((), 0))
         if pages < max(FEWEST_ALIKE, 0.9 * now.filled):
@@ -164,3 +168,28 @@ class Tally:
         # New pages may well share a brand or a date, but not what used to be each page's own.
         is_odd = len(old) >= 0.9 * old.total() or self._outcomes[name][Outcome.CHANGED] >= FEWEST_ALIKE
         return pages if is_odd and len(old) >= FEWEST_ALIKE and value not in old else 0
+
+
+class FirstMemory:
+    """What `learn` leaves in the memory, so that even the first crawl after it is watched.
+
+    It replaces the values remembered for the kind of these `rules`: the user has just said what is right.
+    """
+
+    def __init__(self, router: Router[Any], rules: str) -> None:
+        self._router, self._rules, self._kind = router, rules, router.model.kind_of(rules)
+        self._memory = Memory(router.file.path, map(router.model.kind_of, router.taught))
+        before = self._memory.kinds[self._kind]
+        self._counts = KindCounts(KindMemory(patterns=before.patterns, other_patterns=before.other_patterns))
+        self._seen: set[int] = set()
+
+    def note(self, page: Page, reading: Reading[Any]) -> None:
+        if reading.match and reading.taught and reading.taught.rules == self._rules:
+            if hash(page.body) not in self._seen:
+                visit = Visit(page, Address("", page.url or ""), reading.match, rules=self._rules)
+                visit.values = reading.taught_values
+                self._counts.note(visit, self._router.taught[self._rules].fields)
+            self._seen.add(hash(page.body))
+
+    def save(self) -> None:
+        self._memory.save({self._kind: self._counts.remembered(None, self._router.model.templates, ())})

@@ -9,10 +9,9 @@ from functools import partial
 from typing import Generic
 
 from usptotempl.page import Page
-from usptotempl.repair.drift import Drift, K
+from usptotempl.repair.suspects import Drift, K, by_layout, grouped, spread
 from usptotempl.routing.reading import Extractors, Learned, R
 from usptotempl.routing.router import Router
-from usptotempl.templates import TemplateModel, row_of
 
 TEACHERS = 10  # for each template
 CANDIDATES, HOLDERS = 100, 4  # pages that teachers are chosen from; teachers wanted for each rare field
@@ -36,7 +35,7 @@ class Repair(Generic[K, R]):
     def teachers(self) -> list[K]:
         """Unread pages from all over the crawl. Failing those, the latest typical pages that drifted."""
         latest = sorted(self.drifted, key=lambda key: key not in self.drift.atypical)[-TEACHERS:]
-        return self._varied(_spread(self.unread, CANDIDATES)) or latest
+        return self._varied(spread(self.unread, CANDIDATES)) or latest
 
     def _varied(self, keys: list[K]) -> list[K]:
         """A field that only one teacher has cannot be checked. The witnesses say which pages have it."""
@@ -45,8 +44,8 @@ class Repair(Generic[K, R]):
             for name in self.page_of(key).witness:
                 holders[name].append(key)
         rarest_first = sorted(holders.values(), key=len)
-        wanted = [key for some in rarest_first if len(some) >= FEWEST_PAGES for key in _spread(some, HOLDERS)]
-        return list(dict.fromkeys([*wanted, *_spread(keys, TEACHERS)]))[:TEACHERS]
+        wanted = [key for some in rarest_first if len(some) >= FEWEST_PAGES for key in spread(some, HOLDERS)]
+        return list(dict.fromkeys([*wanted, *spread(keys, TEACHERS)]))[:TEACHERS]
 
     def attempt(
         self,
@@ -70,7 +69,7 @@ class Repair(Generic[K, R]):
         suspects, rules = self.unread + self.drifted, None
         if suspects and truths and extractors.teach:
             lessons = [(self.page_of(key), truth) for key, truth in truths.items()]
-            rules = extractors.teach(lessons, list(map(self.page_of, _spread(suspects, UNLABELLED_PAGES))))
+            rules = extractors.teach(lessons, list(map(self.page_of, spread(suspects, UNLABELLED_PAGES))))
         if rules:  # a field that no page of this crawl gave, and that the teachers do not print, is not lost
             lost &= {*rules.fields, *rules.lacking, *drift.ever_filled}
         self.lost_fields = lost
@@ -92,8 +91,8 @@ def needed_repairs(
     """A repair for each layout among the unread and the drifted pages, the largest first."""
     suspects, is_unread = [*unread, *drift.suspects()], set(unread).__contains__
     templates = {key: match.template for key in suspects if (match := router.match_of(key))}
-    if router.file.method == "structure":
-        groups = _grouped(suspects, [templates.get(key) for key in suspects])
+    if router.file.finds_layouts:
+        groups = grouped(suspects, [templates.get(key) for key in suspects])
     else:  # the other methods do not group by layout
         groups = by_layout(suspects, page_of)
     return [
@@ -108,20 +107,3 @@ def needed_repairs(
         for group in groups
         if len(group) >= FEWEST_PAGES or not is_unread(group[-1])
     ]
-
-
-def by_layout(keys: Sequence[K], page_of: Callable[[K], Page]) -> list[list[K]]:
-    """These pages, in groups that share a layout, the largest first."""
-    rows = [row_of(page_of(key), "structure") for key in keys]
-    return _grouped(keys, TemplateModel.fit_rows(rows, "structure").labels)
-
-
-def _grouped(keys: Sequence[K], layouts: Sequence[str | None]) -> list[list[K]]:
-    groups: dict[str | None, list[K]] = defaultdict(list)
-    for layout, key in zip(layouts, keys, strict=True):
-        groups[layout].append(key)
-    return sorted(groups.values(), key=len, reverse=True)
-
-
-def _spread(keys: list[K], count: int) -> list[K]:
-    return keys if len(keys) <= count else [keys[at * len(keys) // count] for at in range(count)]

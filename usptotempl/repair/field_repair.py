@@ -9,13 +9,12 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page
-from usptotempl.repair.drift import Drift
-from usptotempl.repair.evidence import is_on, texts_of
-from usptotempl.repair.loop import Repair, by_layout
+from usptotempl.repair.comparison import LayoutComparison
+from usptotempl.repair.evidence import Visit, is_on, texts_of
+from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules
 from usptotempl.repair.memory import Memory, Past
-from usptotempl.repair.reteaching import FieldTeacher, Mended
-from usptotempl.repair.visit import Visit
-from usptotempl.repair.vouching import Vouching
+from usptotempl.repair.record_repair import Repair
+from usptotempl.repair.suspects import Drift, by_layout
 from usptotempl.routing.reading import Extractors, Learned
 from usptotempl.routing.router import Router
 from usptotempl.rules import Rules
@@ -29,15 +28,15 @@ class Change(NamedTuple):
     is_new_layout: bool
 
 
-class Mender:
+class FieldRepair:
     """Repairs groups of visits. `changes` has the outcome of each repair, by the name of its rules."""
 
     def __init__(self, router: Router[Any], memory: Memory) -> None:
         self._router, self._memory = router, memory
         self.changes: dict[str, Change] = {}
         self._groups: list[list[Visit]] = []  # of all the pages of new layouts that are being judged
-        self.inhabited: set[str | None] = set()  # templates that have shown pages of no known kind
-        self.served: set[str] = set()  # kinds that this crawl has met in a layout that they had before it
+        self.templates_of_no_kind: set[str | None] = set()  # those that had pages which no rules take
+        self.kinds_in_old_layout: set[str] = set()  # met in this crawl, in a layout from before it
 
     def is_same_page(self, page: Page, past: Past, *, has_moved: bool = False) -> bool:
         """Whether the page still shows what it did, and is not an error page or a wall at that address.
@@ -48,13 +47,13 @@ class Mender:
         found = sum(is_on(page, mark) for mark in marks)
         return found > 0.55 * len(marks) if has_moved else 3 * found >= len(marks)
 
-    def mend_in_place(self, rules: str, visits: Sequence[Visit], wanted: set[str]) -> None:
+    def repair_in_place(self, rules: str, visits: Sequence[Visit], wanted: set[str]) -> None:
         """Repair some fields of pages that these rules still take."""
         kind, wanted = self._router.model.kind_of(rules), {name.partition(".")[0] for name in wanted}
         self._repair(kind, visits, wanted, own=rules)
 
     def layouts(self, visits: Sequence[Visit]) -> Iterator[list[Visit]]:
-        """The pages in groups of one layout and one kind, for `mend_layout`."""
+        """The pages in groups of one layout and one kind, for `repair_layout`."""
         groups = by_layout(visits, lambda visit: visit.page)
         self._groups = sorted(chain.from_iterable(map(self._split, groups)), key=len, reverse=True)
         yield from self._groups
@@ -76,12 +75,12 @@ class Mender:
             groups[label].append(visit)
         return list(groups.values())
 
-    def mend_layout(self, visits: Sequence[Visit]) -> None:
+    def repair_layout(self, visits: Sequence[Visit]) -> None:
         """Give rules to pages of one new layout, if they can be shown to be of a known kind."""
         [(rules, taken)] = Counter(visit.rules for visit in visits).most_common(1)
         if rules and 2 * taken > len(visits) and not any(visit.past and visit.doubts for visit in visits):
             # Nothing shows that they have changed: they may be a variant that lacks a field.
-            self.mend_in_place(rules, visits, {name for visit in visits for name in visit.doubts})
+            self.repair_in_place(rules, visits, {name for visit in visits for name in visit.doubts})
         elif kind := self._kind_of(visits) or self._variant_of(visits):
             self._repair(kind, visits, wanted=None, own=None)
 
@@ -110,15 +109,19 @@ class Mender:
             is_clear = count >= max(0.8 * (votes.total() + others), 0.5 * remembered)
             # One page alone may be a notice that names the item, unless the others have changed too.
             fewest = 1 if self._has_moved(kind) else min(2, len(kinds[kind].entries))
-            if kind in self.served and all(_only_names(visit.page, past) for visit, past in teachers.items()):
+            if kind in self.kinds_in_old_layout and all(
+                _only_names(visit.page, past) for visit, past in teachers.items()
+            ):
                 return None
             if is_clear and len({visit.page.body for visit in teachers}) >= fewest:
                 return kind
         elif remembered or others:
             return None
         patterns, pages = {visit.address.pattern for visit in visits}, [visit.page for visit in visits]
-        vouchings = {kind: Vouching(self._router, kind, memory, pages) for kind, memory in kinds.items()}
-        shown = [kind for kind, vouching in vouchings.items() if vouching.shows_the_kind(patterns)]
+        comparisons = {
+            kind: LayoutComparison(self._router, kind, memory, pages) for kind, memory in kinds.items()
+        }
+        shown = [kind for kind, comparison in comparisons.items() if comparison.shows_the_kind(patterns)]
         return shown[0] if len(shown) == 1 else None
 
     def _has_moved(self, kind: str) -> bool:
@@ -132,9 +135,9 @@ class Mender:
         names = [name for name in reversed(router.taught) if router.model.kind_of(name) == kind]
         known = [router.taught[name] for name in sorted(names, key=lambda name: name != own)]
         pages = [visit.page for visit in visits]
-        vouch = cache(lambda: Vouching(router, kind, memory, pages).lessons())
+        infer = cache(lambda: LayoutComparison(router, kind, memory, pages).lessons())
         wanted = set(known[0].fields) if wanted is None else wanted
-        teacher = FieldTeacher(known, wanted, memory.habits, vouch, in_place=own is not None)
+        teacher = FieldTeacher(known, wanted, memory.stats_by_field, infer, in_place=own is not None)
         truths: Mapping[Visit, Any] = {
             visit: past.entry.values for visit, past in self._teachers(visits).items() if past.kind == kind
         }
@@ -146,19 +149,19 @@ class Mender:
             keep=partial(self._keep, kind, visits, own),
         )
 
-    def _keep(self, kind: str, visits: Sequence[Visit], own: str | None, mended: Learned[Any]) -> None:
-        assert isinstance(mended, Mended)
+    def _keep(self, kind: str, visits: Sequence[Visit], own: str | None, repaired: Learned[Any]) -> None:
+        assert isinstance(repaired, RepairedRules)
         router = self._router
-        if own and mended.rules.fields == _comparable(router.taught[own]):
+        if own and repaired.rules.fields == _comparable(router.taught[own]):
             return
         templates = [each.id for each in router.model.templates.values() if each.taught == own]
         if not visits[0].is_sure:
             templates = self._new_templates(visits, kind)
-            if not templates and router.model.method == "structure" and not router.file.count:
+            if not templates and router.model.finds_layouts and not router.file.count:
                 return  # no template sets them apart from other pages
-        name = router.file.bind_repaired(templates, mended.rules, kind)
+        name = router.file.bind_repaired(templates, repaired.rules, kind)
         earlier = self.changes.get(own or "", Change((), not own))
-        self.changes[name] = earlier._replace(fields=tuple({*earlier.fields, *mended.fields}))
+        self.changes[name] = earlier._replace(fields=tuple({*earlier.fields, *repaired.fields}))
 
     def _new_templates(self, visits: Sequence[Visit], kind: str) -> list[str]:
         """Add these pages to the model, and the site's other new layouts, which could pass for them."""
@@ -174,7 +177,7 @@ class Mender:
             return pure if sum(map(ours.__getitem__, pure)) >= 0.8 * len(visits) else []
 
         model = file.model.updated(chain.from_iterable(rows), file.count)
-        if not templates_in(model) and model.method == "structure" and not file.count:
+        if not templates_in(model) and model.finds_layouts and not file.count:
             model = file.model.extended(rows)
         if templates := templates_in(model):
             file.model = model
@@ -183,7 +186,7 @@ class Mender:
     def _is_free(self, model: TemplateModel, template: str, kind: str) -> bool:
         """Whether new rules may have this template, and will take no other kind's pages with it."""
         taught = model.templates[template].taught
-        return model.kind_of(taught) == kind if taught else template not in self.inhabited
+        return model.kind_of(taught) == kind if taught else template not in self.templates_of_no_kind
 
 
 def _only_names(page: Page, past: Past) -> bool:

@@ -54,7 +54,7 @@ def flattened(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
                 yield f"{name}.{key}", next(filter(None, (record.get(key) for record in value)), None)
 
 
-class Habit(Struct):
+class FieldStats(Struct):
     """Counts of one field's values."""
 
     pages: Count = 0
@@ -69,11 +69,11 @@ class Habit(Struct):
             if shape in self.shapes or len(self.shapes) < MOST_SHAPES:
                 self.shapes[shape] = self.shapes.get(shape, 0) + 1
 
-    def joined(self, later: Habit) -> Habit:
+    def joined(self, later: FieldStats) -> FieldStats:
         scale = min(1.0, WEIGHT / max(self.pages, 1))
         shapes = Counter({shape: count * scale for shape, count in self.shapes.items()})
         shapes.update(later.shapes)
-        return Habit(
+        return FieldStats(
             round(self.pages * scale + later.pages, 3),
             round(self.filled * scale + later.filled, 3),
             {shape: round(count, 3) for shape, count in shapes.most_common(MOST_SHAPES)},
@@ -89,13 +89,13 @@ class Habit(Struct):
             bool(self.shapes) and shape not in self.shapes and self._stray_values() <= 0.1 * self.filled + 1
         )
 
-    def has_fallen(self, now: Habit) -> bool:
+    def has_fallen(self, now: FieldStats) -> bool:
         """Whether the field is filled much less often than it was, and not by chance."""
         if now.pages < FEWEST_PAGES or now.rate >= 0.8 * self.rate:
             return False
         return self._is_too_few(now.filled, now.pages, self.filled, self.pages)
 
-    def odd_values(self, now: Habit) -> int:
+    def odd_values(self, now: FieldStats) -> int:
         """How many values have new shapes, or 0 if chance explains them."""
         odd = sum(count for shape, count in now.shapes.items() if self.is_odd(shape))
         if odd < max(FEWEST_PAGES, 0.25 * now.filled):
