@@ -40,7 +40,6 @@ def test_a_week_gives_the_same_records_however_it_is_saved_or_read(build, monkey
     whole = outcomes(content)
     assert [patent.number for patent in whole] == NUMBERS
     assert outcomes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n") + b"\x1a") == whole
-    assert outcomes(content.decode().encode("utf-16")) == whole
     monkeypatch.setattr(weekly_file, "_SIGN_WITHIN", 400)
     for size in (1, 7, 513):
         monkeypatch.setattr(weekly_file, "_READ_SIZE", size)

@@ -16,11 +16,13 @@ import zlib
 import brotli
 import pytest
 
+from tests.bulk.invented import aps_patent, week, xml4_grant
 from tests.cli import DAY
 from usptotempl import read_patents
+from usptotempl.common.compression import zstd
 from usptotempl.demo import SampleCatalogue, render_page
-from usptotempl.patents.store.compression import zstd
-from usptotempl.saved import named_pages, saved_files
+from usptotempl.patents.sources.saved_patents import saved_files
+from usptotempl.saved import named_pages
 
 PATENTS = SampleCatalogue(per_week=30).issued_on(DAY)[:3]
 PAGE, SECOND, THIRD = (render_page(patent).encode() for patent in PATENTS)
@@ -104,6 +106,11 @@ READ = {
     "deflate.warc": record(zlib.compress(PAGE)[2:-4], "Content-Encoding: deflate"),
     "chunked.warc": record(chunked(gzip.compress(PAGE)), "Transfer-Encoding: gzip, Chunked"),
     "stored decoded.warc": record(PAGE, "Content-Encoding: br", "Transfer-Encoding: chunked"),
+    "http2.warc": record(PAGE).replace(b"HTTP/1.1 200 OK", b"HTTP/2.0 200   "),
+    "continue.warc": record(b"HTTP/1.1 200 OK\r\n\r\n" + PAGE, "A: b", status="100 Continue"),
+    "early hints.warc": record(b"HTTP/1.1 200 OK\r\n\r\n" + PAGE, "Link: </a>", status="103 Early Hints"),
+    "stored longer than it was sent.warc": record(PAGE, "Content-Encoding: gzip", "Content-Length: 900"),
+    "marked.mhtml": mhtml(PAGE).decode().encode("utf-8-sig"),
     "one gzip for all.warc.gz": gzip.compress(record(PNG) + record(PAGE)),
     "a.warc.zst": zstd.compress(record(PNG)) + zstd.compress(record(PAGE)),
     "dictionary.warc.zst": with_dictionary(record(PAGE)),
@@ -125,6 +132,7 @@ FAILED = {
     "cut.webarchive": READ["a.webarchive"][:-900],
     "unknown encoding.warc": record(NOISE, "Content-Type: text/html", "Content-Encoding: dcb"),
     "cut chunks.warc": record(chunked(PAGE)[:-900], "Transfer-Encoding: chunked"),
+    "no status.warc": record(PAGE, status="OK"),
     "short.warc": record(PAGE[:-900], f"Content-Length: {len(PAGE)}"),
     "truncated.warc": record(PAGE, warc="WARC-Truncated: length\r\n"),
     "revisit.warc": record(b"", kind="revisit"),
@@ -166,6 +174,30 @@ def test_what_may_hide_a_patent_fails_by_name(tmp_path, name):
 @pytest.mark.parametrize("name", SKIPPED)
 def test_what_cannot_is_skipped(tmp_path, name):
     assert [(file.failed, file.page) for file in read(tmp_path, name, SKIPPED[name])] == [(False, None)]
+
+
+@pytest.mark.parametrize("build", [aps_patent, xml4_grant])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lambda data: zipped({"a": data})])
+def test_a_weekly_file_is_read_with_a_byte_order_mark_and_refused_in_utf_16(tmp_path, build, pack):
+    text = week([build("9000001", str(DAY)), build("9000002", str(DAY))]).decode()
+    (tmp_path / "week").write_bytes(pack(text.encode("utf-8-sig")))
+    assert [patent.number for patent in read_patents(tmp_path)] == ["9000001", "9000002"]
+    (tmp_path / "week").write_bytes(pack(text.encode("utf-16")))
+    with pytest.raises(ValueError, match=r"week(/a)? \(a weekly file that was saved again as UTF-16"):
+        list(read_patents(tmp_path))
+
+
+def test_the_engine_alone_takes_only_html_for_pages(tmp_path):
+    files = {
+        "a.html": PAGE,
+        "US4159541.pdf": b"%PDF-1.4\n",
+        "week.xml": week([xml4_grant("9000001", str(DAY))]),
+    }
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    failures = []
+    assert [page.url for page in named_pages(tmp_path, failures)] == ["a.html"]
+    assert failures == []
 
 
 def test_a_revisit_finds_its_page_in_a_later_warc(tmp_path):

@@ -14,7 +14,8 @@ from usptotempl.patents.record import NotAPatentPage, Patent
 from usptotempl.patents.runs.bulk.week_records import record_of
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.weekly_file import number_in
-from usptotempl.saved import SavedFile, has_patent_title, saved_files
+from usptotempl.patents.sources.saved_patents import has_patent_title, saved_files
+from usptotempl.saved import SavedFile
 
 SOURCE = "pages"  # as `crawl pages` names it
 
@@ -33,7 +34,7 @@ def _patents(files: Iterator[SavedFile], path: Path) -> Iterator[Patent]:
     faults, found = [], set()
     for file in files:
         try:
-            for patent in _in_week(file.name, file.weekly) if file.weekly else _on_page(file):
+            for patent in _in_week(file.name, Container(file.dataset)) if file.dataset else _on_page(file):
                 found.add(patent.number)
                 yield patent
         except DamagedFile as damage:

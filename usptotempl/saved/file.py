@@ -3,37 +3,32 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from urllib.parse import quote
+from zipfile import ZipFile
 
 from w3lib.url import url_query_cleaner
 
-from usptotempl.page import Page, PageRefused
-from usptotempl.patents.sources.bulk.container import Container
-
-# A page with such a title is a patent's, so failing to read it is no reason to skip it.
-PATENT_TITLE = re.compile(
-    r"United States Patent( Application)?: *\w*\d|\bUS[- ]?[A-Z]{0,2}\d{5,}[- ]?[A-Z]\d?\b"
-)
+from usptotempl.page import Page
 
 
 @dataclass(frozen=True, slots=True)
 class SavedFile:
-    """A page or a weekly file; or the reason that the file is neither, and whether that is a failure."""
+    """A page or a dataset; or the reason that the file is neither, and whether that is a failure."""
 
     name: str
     page: Page | None = None
     reason: str = ""
     failed: bool = False
-    weekly: Container | None = None
+    dataset: Path | None = None  # a file of many records, which the application reads itself
     is_copy: bool = False  # it only points to a file that was read
     is_resource: bool = False
-    named_for: str | None = None  # a patent; if another file gives that, this one's failure loses nothing
+    named_for: str | None = None  # a record; if another file gives that, this one's failure loses nothing
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Origin:
     """What is known of a file apart from its bytes."""
 
     name: str
@@ -42,16 +37,19 @@ class Place:
     content_type: str | None = None
     is_resource: bool = False  # of a page that a browser saved: a frame, an image, a script
     depth: int = 0  # archives around it
+    path: Path | None = None  # if it is the whole of a file on disk, compressed or not
 
-    def member(self, path: str, is_resource: bool = False) -> Place:
+    def member(self, path: str, is_resource: bool = False) -> Origin:
         path = printable(path).removeprefix("./")
-        return Place(
+        return Origin(
             f"{self.name}/{path}", f"{self.url}#{quote(path)}", is_resource=is_resource, depth=self.depth
         )
 
-    def served_at(self, url: str, content_type: str | None) -> Place:
+    def served_at(self, url: str, content_type: str | None) -> Origin:
         url = without_token(printable(url))
-        return replace(self, name=f"{self.name}#{url}", url=url or self.url, content_type=content_type)
+        return replace(
+            self, name=f"{self.name}#{url}", url=url or self.url, content_type=content_type, path=None
+        )
 
     def skipped(self, reason: str) -> SavedFile:
         return SavedFile(self.name, reason=reason)
@@ -60,12 +58,20 @@ class Place:
         return SavedFile(self.name, reason=reason, failed=True)
 
 
-def has_patent_title(page: Page) -> bool:
-    """True too of a page past the limits, which may be anything."""
-    try:
-        return bool(PATENT_TITLE.search(page.root.findtext(".//title") or ""))
-    except PageRefused:
-        return True
+class Recogniser:
+    """Tells the walk which files are an application's own. This one knows of none."""
+
+    def dataset(self, origin: Origin, start: bytes, text: str) -> SavedFile | None:
+        """The file as a dataset, or its failure, if it is one. `text` is its `start`, decoded."""
+        return None
+
+    def dataset_members(self, archive: ZipFile) -> set[str]:
+        """The members that make a zip on disk a dataset. The walk goes through the others."""
+        return set()
+
+    def document(self, origin: Origin, text: str) -> SavedFile:
+        """What becomes of notes, a PDF or a spreadsheet."""
+        return origin.skipped("not HTML" if text else "an empty file")
 
 
 def without_token(url: str) -> str:

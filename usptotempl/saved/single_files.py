@@ -11,35 +11,35 @@ from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefec
 from typing import Any
 
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.saved.file import Place
-from usptotempl.saved.streams import Stream, Unreadable
+from usptotempl.saved.file import Origin
+from usptotempl.saved.streams import Stream, Unreadable, without_bom
 
 LIMIT = 4 * MAX_PAGE_BYTES  # its images count too
 
-Part = tuple[str, str | None, bytes]  # the URL, the content type and the body
+Resource = tuple[str, str | None, bytes]  # the URL, the content type and the body
 
 
-def parts_of(stream: Stream, place: Place) -> list[tuple[bytes, Place]] | None:
-    """Each part with its place, or None if the stream is in neither format."""
-    start = stream.start.lstrip(b"\xef\xbb\xbf \r\n")
+def resources_in(stream: Stream, origin: Origin) -> list[tuple[bytes, Origin]] | None:
+    """The page and each resource with its origin, or None if the stream is in neither format."""
+    start = without_bom(stream.start).lstrip()
     if re.match(rb"(?i)From |[\w-]+:", start) and re.search(
         rb"(?im)^(MIME-Version:|Content-Type:\s*multipart/)", start
     ):
-        parts = list(_mime_parts(stream.whole(LIMIT).lstrip(b"\xef\xbb\xbf \r\n")))
+        resources = list(_mime_parts(without_bom(stream.whole(LIMIT)).lstrip()))
     elif re.match(rb"(?s)bplist|<\?xml.{,300}<plist", start) and (
-        b"WebMainResource" in start or b"WebResource" in start or place.name.lower().endswith(".webarchive")
+        b"WebMainResource" in start or b"WebResource" in start or origin.name.lower().endswith(".webarchive")
     ):
-        parts = _safari_parts(stream.whole(LIMIT))
+        resources = _safari_parts(stream.whole(LIMIT))
     else:
         return None
-    places = [place.served_at(url, content_type) for url, content_type, _ in parts]
+    origins = [origin.served_at(url, content_type) for url, content_type, _ in resources]
     return [
-        (body, replace(inner, is_resource=True) if at else replace(inner, name=place.name))
-        for at, (inner, (_, _, body)) in enumerate(zip(places, parts, strict=True))
+        (body, replace(inner, is_resource=True) if at else replace(inner, name=origin.name))
+        for at, (inner, (_, _, body)) in enumerate(zip(origins, resources, strict=True))
     ]
 
 
-def _mime_parts(data: bytes) -> Iterator[Part]:
+def _mime_parts(data: bytes) -> Iterator[Resource]:
     for part in email.message_from_bytes(data).walk():
         if any(
             isinstance(d, CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect) for d in part.defects
@@ -50,14 +50,14 @@ def _mime_parts(data: bytes) -> Iterator[Part]:
             yield url, _content_type(part.get_content_type(), part.get_content_charset()), body
 
 
-def _safari_parts(data: bytes) -> list[Part]:
+def _safari_parts(data: bytes) -> list[Resource]:
     try:
         return list(_resources(plistlib.loads(data)))
     except Exception:  # a damaged list raises errors of many kinds
         raise Unreadable("the Safari web archive is damaged or cut off: save it again") from None
 
 
-def _resources(archive: dict[str, Any]) -> Iterator[Part]:
+def _resources(archive: dict[str, Any]) -> Iterator[Resource]:
     for resource in [archive["WebMainResource"], *archive.get("WebSubresources", [])]:
         kind = _content_type(resource.get("WebResourceMIMEType"), resource.get("WebResourceTextEncodingName"))
         yield str(resource.get("WebResourceURL", "")), kind, bytes(resource["WebResourceData"])

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import re
-import sys
 import tarfile
+import zipfile
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,15 +17,16 @@ from typing import Any
 
 import brotli
 
+from usptotempl.common.compression import zstd
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.patents.sources.bulk.container import MAX_UNPACKED_BYTES, START, UNPACKING_ERRORS
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-ERRORS = (*UNPACKING_ERRORS, lzma.LZMAError, zstd.ZstdError, tarfile.TarError)
+MAX_UNPACKED_BYTES = 20 * 2**30  # of one file on disk
+START = 1 << 16  # a file shows what it is within this many bytes
+ERRORS = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, zstd.ZstdError),
+    *(EOFError, OSError, RuntimeError, UnicodeError),
+)
+ZIP = b"PK\x03\x04"
 ZSTD, ZSTD_DICTIONARY = b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
 TOO_LARGE = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB"
 
@@ -82,6 +84,11 @@ class Stream(io.RawIOBase):
             if self._allowance.left < 0:
                 self.fault, data = Unreadable(TOO_LARGE), b""
         return data
+
+
+def without_bom(data: bytes) -> bytes:
+    """For what is read as bytes. Text needs none of this: `html_to_unicode` heeds every mark."""
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def decompressed(stream: Stream) -> io.BufferedIOBase | None:

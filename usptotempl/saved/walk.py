@@ -9,7 +9,6 @@ import shutil
 import tarfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,15 +16,15 @@ from typing import IO, Any, Self
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import MAX_PAGE_BYTES, Page
-from usptotempl.patents.extractors.bulk import format_of
-from usptotempl.patents.sources.bulk.container import LIST, REPORT, START, Container, DamagedFile
 from usptotempl.saved import warc
-from usptotempl.saved.file import Place, SavedFile, printable
-from usptotempl.saved.plain import other_document, read_plain
-from usptotempl.saved.single_files import parts_of
+from usptotempl.saved.file import Origin, Recogniser, SavedFile, printable
+from usptotempl.saved.plain import read_plain
+from usptotempl.saved.single_files import resources_in
 from usptotempl.saved.streams import (
     ERRORS,
+    START,
     TOO_LARGE,
+    ZIP,
     Allowance,
     Stream,
     Unreadable,
@@ -34,17 +33,18 @@ from usptotempl.saved.streams import (
 )
 
 MAX_LAYERS = 8
-ZIP = b"PK\x03\x04"
 # Browsers name the folder in their own language, beside the page that it belongs to.
 RESOURCE_FOLDER = re.compile(r"(.+)[_-](files|Dateien|fichiers|archivos|bestanden|file|arquivos|pliki|filer)")
 OFFICE_TEXTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml", "content.xml")
 
 
-def saved_files(path: Path, ignore: Path | None = None) -> Iterator[SavedFile]:
+def saved_files(
+    path: Path, ignore: Path | None = None, recogniser: Recogniser | None = None
+) -> Iterator[SavedFile]:
     """Every file under `path` but those in the folder `ignore`, in order of name."""
     if not path.exists():
         raise BadArgument(f"There is no file or folder {path}.")
-    return _Walk().files(path, ignore)
+    return _Walk(recogniser or Recogniser()).files(path, ignore)
 
 
 def named_pages(path: Path, failures: list[str]) -> Iterator[Page]:
@@ -57,8 +57,9 @@ def named_pages(path: Path, failures: list[str]) -> Iterator[Page]:
 
 
 class _Walk:
-    def __init__(self) -> None:
-        self._warcs = warc.WarcReader(lambda body, place: self._inside(io.BytesIO(body), place))
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
+        self._warcs = warc.WarcReader(lambda body, origin: self._inside(io.BytesIO(body), origin))
         self._allowance = Allowance()
 
     def files(self, path: Path, ignore: Path | None) -> Iterator[SavedFile]:
@@ -83,94 +84,84 @@ class _Walk:
             )
 
     def _on_disk(self, path: Path, name: str, is_resource: bool = False) -> Iterator[SavedFile]:
-        place = Place(printable(name), Path(os.path.realpath(path)).as_uri(), is_resource=is_resource)
+        origin = Origin(
+            printable(name), Path(os.path.realpath(path)).as_uri(), is_resource=is_resource, path=path
+        )
         self._allowance = Allowance()
         try:
             if path.exists() and not path.is_file():
-                yield place.skipped("not a regular file")
+                yield origin.skipped("not a regular file")
                 return
             with path.open("rb") as file:
-                start = file.read(START)
-                file.seek(0)
-                if start.startswith(ZIP) or path.suffix.lower() == ".zip":
-                    yield from self._in_zip(file, place, Container(path))
-                elif format_of(_gunzipped(start)):
-                    yield SavedFile(place.name, weekly=Container(path))
-                else:
-                    yield from self._inside(file, place)
+                is_zip = file.peek().startswith(ZIP) or path.suffix.lower() == ".zip"
+                yield from self._in_zip(file, origin) if is_zip else self._inside(file, origin)
         except OSError as error:
-            yield place.failed(f"cannot be read: {error.strerror}")
+            yield origin.failed(f"cannot be read: {error.strerror}")
 
-    def _inside(self, source: Any, place: Place) -> Iterator[SavedFile]:
+    def _inside(self, source: Any, origin: Origin) -> Iterator[SavedFile]:
         """Whatever the bytes hold, by what they are and not by their name."""
-        place = replace(place, depth=place.depth + 1)
+        origin = replace(origin, depth=origin.depth + 1)
         try:
-            if place.depth > MAX_LAYERS:
+            if origin.depth > MAX_LAYERS:
                 raise Unreadable(f"it is packed deeper than the limit of {MAX_LAYERS} layers")
-            stream = Stream(source, self._allowance if place.depth > 1 else None)
+            stream = Stream(source, self._allowance if origin.depth > 1 else None)
             if content := decompressed(stream):
-                yield from self._inside(content, place)
-            elif place.name.lower().endswith(".br"):
-                yield from self._in_brotli(stream.whole(), place)
+                yield from self._inside(content, origin)
+            elif origin.name.lower().endswith(".br"):
+                yield from self._in_brotli(stream.whole(), origin)
             elif stream.start.startswith(ZIP):
-                yield from self._in_streamed_zip(stream, place)
+                yield from self._in_streamed_zip(stream, origin)
             elif stream.start[257:262] == b"ustar":
-                yield from self._in_tar(stream, place)
+                yield from self._in_tar(stream, origin)
             elif stream.start.startswith(warc.SIGNATURES):
-                yield from self._warcs.files(stream, place)
-            elif parts := parts_of(stream, place):
-                found = (file for body, inner in parts for file in self._inside(io.BytesIO(body), inner))
+                yield from self._warcs.files(stream, origin)
+            elif resources := resources_in(stream, origin):
+                found = (file for body, inner in resources for file in self._inside(io.BytesIO(body), inner))
                 yield from (file for at, file in enumerate(found) if file.page or file.failed or not at)
             elif stream.fault:
                 raise stream.fault
             else:
-                yield read_plain(stream, place)
+                yield read_plain(stream, origin, self._recogniser)
         except Unreadable as fault:
-            yield place.failed(str(fault))
+            yield origin.failed(str(fault))
 
-    def _in_brotli(self, data: bytes, place: Place) -> Iterator[SavedFile]:
-        for file in self._inside(io.BytesIO(decoded(data, "br")), replace(place, name=place.name[:-3])):
-            yield replace(file, name=place.name + file.name.removeprefix(place.name[:-3]))
+    def _in_brotli(self, data: bytes, origin: Origin) -> Iterator[SavedFile]:
+        inner = replace(origin, name=origin.name[:-3], path=None)
+        for file in self._inside(io.BytesIO(decoded(data, "br")), inner):
+            yield replace(file, name=origin.name + file.name.removeprefix(inner.name))
 
-    def _in_streamed_zip(self, stream: Stream, place: Place) -> Iterator[SavedFile]:
+    def _in_streamed_zip(self, stream: Stream, origin: Origin) -> Iterator[SavedFile]:
         with TemporaryFile() as copy:  # a zip is read from its end
             shutil.copyfileobj(stream, copy)
-            yield from self._in_zip(copy, place)
+            yield from self._in_zip(copy, replace(origin, path=None))
 
-    def _in_zip(
-        self, file: IO[bytes], place: Place, container: Container | None = None
-    ) -> Iterator[SavedFile]:
+    def _in_zip(self, file: IO[bytes], origin: Origin) -> Iterator[SavedFile]:
         try:
             archive = zipfile.ZipFile(file)
             if office := next((name for name in OFFICE_TEXTS if name in archive.namelist()), None):
                 text = re.sub(r"<[^>]*>", " ", archive.open(office).read(START).decode(errors="replace"))
-                yield other_document(place, text)
+                yield self._recogniser.document(origin, text)
                 return
         except (*ERRORS, ValueError) as error:
-            yield place.failed(f"a damaged zip: {error}")
+            yield origin.failed(f"a damaged zip: {error}")
             return
         members = sorted((m for m in archive.infolist() if not m.is_dir()), key=lambda m: m.filename)
         if sum(min(member.file_size, MAX_PAGE_BYTES) for member in members) > self._allowance.left:
-            yield place.failed(TOO_LARGE)
+            yield origin.failed(TOO_LARGE)
             return
-        with suppress(DamagedFile):  # each member that cannot be unpacked is named below
-            if container and (weekly := {member.filename for member in container.members}):
-                yield SavedFile(place.name, weekly=container)
-                members = [
-                    m
-                    for m in members
-                    if not (m.filename in weekly or LIST.search(m.filename) or REPORT.search(m.filename))
-                ]
+        if origin.path and (taken := self._recogniser.dataset_members(archive)):
+            yield SavedFile(origin.name, dataset=origin.path)
+            members = [member for member in members if member.filename not in taken]
         resources = _page_resources([member.filename for member in members])
         for member in members:
-            inner = place.member(member.filename, member.filename in resources)
+            inner = origin.member(member.filename, member.filename in resources)
             try:
                 with archive.open(member) as content:
                     yield from self._inside(content, replace(inner, depth=max(inner.depth, 1)))
             except (*ERRORS, ValueError) as error:
                 yield inner.failed(f"cannot be unpacked: {error}")
 
-    def _in_tar(self, stream: Stream, place: Place) -> Iterator[SavedFile]:
+    def _in_tar(self, stream: Stream, origin: Origin) -> Iterator[SavedFile]:
         try:
             with tarfile.open(
                 fileobj=stream, mode="r|", tarinfo=_CheckedMember, ignore_zeros=True
@@ -179,7 +170,7 @@ class _Walk:
                 for member in archive:
                     end = archive.offset
                     if member.isfile():
-                        yield from self._inside(archive.extractfile(member), place.member(member.name))
+                        yield from self._inside(archive.extractfile(member), origin.member(member.name))
                 if archive.offset == end:  # a whole tar ends with empty blocks
                     raise tarfile.ReadError("unexpected end of data")
         except tarfile.TarError as error:
@@ -202,11 +193,3 @@ def _page_resources(paths: list[str]) -> set[str]:
     pages = {path.rpartition(".")[0] for path in paths}
     folders = ((path, RESOURCE_FOLDER.fullmatch(path.rpartition("/")[0])) for path in paths)
     return {path for path, folder in folders if folder and folder[1] in pages}
-
-
-def _gunzipped(start: bytes) -> bytes:
-    """The start of a gzipped file's content; any other start as it is."""
-    with suppress(Unreadable):
-        if start.startswith(b"\x1f\x8b"):
-            return Stream(decompressed(Stream(io.BytesIO(start)))).start
-    return start

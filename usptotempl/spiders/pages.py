@@ -17,10 +17,11 @@ from usptotempl.patents.runs.saved.saved_reading import cost_of, read_pages
 from usptotempl.patents.runs.saved.saved_run import SavedRun
 from usptotempl.patents.runs.saved.saved_watch import Read, watched
 from usptotempl.patents.setting_values import week_reader
-from usptotempl.patents.sources.bulk.container import DamagedFile
+from usptotempl.patents.sources.bulk.container import Container, DamagedFile
+from usptotempl.patents.sources.saved_patents import saved_files
 from usptotempl.patents.sources.selection import parse_limit, slug
 from usptotempl.patents.summary import Summary
-from usptotempl.saved import SavedFile, saved_files
+from usptotempl.saved import SavedFile
 from usptotempl.spiders.base import RunSpider
 from usptotempl.spiders.wiring import page_read
 
@@ -58,7 +59,7 @@ class PagesSpider(RunSpider):
 
     async def crawl(self) -> AsyncIterator[Any]:
         run = self.current_run
-        for is_weekly, files in groupby(self._within_limit(), key=lambda file: bool(file.weekly)):
+        for is_weekly, files in groupby(self._within_limit(), key=lambda file: bool(file.dataset)):
             if is_weekly:
                 for file in files:
                     await self._read_week(file)
@@ -92,7 +93,7 @@ class PagesSpider(RunSpider):
 
     def _within_limit(self) -> Iterator[SavedFile]:
         for file in self.files:
-            if (file.page or file.weekly) and self._taken == self.most_pages:
+            if (file.page or file.dataset) and self._taken == self.most_pages:
                 self.current_run.summary.limited = True
                 return
             self._taken += bool(file.page)
@@ -121,15 +122,16 @@ class PagesSpider(RunSpider):
 
     async def _read_week(self, saved: SavedFile) -> None:
         run, listed = self.current_run, None
-        assert saved.weekly
+        assert saved.dataset
+        container = Container(saved.dataset)
         try:
-            file, is_new = run.store_weekly_file(saved.weekly)
+            file, is_new = run.store_weekly_file(container)
             week = await asyncio.to_thread(self._reader.read, file)
         except DamagedFile as damage:
             run.add(SavedFile(saved.name, reason=f"a damaged weekly file: {damage}", failed=True))
             return
         try:
-            listed = saved.weekly.number_list()
+            listed = container.number_list()
         except ValueError as error:
             run.warn(f"The list in {saved.name} could not be used: {error}.")
         most = self.most_pages - self._taken if self.most_pages else None

@@ -12,6 +12,7 @@ from importlib.resources.abc import Traversable
 READING_CODE = (
     "page",
     "rules",
+    "saved/streams.py",
     "patents/extractors",
     "patents/sources/bulk",
     "patents/runs/bulk/week_records.py",

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
+from usptotempl.common.compression import zstd
 from usptotempl.common.files import writing_to
-from usptotempl.patents.store.compression import zstd
 
 Place = tuple[int, int]  # offset and length
 

@@ -9,6 +9,7 @@ from parsel import Selector
 from scrapy.http import Response
 
 from usptotempl.page import Page, PageRefused
+from usptotempl.saved.streams import without_bom
 
 SIGN_IN, FIREWALL = "a sign-in page", "a firewall page"
 UNSPOKEN = "ancestor::a | ancestor::button | ancestor::nav | parent::script | parent::style"
@@ -28,7 +29,7 @@ def wall(response: Response) -> str | None:
     """What kind of wall the reply is, if it is one."""
     if b"x-amzn-waf-action" in response.headers:
         return FIREWALL
-    if response.status == 404 or not response.body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+    if response.status == 404 or not without_bom(response.body).lstrip().startswith(b"<"):
         return None
     if response.status == 200 and PATENT_WORDS.search(response.body):
         return None

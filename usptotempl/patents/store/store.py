@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from usptotempl.common.compression import zstd
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import HTML, JSON, Page
-from usptotempl.patents.store.compression import zstd
 from usptotempl.patents.store.database import Database
 
 SAME_COPY = "(source, host, asked_for, format, digest) = (?, ?, ?, ?, ?)"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 
 APS, ST32, XML4, PAP = "aps", "st32", "xml4", "pap"
@@ -15,15 +14,14 @@ ROOTS = {
 # A sequence listing or a long table follows its patent as a document of its own, under the same number.
 COMPANION_ROOTS = (b"sequence-cwu", b"table")
 LARGEST_DOCUMENT = 100_000_000
-UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell and Notepad can save a file
 
 _SIGN = re.compile(
-    rb"(?P<aps>^(?:\xef\xbb\xbf)?(?:HHHHHT +APS|PATN\s+WKU ))"
+    rb"(?P<aps>^(?:HHHHHT +APS|PATN\s+WKU ))"
     rb"|<(?:!DOCTYPE\s+)?(?P<root>%b|sequence-cwu|(?i:html))[\s>\[]" % b"|".join(ROOTS),
     re.MULTILINE,
 )
 _ROOT = re.compile(
-    rb"""(?: \s++ | \xef\xbb\xbf | <\?[^<>]*+> | <!--.*?--> | <!DOCTYPE[^\[<>]*+ (?:\[.*?\]\s*+)? > )*+
+    rb"""(?: \s++ | <\?[^<>]*+> | <!--.*?--> | <!DOCTYPE[^\[<>]*+ (?:\[.*?\]\s*+)? > )*+
     <([A-Za-z][\w-]*+)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -37,8 +35,6 @@ def format_of(start: bytes) -> str | None:
     """
     if start[257:262] == b"ustar":  # a tar shows the text of its members, and is no weekly file itself
         return None
-    if start.startswith(UTF_16_MARKS):
-        start = start.decode("utf-16", "replace").encode()
     sign = _SIGN.search(start)
     if not sign or sign["aps"]:
         return APS if sign else None

@@ -17,8 +17,7 @@ from usptotempl.patents.extractors.bulk.tree_text import CLAIM_TAGS, TextReader,
 from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
-_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*(<\?xml [^<>]*\?>)")
-_LATIN_1 = b'<?xml version="1.0" encoding="ISO-8859-1"?>'
+_DECLARATION = re.compile(rb"\s*(<\?xml [^<>]*\?>)")
 # The elements that ST.32, its tables and its MathML declare as empty. SGML does not close them.
 _EMPTY = re.compile(
     rb"""<( B221US | B222US | B473US | B597US | CITED-BY-EXAMINER | CITED-BY-OTHER | CUSTOM-CHARACTER
@@ -96,7 +95,7 @@ def _parse(declaration: bytes, markup: bytes, format_name: str) -> tuple[Element
     except etree.XMLSyntaxError:
         if format_name != ST32:
             raise
-    return etree.fromstring((declaration or _LATIN_1) + _sgml_as_xml(markup), _PARSER), unknown
+    return etree.fromstring(declaration + _sgml_as_xml(markup), _PARSER), unknown
 
 
 def _sgml_as_xml(markup: bytes) -> bytes:

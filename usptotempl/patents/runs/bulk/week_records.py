@@ -15,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 from filelock import FileLock
 
+from usptotempl.common.compression import zstd
 from usptotempl.common.errors import UserError
 from usptotempl.common.files import writing_to
 from usptotempl.common.output import Output
@@ -27,7 +28,6 @@ from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.matching import Facts
 from usptotempl.patents.sources.bulk.progress import byte_bar
 from usptotempl.patents.sources.bulk.weekly_file import Document, number_in
-from usptotempl.patents.store.compression import zstd
 from usptotempl.patents.store.weekly_files import WeeklyFile
 
 # A cache file is a frame for each record, then a frame with the index, then the index's offset.

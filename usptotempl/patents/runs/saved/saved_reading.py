@@ -13,10 +13,10 @@ from usptotempl.common.parallel import in_parallel
 from usptotempl.page import Page
 from usptotempl.patents.record import Patent
 from usptotempl.patents.runs.ledger import Entry
+from usptotempl.patents.sources.saved_patents import has_patent_title
 from usptotempl.repair.memory import title_of
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
-from usptotempl.saved import has_patent_title
 from usptotempl.templates import Row, row_of
 from usptotempl.templates.features import count_features
 

@@ -25,12 +25,13 @@ from usptotempl.patents.runs.taught import TaughtPage, TaughtPages, nothing_foun
 from usptotempl.patents.sources.bulk.container import Container
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.bulk.products import revision
+from usptotempl.patents.sources.saved_patents import has_patent_title
 from usptotempl.patents.store.store import NamedFile
 from usptotempl.patents.store.weekly_files import WeeklyFile, weekly_files
 from usptotempl.patents.summary import Summary
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
-from usptotempl.saved import SavedFile, has_patent_title
+from usptotempl.saved import SavedFile
 
 FILE_COLUMNS = ("file", "status", "number", "template", "reason")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from usptotempl.patents.store.compression import zstd
+from usptotempl.common.compression import zstd
 
 # `state` names all that the row was made from, the code included, so it is also the format's version.
 SCHEMA = """

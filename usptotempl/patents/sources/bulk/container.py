@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gzip
 import hashlib
+import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -19,12 +18,19 @@ from usptotempl.patents.extractors.bulk import format_of
 from usptotempl.patents.sources.bulk.number_list import NumberList, read_list
 from usptotempl.patents.sources.bulk.products import names_front_pages
 from usptotempl.patents.sources.bulk.weekly_file import Document, documents
+from usptotempl.saved.streams import (
+    ERRORS,
+    MAX_UNPACKED_BYTES,
+    START,
+    TOO_LARGE,
+    Stream,
+    Unreadable,
+    decompressed,
+    without_bom,
+)
 
-MAX_UNPACKED_BYTES = 20 * 2**30  # of one archive
-START = 1 << 16  # a file names its format within this many bytes
 LARGEST_LIST = 10 << 20
 FRONT_PAGES_SEEN = 20  # in a row, before a file is taken to hold no full text
-UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 LIST, REPORT = re.compile(r"(?i)lst\.txt$"), re.compile(r"(?i)rpt\.(html?|txt)$")
 _DATA_NAME = re.compile(r"(?i)(^|/)(pftaps|pba|i?p[ga]b?)\d{6}[^/]*\.(txt|dat|xml|sgml?)$")
 _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|t?gz|tar|bz2|xz|7z)$")
@@ -49,7 +55,7 @@ class Container:
         Whether they are front pages is found from each member's content, unless `front` says it for all.
         """
         position = 0
-        with self._errors():
+        with _errors():
             for name, stream in self._streams():
                 found = documents(stream)
                 for document in self._marking_front_pages(found, name) if front is None else found:
@@ -60,27 +66,19 @@ class Container:
 
     @cached_property
     def digest(self) -> str:
-        with self._errors(), self.path.open("rb") as file:
+        with _errors(), self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
     @cached_property
     def members(self) -> list[zipfile.ZipInfo]:
-        """The members of a zip that hold documents. One that is named so counts even if its start is lost."""
         if not self._is_zip:
             return []
-        with self._errors(), zipfile.ZipFile(self.path) as archive:
-            found = []
-            for member in archive.infolist():
-                with archive.open(member) as stream:
-                    if format_of(stream.read(START)) or is_named_as_data(member.filename):
-                        found.append(member)
-        if sum(member.file_size for member in found) > MAX_UNPACKED_BYTES:
-            raise DamagedFile(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB")
-        return found
+        with self._zip() as archive:
+            return weekly_members(archive)
 
     def packed_members(self) -> list[str]:
         """The archives within a zip, whose documents `documents` does not reach."""
-        with self._errors(), zipfile.ZipFile(self.path) as archive:
+        with self._zip() as archive:
             return [name for name in archive.namelist() if _ARCHIVE_NAME.search(name)]
 
     @property
@@ -91,7 +89,7 @@ class Container:
         """The list in a front-page zip. Raises ValueError for one that is not understood."""
         if not self._is_zip:
             return None
-        with self._errors(), zipfile.ZipFile(self.path) as archive:
+        with self._zip() as archive:
             names = [member.filename for member in archive.infolist() if member.file_size < LARGEST_LIST]
             names = [name for name in names if not name.startswith("__MACOSX/")]
             lists, reports = (
@@ -101,18 +99,19 @@ class Container:
 
     def check(self) -> None:
         """Test a zip's checksums without reading its documents."""
-        with self._errors(), zipfile.ZipFile(self.path) as archive:
+        with self._zip() as archive:
             if name := archive.testzip():
                 raise DamagedFile(f"{name} fails its checksum")
 
     @cached_property
-    def _magic(self) -> bytes:
-        with self._errors(), self.path.open("rb") as file:
-            return file.read(2)
-
-    @property
     def _is_zip(self) -> bool:
-        return self._magic == b"PK"
+        with _errors(), self.path.open("rb") as file:
+            return file.read(2) == b"PK"
+
+    @contextmanager
+    def _zip(self) -> Iterator[zipfile.ZipFile]:
+        with _errors(), zipfile.ZipFile(self.path) as archive:
+            yield archive
 
     def _marking_front_pages(self, found: Iterator[Document], name: str) -> Iterator[Document]:
         """Several documents without any full text are front pages. Of a lone one, only the name can tell."""
@@ -128,22 +127,46 @@ class Container:
             yield document._replace(front=is_front)
 
     def _streams(self) -> Iterator[tuple[str, IO[bytes]]]:
-        if not self._is_zip:
-            with gzip.open(self.path) if self._magic == b"\x1f\x8b" else self.path.open("rb") as stream:
-                yield self.path.name, stream  # type: ignore[misc]
+        if self._is_zip:
+            with self._zip() as archive:
+                for member in self.members:
+                    with archive.open(member) as stream:
+                        yield member.filename.rpartition("/")[2], stream
             return
-        with zipfile.ZipFile(self.path) as archive:
-            for member in self.members:
-                with archive.open(member) as stream:
-                    yield member.filename.rpartition("/")[2], stream
+        with self.path.open("rb") as file:
+            layer = Stream(file)
+            while content := decompressed(layer):
+                layer = Stream(content)
+            yield self.path.name, io.BufferedReader(layer)
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except UNPACKING_ERRORS as error:
-            raise DamagedFile(str(getattr(error, "strerror", None) or error)) from None
+
+def weekly_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """The members that hold documents. One that is named so counts even if its start is lost."""
+    found = []
+    for member in archive.infolist():
+        with _errors(), archive.open(member) as stream:
+            if starts_as_data(stream.read(START)) or is_named_as_data(member.filename):
+                found.append(member)
+    if sum(member.file_size for member in found) > MAX_UNPACKED_BYTES:
+        raise DamagedFile(f"it {TOO_LARGE}")
+    return found
+
+
+def starts_as_data(start: bytes) -> bool:
+    return bool(format_of(without_bom(start)))
 
 
 def is_named_as_data(name: str) -> bool:
-    return bool(_DATA_NAME.search(name) and not (LIST.search(name) or REPORT.search(name)))
+    return bool(_DATA_NAME.search(name)) and not is_list_or_report(name)
+
+
+def is_list_or_report(name: str) -> bool:
+    return bool(LIST.search(name) or REPORT.search(name))
+
+
+@contextmanager
+def _errors() -> Iterator[None]:
+    try:
+        yield
+    except (*ERRORS, Unreadable) as error:
+        raise DamagedFile(str(getattr(error, "strerror", None) or error)) from None

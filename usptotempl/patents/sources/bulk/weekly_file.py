@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -15,12 +14,12 @@ from usptotempl.patents.extractors.bulk.formats import (
     PAP,
     ROOTS,
     ST32,
-    UTF_16_MARKS,
     XML4,
     find_root,
     format_of,
 )
 from usptotempl.patents.extractors.values.numbers import patent_number
+from usptotempl.saved.streams import without_bom
 
 _READ_SIZE = 1 << 20
 _SIGN_WITHIN = 1 << 16  # a file names its format within this many bytes
@@ -28,10 +27,10 @@ _LONGEST_START = 512  # a padded `PATN` line, blank lines and the next code
 
 # At the end of a line that was cut, only the code after `PATN` tells it from a word of the text.
 _APS_START = re.compile(rb"(?<=\n)PATN[ \r]*\n|PATN[ \r]*\n\s{0,400}(?:WKU|SRC|APN|APT) ")
-_APS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*HHHHHT[^\n]*")
+_APS_HEADER = re.compile(rb"\s*HHHHHT[^\n]*")
 _DECLARATION, _DOCTYPE = b"<?xml ", b"<!DOCTYPE "
 _BEFORE_A_DOCTYPE = re.compile(rb"(?:<\?[^<>]*+>\s*+)++(?:<!--.*?(?:-->\s*+|\Z))*+", re.DOTALL)
-_PADDING = re.compile(rb"(?:[\s\0\x1a]++|\xef\xbb\xbf)*+")
+_PADDING = re.compile(rb"[\s\0\x1a]*+")
 
 _NUMBERS = {
     APS: re.compile(rb"^WKU  (\w{8})\S", re.MULTILINE),
@@ -69,13 +68,10 @@ def documents(stream: IO[bytes]) -> Iterator[Document]:
     start = b""
     while len(start) < _SIGN_WITHIN and (chunk := next(chunks, b"")):
         start += chunk
+    start = without_bom(start)
     current = format_of(start[:_SIGN_WITHIN]) or XML4
     split = _aps_documents if current == APS else _markup_documents
-    content: Iterable[bytes] = chain([start], chunks)
-    if start.startswith(UTF_16_MARKS):
-        texts, encoding = codecs.iterdecode(content, "utf-16"), "latin-1" if current == APS else "ascii"
-        content = (text.encode(encoding, "xmlcharrefreplace") for text in texts)
-    for position, (named, body) in enumerate(split(content), 1):
+    for position, (named, body) in enumerate(split(chain([start], chunks)), 1):
         current = named or current
         yield Document(position, current, body)
 
