@@ -56,7 +56,7 @@ def router(tmp_path):
 
 def teach(router, templates, *examples):
     with router.editing():
-        router.file.bind_taught(templates, learn(list(examples)))
+        router.file.teach(templates, learn(list(examples)))
 
 
 def test_pages_are_probed_until_the_model_binds_their_template(router, tmp_path):

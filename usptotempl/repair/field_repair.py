@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,9 +13,7 @@ from usptotempl.repair.comparison import LayoutComparison
 from usptotempl.repair.evidence import Visit, is_on, texts_of
 from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules
 from usptotempl.repair.memory import Memory, Past
-from usptotempl.repair.record_repair import Repair
-from usptotempl.repair.suspects import Drift, by_layout
-from usptotempl.routing.reading import Extractors, Learned
+from usptotempl.repair.suspects import UNLABELLED_PAGES, by_layout, spread
 from usptotempl.routing.router import Router
 from usptotempl.rules import Rules
 from usptotempl.templates import TemplateModel, row_of
@@ -137,20 +135,16 @@ class FieldRepair:
         pages = [visit.page for visit in visits]
         infer = cache(lambda: LayoutComparison(router, kind, memory, pages).lessons())
         wanted = set(known[0].fields) if wanted is None else wanted
-        teacher = FieldTeacher(known, wanted, memory.stats_by_field, infer, in_place=own is not None)
-        truths: Mapping[Visit, Any] = {
-            visit: past.entry.values for visit, past in self._teachers(visits).items() if past.kind == kind
-        }
-        repair: Repair[Visit, Any] = Repair(router, Drift({}), lambda visit: visit.page, None, [*visits], [])
-        # Every page is a lesson: where none is remembered, the teacher turns to labels and structure.
-        repair.attempt(
-            {visit: truths.get(visit, {}) for visit in visits},
-            Extractors(teach=teacher),
-            keep=partial(self._keep, kind, visits, own),
+        teacher = FieldTeacher(
+            known, wanted, memory.stats_by_field, infer, own is not None, spread(pages, UNLABELLED_PAGES)
         )
+        teachers = self._teachers(visits).items()
+        repaired = teacher.repair(
+            [(each.page, past.entry.values) for each, past in teachers if past.kind == kind]
+        )
+        router.change(partial(self._keep, kind, visits, own, repaired))
 
-    def _keep(self, kind: str, visits: Sequence[Visit], own: str | None, repaired: Learned[Any]) -> None:
-        assert isinstance(repaired, RepairedRules)
+    def _keep(self, kind: str, visits: Sequence[Visit], own: str | None, repaired: RepairedRules) -> None:
         router = self._router
         if own and repaired.rules.fields == _comparable(router.taught[own]):
             return
@@ -159,7 +153,7 @@ class FieldRepair:
             templates = self._new_templates(visits, kind)
             if not templates and router.model.finds_layouts and not router.file.count:
                 return  # no template sets them apart from other pages
-        name = router.file.bind_repaired(templates, repaired.rules, kind)
+        name = router.file.bind(templates, repaired.rules.to_json(), kind)
         earlier = self.changes.get(own or "", Change((), not own))
         self.changes[name] = earlier._replace(fields=tuple({*earlier.fields, *repaired.fields}))
 

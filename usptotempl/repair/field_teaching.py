@@ -1,12 +1,12 @@
-"""Learning the fields of a changed layout: learn on some teachers, check on the others, keep what passes."""
+"""The teachers of a user's fields in a changed layout, and the test that their new rules must pass."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from usptotempl.page import Page
 from usptotempl.page.open_divs import with_divs_closed
@@ -21,6 +21,7 @@ from usptotempl.repair.evidence import (
     still_on,
 )
 from usptotempl.repair.field_stats import FieldStats, shape_of
+from usptotempl.repair.loop import Verdict, learn_and_check
 from usptotempl.rules import Rules, learn
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT
@@ -30,26 +31,18 @@ Lessons: TypeAlias = Sequence[tuple[Page, Mapping[str, Any]]]
 Truths: TypeAlias = dict[Page, Any]  # of one field
 
 MOST_TEACHERS = 24  # for one field
-FIRST_EXAMPLES, MOST_EXAMPLES = 2, 5
+FIRST_EXAMPLES = 2
 LONE_EXAMPLES = 4
 UNLABELLED_PAGES = 10
 NO_LAYOUT = Layout((), "", "", 0)
 FAULTS = (Outcome.GARBLED, Outcome.MISSED, Outcome.EXTRA, Outcome.OTHER)  # the surest first
 
 
-@dataclass
-class RepairedRules:
-    """Rules for a changed layout. The fields in `lacking` could not be repaired, and give nothing there."""
+class RepairedRules(NamedTuple):
+    """Rules for a changed layout. A field that could not be repaired gives nothing there."""
 
     rules: Rules
-    fields: tuple[str, ...]
-    lacking: tuple[str, ...]
-
-    def __call__(self, page: Page, /) -> dict[str, Any]:
-        return self.rules.extract(page)
-
-    def to_json(self) -> dict[str, Any]:
-        return self.rules.to_json()
+    fields: tuple[str, ...]  # those that were repaired
 
 
 @dataclass
@@ -65,12 +58,12 @@ class FieldTeacher:
     stats_by_field: Mapping[str, FieldStats]
     infer: Callable[[], Sequence[Lessons]]
     in_place: bool
-    pages: Sequence[Page] = field(default=(), init=False)
+    pages: Sequence[Page]  # of the changed layout
 
-    def __call__(self, lessons: Lessons, pages: Sequence[Page]) -> RepairedRules:
-        self.pages = pages
+    def repair(self, lessons: Lessons) -> RepairedRules:
+        """`lessons` are the pages that came back, with their remembered values."""
         own = self.known[0]
-        parts, learned, lacking = {name: _only(own, name) for name in own.fields}, [], []
+        parts, learned = {name: _only(own, name) for name in own.fields}, []
         for name in filter(self.wanted.__contains__, own.fields):
             old, truths = parts[name], _truths(lessons, name)
             if self.in_place and self._holds(old, name, truths):
@@ -79,15 +72,14 @@ class FieldTeacher:
             new = self._relearned(name, truths)
             if new and is_harmless:
                 new = _followed_by(new, old, name)
-            if new and self.in_place and all(new.extract(page) == old.extract(page) for page in pages):
+            if new and self.in_place and all(new.extract(page) == old.extract(page) for page in self.pages):
                 continue  # the doubt was unfounded
             if new:
                 parts[name] = new
                 learned.append(name)
             elif not is_harmless:
                 parts[name] = Rules({name: Field(is_list=own.fields[name].is_list)}, NO_LAYOUT)
-                lacking.append(name)
-        return RepairedRules(self._joined(parts), tuple(learned), tuple(lacking))
+        return RepairedRules(self._joined(parts), tuple(learned))
 
     def _relearned(self, name: str, truths: Truths) -> Rules | None:
         known = [_only(rules, name) for rules in self.known if name in rules.fields]
@@ -115,37 +107,40 @@ class FieldTeacher:
         usable = {page: left for page, old in truths.items() if old and (left := still_on(page, old))}
         if not usable or len(usable) < 0.2 * sum(map(bool, truths.values())):  # those few are there by chance
             return None
-        passed: list[tuple[int, Rules]] = []
 
-        def faults_of(rules: Rules, examples: Mapping[Page, Any]) -> list[Page]:
+        def learn_from(examples: Mapping[Page, Any]) -> Rules:
+            lessons = [(page, {name: value}) for page, value in examples.items()]
+            return _only(learn(lessons, self._others(), strict=False), name)
+
+        def check(rules: Rules, examples: Collection[Page]) -> Verdict[Page]:
             outcomes = self._outcomes(rules, name, truths)
             checks = Counter(
                 each for page, each in outcomes.items() if page not in examples or each in FAULTS
             )
-            faults = [page for fault in FAULTS for page, each in outcomes.items() if each is fault]
+            least = min(2, len(usable.keys() - examples)) or not is_inferred
             has_wording = all(map(goes_by_wording, rules.fields[name].rules[:1]))
-            least = min(2, len(usable.keys() - examples.keys())) or not is_inferred
-            if passes(checks, least=least, has_wording=has_wording):
-                passed.append((len(faults), rules))
-            return faults
+            return Verdict(
+                passes(checks, least=least, has_wording=has_wording),
+                [page for fault in FAULTS for page, each in outcomes.items() if each is fault],
+            )
 
+        rivals = []
         for rules in known:
-            if not faults_of(rules, {}) and passed and self._is_firm(rules, name, usable):
+            verdict = check(rules, ())
+            if verdict.passes and not verdict.failures and self._is_firm(rules, name, usable):
                 return rules
-        ranked = sorted(
-            usable, key=lambda page: -min(len(squeezed(usable[page])), 3)
-        )  # lists show their joins
-        examples = {
-            page: usable[page] for page in ranked[: min(FIRST_EXAMPLES, len(usable) // 2 or is_inferred)]
-        }
-        while examples:
-            rules = learn([(page, {name: v}) for page, v in examples.items()], self._others(), strict=False)
-            faults = [page for page in faults_of(_only(rules, name), examples) if page not in examples]
-            more = next((page for page in faults if page in usable or not truths[page]), None)
-            if not more or len(examples) >= min(MOST_EXAMPLES, 2 * len(truths) // 3):
-                break
-            examples[more] = usable.get(more)
-        return min(reversed(passed), key=lambda each: each[0])[1] if passed else None
+            rivals.append((rules, verdict))
+        # Lists of several items come first, since they show what stands between the items.
+        teachers = dict(sorted(usable.items(), key=lambda each: -min(len(squeezed(each[1])), 3)))
+        teachers |= {page: None for page, old in truths.items() if not old}
+        return learn_and_check(
+            teachers,
+            learn_from,
+            check,
+            first_examples=FIRST_EXAMPLES,
+            fewest_examples=is_inferred,
+            rivals=rivals,
+        )
 
     def _at_one_name(self, best: Rules, name: str, truths: Truths) -> Rules | None:
         """For a figure that stood at one label or name: rules that do so again, if the `best` do not.

@@ -1,22 +1,20 @@
-"""Self-repair: learning a changed layout from the true records of a few of its pages."""
+"""Self-repair of records: learning a changed layout from the true records of a few of its pages."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Generic
 
 from usptotempl.page import Page
-from usptotempl.repair.suspects import Drift, K, by_layout, grouped, spread
-from usptotempl.routing.reading import Extractors, Learned, R
+from usptotempl.repair.suspects import UNLABELLED_PAGES, Drift, K, by_layout, grouped, spread
+from usptotempl.routing.reading import Learned, R
 from usptotempl.routing.router import Router
 
 TEACHERS = 10  # for each template
 CANDIDATES, HOLDERS = 100, 4  # pages that teachers are chosen from; teachers wanted for each rare field
 FEWEST_PAGES = 3  # with fewer, none is left to check the rules on
-UNLABELLED_PAGES = 30
 
 
 @dataclass
@@ -47,18 +45,12 @@ class Repair(Generic[K, R]):
         wanted = [key for some in rarest_first if len(some) >= FEWEST_PAGES for key in spread(some, HOLDERS)]
         return list(dict.fromkeys([*wanted, *spread(keys, TEACHERS)]))[:TEACHERS]
 
-    def attempt(
-        self,
-        truths: Mapping[K, R],
-        extractors: Extractors[R] | None = None,
-        keep: Callable[[Learned[R]], None] | None = None,
-    ) -> None:
+    def attempt(self, truths: Mapping[K, R]) -> None:
         """Learn from the teachers' records, and set `rules` if they pass the check and are saved.
 
-        Afterwards `unread` and `drifted` hold only the pages that did need repair. The router's own
-        `extractors` learn the rules and get them, unless others are given with a way to `keep` theirs.
+        Afterwards `unread` and `drifted` hold only the pages that did need repair.
         """
-        drift, extractors = self.drift, extractors or self.router.extractors
+        drift, extractors = self.drift, self.router.extractors
         if self.unread:  # the teachers are unread pages, which cannot clear a drifted one
             lost = drift.stopped_fields() if self.drifted else set()
         else:  # a blank is a loss only if the true record has a value
@@ -77,12 +69,8 @@ class Repair(Generic[K, R]):
             self.drifted = []
         elif rules and lost <= set(rules.fields):
             self.rules = rules
-            # Saved at once: from here on, accepted pages depend on these rules.
-            if keep:
-                self.router.change(partial(keep, rules))
-            else:
-                with self.router.editing():
-                    self.router.file.bind_learned(self.template, rules.to_json())
+            with self.router.editing():  # saved at once: from here on, accepted pages depend on these rules
+                self.router.file.bind([self.template] if self.template else [], rules.to_json())
 
 
 def needed_repairs(

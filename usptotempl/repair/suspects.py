@@ -11,6 +11,8 @@ from usptotempl.templates import TemplateModel, row_of
 
 K = TypeVar("K", bound=Hashable)  # the caller's name for a page
 
+UNLABELLED_PAGES = 30  # of a layout, that a repair learns from besides its teachers
+
 
 class Drift(Generic[K]):
     """A site changes at one moment, so a lost field shows as a streak of blanks at the end of a crawl."""
@@ -58,4 +60,5 @@ def grouped(keys: Sequence[K], layouts: Sequence[str | None]) -> list[list[K]]:
 
 
 def spread(keys: list[K], count: int) -> list[K]:
+    """At most `count` of the keys, evenly spaced."""
     return keys if len(keys) <= count else [keys[at * len(keys) // count] for at in range(count)]

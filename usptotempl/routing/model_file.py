@@ -13,6 +13,7 @@ from filelock import FileLock
 from usptotempl.common.errors import BadArgument, UnreadableFile
 from usptotempl.common.files import writing_to
 from usptotempl.rules import Rules
+from usptotempl.rules.ruleset import KIND as FIELDS
 from usptotempl.templates import METHODS, TemplateModel
 from usptotempl.templates.template import LEARNED
 
@@ -81,48 +82,43 @@ class ModelFile:
             kinds[name] = kind
         return name
 
-    def bind_learned(self, template: str | None, data: dict[str, Any]) -> None:
-        """Make self-repair's rules a template's extractor."""
-        name = self.keep_rules(LEARNED + (template or "unknown"), data)
-        if template in self.model.templates:
-            self.model.templates[template].extractor = name
+    def bind(self, ids: Sequence[str], data: dict[str, Any], kind: str | None = None) -> str:
+        """Keep rules, give them to these templates, and return their name.
 
-    def bind_taught(self, ids: Sequence[str], rules: Rules, kind: str | None = None) -> str:
-        """Give a user's rules to these templates, which keep their kind of page unless one is given.
-
-        Rules that this leaves with no template are dropped, and so are their repairs that have none.
+        A template has one set of a user's fields, for a `kind` of page, and one extractor of records.
         """
-        model = self.model
-        replaced = [name for each in ids if (name := model.templates[each].taught)]
-        kinds = {model.kind_of(name) for name in replaced}
-        kind = kind or next((model.kinds[name] for name in replaced if name in model.kinds), None)
-        in_use = {each.taught for each in model.templates.values() if each.id not in ids}
-        for unused in [name for name in model.rules if model.kind_of(name) in kinds and name not in in_use]:
-            del model.rules[unused]
-            model.kinds.pop(unused, None)
-        return self.bind_repaired(ids, rules, kind)
-
-    def bind_repaired(self, ids: Sequence[str], rules: Rules, kind: str | None) -> str:
-        """Give these templates further rules for a kind of page. Its earlier rules stay."""
-        name = self.keep_rules(LEARNED + (ids[0] if ids else "unknown"), rules.to_json(), kind)
-        for each in ids:
-            self.model.templates[each].taught = name
+        name = self.keep_rules(LEARNED + (ids[0] if ids else "unknown"), data, kind)
+        for template in filter(None, map(self.model.templates.get, ids)):
+            if data["kind"] == FIELDS:
+                template.taught = name
+            else:
+                template.extractor = name
         return name
 
-    def teach(self, ids: Sequence[str], rules: Rules, name: str | None) -> str:
-        """`bind_taught`, with a name for their kind in all its layouts. A name alone keeps their fields."""
+    def teach(self, ids: Sequence[str], rules: Rules, name: str | None = None) -> str:
+        """Replace these templates' fields by a user's, and perhaps name their kind in all its layouts.
+
+        A name alone keeps their fields, and fields alone keep their name. Rules that this leaves with no
+        template are dropped, and so are their repairs that have none.
+        """
         model = self.model
         earlier = [
             taught for each in ids if (taught := model.templates[each].taught) in model.rules and taught
         ]
         if name:
-            kinds = set(map(model.kind_of, earlier))
-            model.kinds |= {each: name for each in model.rules if model.kind_of(each) in kinds}
+            renamed = set(map(model.kind_of, earlier))
+            model.kinds |= {each: name for each in model.rules if model.kind_of(each) in renamed}
         if earlier and not rules.fields:
             for each in ids:
                 model.templates[each].taught = model.templates[each].taught or earlier[0]
             return earlier[0]
-        return self.bind_taught(ids, rules, name)
+        kinds = set(map(model.kind_of, earlier))
+        name = name or next((model.kinds[each] for each in earlier if each in model.kinds), None)
+        in_use = {each.taught for each in model.templates.values() if each.id not in ids}
+        for unused in [each for each in model.rules if model.kind_of(each) in kinds and each not in in_use]:
+            del model.rules[unused]
+            model.kinds.pop(unused, None)
+        return self.bind(ids, rules.to_json(), name)
 
     def _load(self, method: str, fresh: bool = False) -> TemplateModel:
         saved = self.path.exists() and not fresh

@@ -1,8 +1,8 @@
-"""Learning each column on some teachers, and keeping it only if it is right on all the others."""
+"""The teachers of a patent's columns, and the test that their rules must pass: right on every one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -28,13 +28,13 @@ from usptotempl.patents.extractors.learned.wording import (
     text_tags,
 )
 from usptotempl.patents.record import NotAPatentPage, Patent
+from usptotempl.repair.loop import Verdict, learn_and_check
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.learner import Learner, sample
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
 
 FIRST_EXAMPLES = 3
-MOST_ROUNDS = 4
 MOST_PLACES = 20
 SEVERAL = 3  # items or lines; more teach nothing new, and take longer
 UNLABELLED_BYTES, FEWEST_UNLABELLED = 400_000, 5
@@ -190,23 +190,21 @@ def _learn_key(columns: Sequence[Column], teachers: Sequence[Teacher], learner: 
 def _learn_column(
     column: Column, spelling: Spelling, teachers: Sequence[Teacher], learner: Learner
 ) -> Passed | None:
-    """A teacher on which the rules fail becomes an example, for as long as enough are left to check on."""
+    """Rules that are right on every teacher, in this spelling."""
     printed = [teacher.printed(column, spelling) for teacher in teachers]
     if column.name == "claims" and not all(map(_numbers_show, printed, teachers)):
         return None  # a list that the browser numbers is the next column's to learn
-    filled = sorted(
-        (at for at, texts in enumerate(printed) if texts),
-        key=lambda at: _richness(printed[at] or [], teachers[at].page),
-    )
-    examples = filled[: min(FIRST_EXAMPLES, len(filled) // 2)]
     # Where a field is optional, its position is a neighbour's on the pages that lack it.
-    is_optional = len(filled) < len(teachers) or column.key not in USUAL
+    is_optional = not all(printed) or column.key not in USUAL
     assumptions = Assumptions(
         guess=False, trust_in_positions=0 if is_optional and column.key not in ESSENTIAL else 0.5
     )
-    for _ in range(MOST_ROUNDS if examples else 0):
-        values = {at: printed[at] or [] for at in examples}
-        field = learner.field(column.hint, values, column.shape, assumptions)
+    shown = {at: texts for at, texts in enumerate(printed) if texts is not None}
+
+    def learn(examples: Mapping[int, list[str]]) -> Field:
+        return learner.field(column.hint, examples, column.shape, assumptions)
+
+    def check(field: Field, examples: Collection[int]) -> Verdict[int]:
         found = [texts_of(field.read(finder)) for finder in learner.finders[: len(teachers)]]
         wrong = [
             at
@@ -214,16 +212,14 @@ def _learn_column(
             if not _is_right(spelling, found[at], printed[at], column.known(teacher.patent))
         ]
         if not wrong:
-            showing = [teacher for teacher, texts in zip(teachers, printed, strict=True) if texts is not None]
-            return None if _is_mistakable(column, field, showing) else Passed(field, spelling)
+            return Verdict(not _is_mistakable(column, field, [teachers[at] for at in shown]), [])
         if not set(wrong).isdisjoint(examples):
-            break  # more examples cannot make a rule that fits these
-        usable = (at for at in wrong if _can_teach(column, printed[at], teachers[at].page))
-        lesson = next(usable, None)
-        if lesson is None or 3 * len(set(filled) - {*examples, lesson}) < len(filled):
-            break
-        examples.append(lesson)
-    return None
+            return Verdict(False, [])  # more examples cannot make a rule that fits these
+        return Verdict(False, [at for at in wrong if _can_teach(column, printed[at], teachers[at].page)])
+
+    best_first = dict(sorted(shown.items(), key=lambda each: _richness(each[1], teachers[each[0]].page)))
+    field = learn_and_check(best_first, learn, check, first_examples=FIRST_EXAMPLES)
+    return Passed(field, spelling) if field else None
 
 
 def _places(text: str, page: Page) -> int:
@@ -239,6 +235,8 @@ def _can_teach(column: Column, texts: list[str] | None, page: Page) -> bool:
 
 def _richness(texts: list[str], page: Page) -> tuple[int, ...]:
     """The best examples sort first: several items, several lines, in few places on the page, and short."""
+    if not texts:
+        return (0,)
     lines = min(texts[0].count("\n"), SEVERAL) + (len(texts) == 1 and len(texts[0]) > LONG_TEXT)
     return -min(len(texts), SEVERAL), -lines, _places(texts[0], page), sum(map(len, texts))
 
