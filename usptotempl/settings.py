@@ -66,6 +66,7 @@ EXTENSIONS = {
 }
 
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_DEFAULT_TABLE = "usptotempl.patents.tables.FLAT_TABLE"  # heads a CSV feed that gets no item
 FEED_STORAGES = dict.fromkeys(["", "file"], "usptotempl.feeds.local_files.LocalFeedStorage")
 FEED_EXPORTERS = {
     "csv": "usptotempl.feeds.exporters.CsvExporter",

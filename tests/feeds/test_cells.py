@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from usptotempl.feeds.flat_cells import cells, csv_cells
+from usptotempl.patents.tables import SHEET_STYLE
 
 EXCEL_LIMIT = 32_767
 
@@ -38,7 +39,7 @@ long_text = st.builds(
     )
 )
 def test_no_cell_is_over_the_limit(row):
-    assert all(excel_length(cell) <= EXCEL_LIMIT for cell in csv_cells(row, list(row)))
+    assert all(excel_length(cell) <= EXCEL_LIMIT for cell in csv_cells(row, list(row), SHEET_STYLE))
 
 
 def test_long_text_is_cut_and_named_in_the_warnings():
@@ -54,5 +55,5 @@ def test_without_a_warnings_column_a_cut_list_says_so_itself():
 
 def test_one_item_too_long_for_a_cell_keeps_its_beginning_and_its_alignment():
     row = {"inventors": ["x" * 40_000, "y"], "inventor_countries": ["US", "JP"]}
-    names, countries = cells(row, list(row))
+    names, countries = cells(row, list(row), SHEET_STYLE)
     assert (names[:3], names[-7:], countries) == ("xxx", "x [cut]", "US")

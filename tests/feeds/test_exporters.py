@@ -1,23 +1,27 @@
 import gzip
 import os
 from io import BytesIO
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.extensions.postprocessing import GzipPlugin, PostProcessingManager
+from scrapy.utils.misc import build_from_crawler
 
 from tests.feeds.samples import full_patent
-from usptotempl.feeds import open_feed
+from usptotempl import settings
 from usptotempl.feeds.exporters import CsvExporter, XmlExporter
 from usptotempl.patents.record import KEYS, Patent
+from usptotempl.patents.tables import open_feed
 
 BOM = b"\xef\xbb\xbf"
 
 
 def export_to(file, exporter_class, items, **options):
-    exporter = exporter_class(file, **options)
+    crawler = SimpleNamespace(settings=vars(settings))
+    exporter = build_from_crawler(exporter_class, crawler, file, **options)
     exporter.start_exporting()
     for item in items:
         exporter.export_item(item)

@@ -10,8 +10,9 @@ import pytest
 
 from tests.feeds.samples import cite, full_patent, party
 from usptotempl.common.errors import BadArgument, UserError
-from usptotempl.feeds import FORMATS, open_feed, open_records, parquet, xlsx
+from usptotempl.feeds import FORMATS, open_records, parquet, xlsx
 from usptotempl.patents.record import KEYS, Patent
+from usptotempl.patents.tables import open_feed
 
 
 @pytest.fixture

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from tests.feeds.test_tables import PATENTS
-from usptotempl.feeds import open_tables
-from usptotempl.feeds.schema import FLAT_COLUMNS
+from usptotempl.patents.tables import FLAT_COLUMNS, open_tables
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "tables.md").read_text("utf-8")
 

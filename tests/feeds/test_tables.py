@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from tests.feeds.samples import cite, full_patent, party
-from usptotempl.feeds import FORMATS, open_tables
+from usptotempl.feeds import FORMATS
 from usptotempl.patents.record import Patent
+from usptotempl.patents.tables import open_tables
 
 NAMES = ["patents", "inventors", "assignees", "classes", "citations", "claims"]
 PATENTS = [

@@ -6,7 +6,6 @@ import openpyxl
 import pytest
 
 from tests.cli import DAY, read_csv
-from usptotempl.base_commands.command import spider_arguments
 from usptotempl.common.errors import BadArgument
 from usptotempl.demo import Portal, SampleCatalogue
 from usptotempl.patents.sources import patft_mirror
@@ -15,7 +14,7 @@ from usptotempl.patents.sources.date_ranges import parse_ends
 from usptotempl.patents.sources.number_lists import parse_numbers
 from usptotempl.patents.sources.number_spellings import numbers_in
 from usptotempl.patents.sources.ppubs.query_syntax import build_query, check_searchable
-from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.selection import Selection, spider_arguments
 
 CATALOGUE = SampleCatalogue(per_week=30)
 WEEK = CATALOGUE.issued_on(DAY)

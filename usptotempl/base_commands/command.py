@@ -18,7 +18,6 @@ from scrapy.utils.log import configure_logging
 
 from usptotempl.common.errors import BAD_ARGUMENT, FAILED, BadArgument, UserError
 from usptotempl.common.output import Output, output_of
-from usptotempl.patents.sources.selection import BETWEEN, TAKE_SEVERAL
 
 
 class HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
@@ -104,21 +103,6 @@ def _escape_what_cannot_be_printed() -> None:
     """A terminal that knows only ASCII gets `\\xe9` for a letter that it lacks, as standard error does."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-
-
-def spider_arguments(given: list[str]) -> dict[str, str]:
-    """The values of `-a`, by name. A repeated one is joined where it takes several, and else refused."""
-    values: dict[str, list[str]] = {}
-    for text in dict.fromkeys(given):
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise BadArgument(f"-a takes NAME=VALUE, and was given {text}.")
-        values.setdefault(name, []).append(value)
-    for name, several in values.items():
-        if len(several) > 1 and name not in TAKE_SEVERAL:
-            hint = " Give a range, as in date=1979-07-03..1979-08-03." if name == "date" else ""
-            raise BadArgument(f"{name}: it takes one value, and was given {' and '.join(several)}.{hint}")
-    return {name: BETWEEN.join(several) for name, several in values.items()}
 
 
 def add_spider_option(parser: argparse.ArgumentParser) -> None:

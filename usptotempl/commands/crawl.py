@@ -10,12 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.spiderloader import get_spider_loader
 from w3lib.url import file_uri_to_path
 
-from usptotempl.base_commands.command import ProjectCommand, exit_status, spider_arguments
+from usptotempl.base_commands.command import ProjectCommand, exit_status
 from usptotempl.common.errors import COMPLETE, FAILED, BadArgument, UserError
 from usptotempl.common.files import writing_to
 from usptotempl.feeds.local_files import FAULT_STAT
 from usptotempl.patents.runs.console import log_summary
 from usptotempl.patents.runs.verdict import judge
+from usptotempl.patents.sources.selection import spider_arguments
 from usptotempl.patents.summary import Summary
 from usptotempl.spiders.pages import PagesSpider
 from usptotempl.spiders.uspto import UsptoSpider

@@ -4,13 +4,13 @@ import argparse
 import json
 from importlib.util import find_spec
 
-from usptotempl.base_commands.command import ProjectCommand, spider_arguments
+from usptotempl.base_commands.command import ProjectCommand
 from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument, UserError
 from usptotempl.common.output import output_of
 from usptotempl.patents.nodes.journal import Journal
 from usptotempl.patents.setting_values import requests_per_minute
 from usptotempl.patents.sources.bulk.data_portal import why_not_bulk
-from usptotempl.patents.sources.selection import Selection
+from usptotempl.patents.sources.selection import Selection, spider_arguments
 from usptotempl.spiders.uspto import UsptoSpider
 
 OWN_SETTINGS = ("USPTO_OUTPUT_DIR", "USPTO_REQUESTS_PER_MINUTE")  # the others go to every job

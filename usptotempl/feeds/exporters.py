@@ -8,16 +8,17 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from io import BytesIO
-from typing import Any
+from typing import Any, Self
 
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, XmlItemExporter
 from scrapy.extensions.postprocessing import PostProcessingManager
+from scrapy.utils.misc import load_object
 from scrapy.utils.python import is_listlike
 
 from usptotempl.feeds.flat_cells import csv_cells
-from usptotempl.feeds.schema import FLAT_COLUMNS, flat_row
-from usptotempl.patents.record import Patent
+from usptotempl.feeds.schema import PLAIN, FlatTable
 
 logger = logging.getLogger(__name__)
 
@@ -27,27 +28,37 @@ _NOT_IN_XML_NAME = re.compile(r"[^A-Za-z0-9_.\-À-ÖØ-öø-ÿΑ-ΡΣ-Ωα-ωА-
 
 
 class CsvExporter(CsvItemExporter):
-    """The same CSV as `patents.csv`. For other items, the first one's fields are the columns."""
+    """The same CSV as a run's own. An item's class may give the path of its FlatTable as `flat_table`.
 
-    def __init__(self, file: BytesIO, **kwargs: Any) -> None:
+    For other items, the first one's fields are the columns. A feed with no item has FEED_DEFAULT_TABLE's.
+    """
+
+    def __init__(self, file: BytesIO, default_table: str | None = None, **kwargs: Any) -> None:
+        self._default_table = default_table
         self._is_appending = _holds_data(file)
         encoding = codecs.lookup(kwargs.pop("encoding", None) or "utf-8").name.removesuffix("-sig")
         super().__init__(file, **{"errors": "replace", **kwargs}, encoding=encoding)
         self._headings: Mapping[str, str] | None = None  # by field
         self._left_out: set[str] = set()
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: BytesIO, **kwargs: Any) -> Self:
+        return cls(file, crawler.settings["FEED_DEFAULT_TABLE"], **kwargs)
+
     def export_item(self, item: Any) -> None:
-        is_patent = isinstance(item, Patent)
-        row = flat_row(item) if is_patent else ItemAdapter(item).asdict()
+        is_flat = isinstance(getattr(type(item), "flat_table", None), str)
+        table: FlatTable | None = load_object(item.flat_table) if is_flat else None
+        row = table.row_of(item) if table else ItemAdapter(item).asdict()
+        columns, style = (table.columns, table.style) if table else (row, PLAIN)
         if self._headings is None:
-            self._headings = self._write_header(FLAT_COLUMNS if is_patent else row)
+            self._headings = self._write_header(columns)
         if not self.fields_to_export:
-            self._warn_of_late_fields(FLAT_COLUMNS if is_patent else row, self._headings)
-        self.csv_writer.writerow(csv_cells(row, self._headings))
+            self._warn_of_late_fields(columns, self._headings)
+        self.csv_writer.writerow(csv_cells(row, self._headings, style))
 
     def finish_exporting(self) -> None:
-        if self._headings is None:
-            self._write_header(FLAT_COLUMNS)
+        if self._headings is None and (self._default_table or self.fields_to_export):
+            self._write_header(load_object(self._default_table).columns if self._default_table else ())
         super().finish_exporting()
 
     def _write_header(self, default: Iterable[str]) -> Mapping[str, str]:

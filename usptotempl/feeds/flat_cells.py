@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from usptotempl.feeds.schema import PARALLEL, Row
+from usptotempl.feeds.schema import PLAIN, FeedRow, SheetStyle
 
 Cell: TypeAlias = str | int | float
 
@@ -18,33 +18,35 @@ CELL_LIMIT = 32_767  # in UTF-16 units, as Excel counts
 CUT = "[cut]"
 
 _ROOM = CELL_LIMIT - len(f"'{SEPARATOR}{CUT}")
-_SIBLINGS = {name: tuple(columns) for columns in PARALLEL.values() for name in columns}
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 
 
-def csv_cells(row: Row, names: Collection[str]) -> list[Cell]:
+def csv_cells(row: FeedRow, names: Collection[str], style: SheetStyle = PLAIN) -> list[Cell]:
     """The row's cells, with an apostrophe before any that a spreadsheet would run as a formula.
 
     >>> csv_cells({"a": "=1+1", "b": ["x | y", None, "z"], "c": -1}, "abcd")
     ["'=1+1", 'x \\\\| y |  | z', -1, '']
     """
     return [
-        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells(row, names)
+        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+        for cell in cells(row, names, style)
     ]
 
 
-def cells(row: Row, names: Collection[str]) -> list[Cell]:
+def cells(row: FeedRow, names: Collection[str], style: SheetStyle = PLAIN) -> list[Cell]:
     """A cell for each name. What had to be cut is named in `warnings`, or else marked in the cell itself."""
     found = [_cell(row.get(name)) for name in names]
     too_long = [name for name, cell in zip(names, found, strict=True) if _overflows(cell)]
     if not too_long:
         return found
     shorter = dict(row)
-    notes = [_cut(shorter, name, mark="warnings" not in names) for name in too_long if name != "warnings"]
+    notes = [
+        _cut(shorter, name, style, mark="warnings" not in names) for name in too_long if name != "warnings"
+    ]
     if "warnings" in names:
         earlier = row.get("warnings") or []
         shorter["warnings"] = [*filter(None, notes), *(earlier if _is_list(earlier) else [earlier])]
-        _cut(shorter, "warnings", mark=True)
+        _cut(shorter, "warnings", style, mark=True)
     return [_cell(shorter.get(name)) for name in names]
 
 
@@ -52,13 +54,14 @@ def fits_a_cell(value: Any) -> bool:
     return not _overflows(_cell(value))
 
 
-def _cut(row: dict[str, Any], name: str, mark: bool) -> str | None:
+def _cut(row: dict[str, Any], name: str, style: SheetStyle, mark: bool) -> str | None:
     """Shorten a value in place, and its parallel columns with it. Returns what was done, in words."""
     value = row[name]
     if not _overflows(_cell(value)):
         return None
     if _is_list(value):
-        lists = [sibling for sibling in _SIBLINGS.get(name, [name]) if _is_list(row.get(sibling))]
+        siblings = next((group for group in style.parallel if name in group), [name])
+        lists = [sibling for sibling in siblings if _is_list(row.get(sibling))]
         kept = min(_items_that_fit(row[sibling]) for sibling in lists)
         for sibling in lists:
             row[sibling] = list(row[sibling])[: kept or 1] + ([CUT] if mark and kept else [])

@@ -11,19 +11,19 @@ from typing import Any, get_args, get_origin, get_type_hints
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from usptotempl.feeds.schema import Columns, Row
+from usptotempl.feeds.schema import Columns, FeedRow
 
 BATCH_ROWS = 200  # rows wait as Python objects only this long; a description can run to megabytes
 GROUP_BYTES = 16 * 2**20
 
 
 @contextmanager
-def open_parquet(path: Path, columns: Columns) -> Iterator[Callable[[Row], None]]:
+def open_parquet(path: Path, columns: Columns) -> Iterator[Callable[[FeedRow], None]]:
     schema = arrow_schema(columns)
     dates = [name for name, kind in columns.items() if kind is date]
-    rows: list[Row] = []
+    rows: list[FeedRow] = []
 
-    def write(row: Row) -> None:
+    def write(row: FeedRow) -> None:
         rows.append(_with_dates(row, dates) if dates else row)
         if len(rows) >= BATCH_ROWS:
             write_batch(_batch(rows, schema))
@@ -60,7 +60,7 @@ def arrow_schema(columns: Columns) -> pa.Schema:
     return pa.schema({name: _arrow_type(kind) for name, kind in columns.items()})
 
 
-def _with_dates(row: Row, names: list[str]) -> Row:
+def _with_dates(row: FeedRow, names: list[str]) -> FeedRow:
     """A date that lacks its day is not guessed: it is null, and the row's warnings keep what is known."""
     typed = dict(row)
     for name in names:
@@ -72,7 +72,7 @@ def _with_dates(row: Row, names: list[str]) -> Row:
     return typed
 
 
-def _batch(rows: list[Row], schema: pa.Schema) -> pa.RecordBatch:
+def _batch(rows: list[FeedRow], schema: pa.Schema) -> pa.RecordBatch:
     try:
         return pa.RecordBatch.from_pylist(rows, schema)
     except UnicodeEncodeError:  # half a surrogate pair, which a JSON document can hold and UTF-8 cannot

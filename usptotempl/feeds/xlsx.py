@@ -16,27 +16,24 @@ from xlsxwriter.exceptions import FileCreateError
 
 from usptotempl.feeds.flat_cells import cells
 from usptotempl.feeds.local_files import ForgivingFile
-from usptotempl.feeds.schema import Columns, LooseDate, Row
+from usptotempl.feeds.schema import Columns, FeedRow, LooseDate, SheetStyle
 
 SHEET_ROWS = 1_048_576  # Excel's limit, header included
 FIRST_DATE = "1900-03-01"  # Excel has no earlier year, and miscounts that February
 
 _WHOLE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_WIDTHS = {
-    **dict.fromkeys(["title", "abstract", "text", "other_references", "warnings"], 60),
-    **dict.fromkeys(["name", "inventors", "applicants", "assignees", "attorney", "url", "variant"], 40),
-    **dict.fromkeys(["cpc", "ipc", "uspc", "city", "primary_examiner", "fetched_at"], 24),
-}
 
 
 @contextmanager
-def open_workbook(path: Path, tables: Mapping[str, Columns]) -> Iterator[dict[str, Callable[[Row], None]]]:
+def open_workbook(
+    path: Path, tables: Mapping[str, Columns], style: SheetStyle
+) -> Iterator[dict[str, Callable[[FeedRow], None]]]:
     """A sheet for each table, and a function that adds a row to it."""
     target = ForgivingFile(path, "wb")
     with io.BufferedWriter(target) as file, TemporaryDirectory() as scratch:
         book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
         try:
-            sheets = {name: _Sheet(book, name, columns) for name, columns in tables.items()}
+            sheets = {name: _Sheet(book, name, columns, style) for name, columns in tables.items()}
             yield {name: sheet.write for name, sheet in sheets.items()}
             book.close()
         except FileCreateError as error:  # of its scratch files
@@ -53,17 +50,17 @@ def open_workbook(path: Path, tables: Mapping[str, Columns]) -> Iterator[dict[st
 class _Sheet:
     """One table. When its sheet is full, it goes on in `name 2`, `name 3` and so on."""
 
-    def __init__(self, book: Workbook, name: str, columns: Columns) -> None:
-        self._book, self._name, self._columns = book, name, columns
+    def __init__(self, book: Workbook, name: str, columns: Columns, style: SheetStyle) -> None:
+        self._book, self._name, self._columns, self._style = book, name, columns, style
         self._heading = book.add_format({"bold": True, "bottom": 1})
         self._date = book.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
         self._sheets = 0
         self._add_sheet()
 
-    def write(self, row: Row) -> None:
+    def write(self, row: FeedRow) -> None:
         if self._row == SHEET_ROWS:
             self._add_sheet()
-        typed = zip(self._columns.values(), cells(row, self._columns), strict=True)
+        typed = zip(self._columns.values(), cells(row, self._columns, self._style), strict=True)
         for column, (kind, cell) in enumerate(typed):
             if not isinstance(cell, str):
                 self._sheet.write_number(self._row, column, cell)
@@ -88,7 +85,7 @@ class _Sheet:
         self._sheet.freeze_panes(1, 1)
         self._sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{SHEET_ROWS}"})
         for column, name in enumerate(self._columns):
-            self._sheet.set_column(column, column, _WIDTHS.get(name, max(13, len(name) + 2)))
+            self._sheet.set_column(column, column, self._style.widths.get(name, max(13, len(name) + 2)))
             self._sheet.write_string(0, column, name, self._heading)
         self._row = 1
 

@@ -86,6 +86,8 @@ class Claim(TypedDict):
 class Patent:
     """Every value is plain JSON data; a missing one is None or an empty list."""
 
+    flat_table = "usptotempl.patents.tables.FLAT_TABLE"  # no key: it gives the CSV exporter its columns
+
     number: str
     kind: str | None = None
     type: str | None = None

@@ -23,6 +23,7 @@ from usptotempl.common.files import replacing, writing_to
 from usptotempl.feeds import open_records
 from usptotempl.feeds.flat_cells import SEPARATOR, fits_a_cell
 from usptotempl.feeds.parquet import open_batches
+from usptotempl.patents.tables import SHEET_STYLE
 
 BATCH_ROWS = 1_000
 WIDEST_COLUMN = 60
@@ -83,7 +84,7 @@ def write_file(relation: DuckDBPyRelation, path: Path, form: str) -> tuple[int, 
                     written += len(batch)
         else:
             kinds = (date if kind.id == "date" else str for kind in relation.types)
-            with open_records(draft, form, dict(zip(names, kinds, strict=True))) as write:
+            with open_records(draft, form, dict(zip(names, kinds, strict=True)), SHEET_STYLE) as write:
                 for row in _rows(relation):
                     write(dict(zip(names, row, strict=True)))
                     written += 1

@@ -28,7 +28,7 @@ from usptotempl.patents.summary import Missing
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 
-TABLE_CODE = ("feeds", "patents/query")
+TABLE_CODE = ("feeds", "patents/tables.py", "patents/query")
 ALL_CODE = (*PAGE_CODE, "feeds", "patents")
 UNDATED = "undated"
 SETTLED_SECONDS = 2  # a file's time may be this coarse, so a younger file can change without showing it

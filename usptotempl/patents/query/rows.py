@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from usptotempl.feeds.schema import TIDY_TABLES, Columns, Row, tidy_rows
+from usptotempl.feeds.schema import Columns, FeedRow
 from usptotempl.patents.record import Patent
+from usptotempl.patents.tables import TIDY_TABLES, tidy_rows
 
 TABLES: Mapping[str, Columns] = {
     **TIDY_TABLES,
@@ -17,7 +18,7 @@ TABLES: Mapping[str, Columns] = {
 _SUBCLASS = re.compile(r"[A-HY]\d\d[A-Z]")
 
 
-def table_rows(patent: Patent) -> Iterator[tuple[str, Row]]:
+def table_rows(patent: Patent) -> Iterator[tuple[str, FeedRow]]:
     for table, row in tidy_rows(patent):
         if table == "patents":
             assignee = patent.assignees[0]["name"] if patent.assignees else None

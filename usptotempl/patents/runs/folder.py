@@ -12,13 +12,14 @@ from typing import Any
 from filelock import FileLock
 
 from usptotempl.common.files import writing_to
-from usptotempl.feeds import open_feed, open_records, open_tables
+from usptotempl.feeds import open_records
 from usptotempl.feeds.schema import Columns
 from usptotempl.patents.record import CONTENT_KEYS, Patent, is_partial
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.taught import TaughtPages
 from usptotempl.patents.runs.verdict import judge
 from usptotempl.patents.summary import Summary
+from usptotempl.patents.tables import SHEET_STYLE, open_feed, open_tables
 
 SUMMARY_FILE = "summary.json"
 DEFAULT_FORMATS = ("jsonl", "csv")
@@ -75,7 +76,7 @@ class RunFolder:
     ) -> None:
         with ExitStack() as files:
             writers = [
-                files.enter_context(open_records(self.draft / f"{name}.{form}", form, fields))
+                files.enter_context(open_records(self.draft / f"{name}.{form}", form, fields, SHEET_STYLE))
                 for form in formats
             ]
             for row in rows:

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from usptotempl.common.words import counted
-from usptotempl.feeds.schema import FLAT_COLUMNS, flat_row
 from usptotempl.patents.record import Patent, is_partial
 from usptotempl.patents.runs.folder import RunFolder
 from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.patents.sources.number_lists import GivenNumbers
 from usptotempl.patents.summary import NO_SUCH_NUMBER, Summary
+from usptotempl.patents.tables import FLAT_COLUMNS, flat_row
 
 OWN_COLUMNS = {"line": str, "status": str, "reason": str, **FLAT_COLUMNS}
 WARNINGS = 20

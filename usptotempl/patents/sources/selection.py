@@ -122,6 +122,21 @@ def slug(text: str) -> str:
     return f"{plain}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}".lstrip("-")
 
 
+def spider_arguments(given: list[str]) -> dict[str, str]:
+    """The values of `-a`, by name. A repeated one is joined where it takes several, and else refused."""
+    values: dict[str, list[str]] = {}
+    for text in dict.fromkeys(given):
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise BadArgument(f"-a takes NAME=VALUE, and was given {text}.")
+        values.setdefault(name, []).append(value)
+    for name, several in values.items():
+        if len(several) > 1 and name not in TAKE_SEVERAL:
+            hint = " Give a range, as in date=1979-07-03..1979-08-03." if name == "date" else ""
+            raise BadArgument(f"{name}: it takes one value, and was given {' and '.join(several)}.{hint}")
+    return {name: BETWEEN.join(several) for name, several in values.items()}
+
+
 def parse_limit(text: str | None) -> int | None:
     if text is not None and not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
         raise BadArgument(f"limit: {text!r} is not a whole number of 1 or more.")
