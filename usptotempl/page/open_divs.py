@@ -3,57 +3,46 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import ne
 
 from usptotempl.page.document import Page
 
-_ENDS_DIVS = """article aside blockquote button dd details dl dt fieldset figcaption figure footer h1 h2 h3 h4
-h5 h6 header li main nav ol section summary ul""".split()  # noqa: SIM905
-_WALLS = ("table", "td", "th")  # no other end tag reaches out of these
-_RIVALS = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}  # a start tag ends the item before it
-_IGNORED_END = re.compile(rf"mismatch: (?:{'|'.join(_ENDS_DIVS)}) and ")
-_TAG = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"
-    rf"|<(/?)({'|'.join(['div', *_ENDS_DIVS, *_WALLS])})(?=[\s/>])",
-    re.DOTALL | re.IGNORECASE,
+_IGNORED_END_TAG = re.compile(
+    "mismatch: (?:article|aside|blockquote|button|dd|details|dl|dt|fieldset|figcaption|figure|footer|h[1-6]"
+    "|header|li|main|nav|ol|section|summary|ul) and "
 )
+# A browser adds these where they are missing. The site's other pages do not get them, so they are taken out.
+_IMPLIED = ("tbody", "tr", "colgroup", "p")
+_WRITTEN_TAG = re.compile(rf"<(?:{'|'.join(_IMPLIED)})(?=[\s/>])", re.IGNORECASE)
+_WRITTEN = "\ufdd3"  # a noncharacter, as the name of an attribute
 
 
 def with_divs_closed(page: Page) -> Page:
-    """The page itself, or a copy with the end tags that a browser implies."""
-    return page.derive(_with_divs_closed) or page
+    """The page itself or, if it leaves a `div` open, a copy with the end tags that a browser implies."""
+    return page.derive(_closed_copy) or page
 
 
-def _with_divs_closed(page: Page) -> Page | None:
+def _closed_copy(page: Page) -> Page | None:
     errors = page.root.getroottree().parser.error_log
-    if not any(_IGNORED_END.search(error.message) for error in errors):
+    if not any(_IGNORED_END_TAG.search(error.message) for error in errors):
         return None
-    opened: list[str] = []
-
-    def with_implied_ends(tag: re.Match[str]) -> str:
-        if not tag[3]:
-            return tag[0]
-        name = tag[3].lower()
-        if tag[2]:
-            return _close(opened, name, passing=None) + tag[0]
-        ends = "".join(_close(opened, rival, passing="div") for rival in _RIVALS.get(name, ()))
-        opened.append(name)
-        return ends + tag[0]
-
-    text = _TAG.sub(with_implied_ends, page.text)
-    if text == page.text:
-        return None
-    return replace(page, body=text.encode(errors="replace"), content_type="text/html; charset=utf-8")
+    body = _as_a_browser_parses(page.text).encode(errors="replace")
+    copy = replace(page, body=body, content_type="text/html; charset=utf-8")
+    # The tag that was left open may have been another, which does no such harm.
+    return copy if any(map(ne, _div_contents(copy), _div_contents(page))) else None
 
 
-def _close(opened: list[str], name: str, passing: str | None) -> str:
-    """Take the innermost `name` off the stack, and give the end tags of the divs that are open in it."""
-    for at in range(len(opened) - 1, -1, -1):
-        if opened[at] == name:
-            divs = opened[at + 1 :].count("div") if name in _ENDS_DIVS else 0
-            del opened[at:]
-            return "</div>" * divs
-        is_wall = opened[at] in _WALLS and name != "table"
-        if is_wall or (passing and opened[at] != passing) or (name == "li" and opened[at] in ("ul", "ol")):
-            break
-    return ""
+def _as_a_browser_parses(html: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser  # few sites need it
+
+    tree = LexborHTMLParser(_WRITTEN_TAG.sub(rf"\g<0> {_WRITTEN} ", html))
+    for element in tree.css(",".join(_IMPLIED)):
+        if _WRITTEN not in element.attributes:
+            element.unwrap(delete_empty=True)
+    return (tree.html or "").replace(f' {_WRITTEN}=""', "").replace(f" {_WRITTEN} ", "")
+
+
+def _div_contents(page: Page) -> Iterator[object]:
+    return (div.xpath("concat(count(.//div), ' ', normalize-space())") for div in page.root.iter("div"))

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from typing import Any, TypeAlias
+
+from lxml import etree
 
 from usptotempl.page.document import Element
 from usptotempl.page.tree import Node, Text, lineage
 
-UNSEEN = frozenset({"annotation", "script", "style", "template"})
+Skip: TypeAlias = Callable[[Element], bool] | None  # true of the elements whose text is left out
+
+NOT_TEXT = frozenset({"annotation", "script", "style", "template"})
+# These take no room in the window, but a rule may read them as if they did.
+_OFF_THE_PAGE = frozenset({"datalist", "head", "link", "meta", "noscript", "title"})
 STRUCK_TAGS = frozenset({"del", "s", "strike"})
 LONGEST_OLD_PRICE = 40  # characters
 
@@ -25,9 +33,45 @@ _REGULAR = frozenset({"regular", "original", "old", "was", "compare", "before", 
 _REDUCED = frozenset({"sale", "special", "new", "now", "current", "final", "reduced", "discounted"})
 
 
+def walk(nodes: Iterable[Node], skip: Skip = None) -> Iterator[Node]:
+    """The text nodes in order, with each element where it opens and again where it closes."""
+    for top in nodes:
+        if isinstance(top, Text):
+            yield top
+            continue
+        events: Any = etree.iterwalk(top, events=("start", "end"))
+        for event, element in events:
+            if event == "end":
+                if element.tag != "br":
+                    yield element
+                if element is not top and element.tail:
+                    yield Text(element, True)
+                continue
+            yield element
+            if element.tag in NOT_TEXT or (skip and skip(element)):
+                events.skip_subtree()
+            elif element.text:
+                yield Text(element, False)
+
+
+def text_nodes(nodes: Iterable[Node], skip: Skip = None) -> Iterator[Text]:
+    return (node for node in walk(nodes, skip) if isinstance(node, Text))
+
+
 def is_unseen(node: Node) -> bool:
-    """Whether a reader passes over the element: it is hidden, a reading aid, not chosen, or an old price."""
-    if isinstance(node, Text) or (tag := node.tag) in ("html", "body"):  # a script will show a hidden body
+    """Whether a reader passes over the element: it is hidden, or an old price."""
+    return not isinstance(node, Text) and (_is_hidden(node) or is_struck(node))
+
+
+def is_drawn(element: Element) -> bool:
+    """Whether the element takes room in the window."""
+    is_markup_only = element.tag in NOT_TEXT or element.tag in _OFF_THE_PAGE
+    return not (is_markup_only or element.get("type") == "hidden" or _is_hidden(element))
+
+
+def _is_hidden(node: Element) -> bool:
+    """Whether it is hidden by its attributes, is a reading aid, or is a choice that is not chosen."""
+    if (tag := node.tag) in ("html", "body"):  # a script will show a hidden body
         return False
     if tag in ("rt", "rp") or (tag == "title" and next(node.iterancestors("svg"), None) is not None):
         return True
@@ -37,7 +81,7 @@ def is_unseen(node: Node) -> bool:
         return node.get("checked") is None
     if node.get("hidden") not in (None, "until-found"):
         return True
-    return _hides(node.get("class"), node.get("style")) or is_struck(node)
+    return _hides(node.get("class"), node.get("style"))
 
 
 def is_struck(node: Node) -> bool:
@@ -93,4 +137,4 @@ def _is_chosen(option: Element) -> bool:
 
 
 def _characters(element: Element) -> str:
-    return "".join("".join(map(str, element.itertext())).split())
+    return "".join("".join(node.text for node in text_nodes([element])).split())

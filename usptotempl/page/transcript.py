@@ -1,4 +1,4 @@
-"""Finding where an example's values stand on its page."""
+"""Finding where a value stands in the text of a page."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from usptotempl.page.document import Page
-from usptotempl.page.sight import is_unseen
-from usptotempl.page.text import flow, text_of
-from usptotempl.page.tree import Node, Text, following, preceding
+from usptotempl.page.sight import is_unseen, text_nodes
+from usptotempl.page.text import text_of
+from usptotempl.page.tree import Node, following, preceding
 from usptotempl.page.words import has_word, squeeze
 
 MOST_SPOTS = 10
@@ -36,11 +36,11 @@ class Transcript:
 
     def __init__(self, page: Page, as_seen: bool = False) -> None:
         self.as_seen = as_seen
-        pieces = [(part, squeeze(part.text)) for part in flow([page.root]) if isinstance(part, Text)]
+        pieces = [(node, squeeze(node.text)) for node in text_nodes([page.root])]
         self.nodes = [node for node, text in pieces if text]
         self.texts = [text for _, text in pieces if text]
         if as_seen:
-            seen = set(flow([page.root], is_unseen))
+            seen = set(text_nodes([page.root], is_unseen))
             self.texts = [
                 text if node in seen else "" for node, text in zip(self.nodes, self.texts, strict=True)
             ]
@@ -50,11 +50,11 @@ class Transcript:
 
     def numbers(self, nodes: Sequence[Node]) -> list[int]:
         """Which text nodes lie in these nodes."""
-        return [self._numbers[part] for part in flow(nodes) if part in self._numbers]
+        return [self._numbers[part] for part in text_nodes(nodes) if part in self._numbers]
 
     def shows(self, node: Node) -> bool:
         """Whether the node has a word or a number in this transcript."""
-        numbers = (self._numbers[part] for part in flow([node]) if part in self._numbers)
+        numbers = (self._numbers[part] for part in text_nodes([node]) if part in self._numbers)
         return any(has_word(self.texts[number]) for number in numbers)
 
     def is_alone(self, node: Node) -> bool:

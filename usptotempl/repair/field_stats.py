@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+
+from usptotempl.page.shapes import Shape
 
 Count = Annotated[float, Meta(ge=0, le=2**53)]
 
@@ -18,12 +19,6 @@ VERY_UNLIKELY = 0.0001  # that it is filled less often
 FEWEST_PAGES = 3
 FAIR_SAMPLE = 10  # fewer pages may be a user's examples, which are chosen for having every field
 MOST_SHAPES = 30
-TEXT = "text"
-
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_WORDS = re.compile(r"[^\W\d]+(?:[ .,'’&-]+[^\W\d]+)*\.?")
-_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w-]{6,}")
-_LINK = re.compile(r"(?:https?:|\.*)/\S+|\S+/\S+\.\w{2,5}")
 
 
 def shape_of(value: Any) -> str:
@@ -33,16 +28,7 @@ def shape_of(value: Any) -> str:
     ['£9', '9 a 9', 'text', 'code', 'link']
     """
     text = next(filter(None, value), "") if isinstance(value, list) else value
-    if not isinstance(text, str):
-        return "records"
-    if _LINK.fullmatch(text[:300]):
-        return "link"
-    if len(text) > 40 or not any(map(str.isdigit, text)):
-        return TEXT
-    shape = _FIGURE.sub("9", _WORDS.sub("a", " ".join(text.split())))
-    if "a" in shape and _CODE.fullmatch(text):
-        return "code"
-    return TEXT if sum(map(str.isalpha, text)) > 9 else shape
+    return Shape.of(text).name if isinstance(text, str) else "records"
 
 
 def flattened(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from usptotempl.page import Element
-from usptotempl.page.sight import is_unseen
-from usptotempl.page.text import seen_text
+from usptotempl.page.sight import is_unseen, text_nodes
+from usptotempl.page.text import text_of
 from usptotempl.page.words import label_words
 
 WIDEST = 200  # columns that one cell may span
@@ -72,7 +72,7 @@ def cells_under(table: Element, heading: str, row_heading: str) -> list[Element]
 
 def _words(cells: Iterable[Element | None]) -> str:
     """A heading may be only a sign, such as "#"."""
-    text = " ".join(seen_text([cell], None, keep_layout=False) for cell in cells if cell is not None)
+    text = " ".join(text_of([cell], as_seen=True) for cell in cells if cell is not None)
     return "-".join(label_words(text)) or "".join(filter(str.isprintable, "".join(text.split())))
 
 
@@ -84,6 +84,8 @@ def _span(cell: Element, name: str) -> int:
 def _is_heading(row: Element) -> bool:
     if next(row.iterancestors("thead", "table"), row).tag == "thead":
         return True
+    if row.find("th") is None:
+        return False
     filled = [cell for cell in row if _text(cell) and not is_unseen(cell)]
     return len(filled) > 1 and all(cell.tag == "th" for cell in filled)
 
@@ -94,4 +96,4 @@ def _is_bold(row: Element) -> bool:
 
 
 def _text(element: Element) -> str:
-    return "".join(map(str, element.itertext())).strip()
+    return "".join(node.text for node in text_nodes([element])).strip()

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from usptotempl.page.shapes import Form, Kind, held_to, is_of_kind
-from usptotempl.page.text import seen_text, text_of
+from usptotempl.page.shapes import Form, Kind, Shape, trimmed_to
+from usptotempl.page.text import text_of
 from usptotempl.page.tree import Node, Text, parent
 from usptotempl.page.words import squeeze_all
 from usptotempl.rules.cuts import Cut, split
@@ -62,8 +62,8 @@ class Rule(Saved, frozen=True):
         for text in map(self.cut.apply, texts) if self.cut.marks else texts:
             items = map(self.item_cut.apply, split(text, self.separators)) if self.separators else [text]
             for item in items:
-                item = held_to(self.form, item.strip(self.strip)) if self.form else item.strip(self.strip)
-                if item and (not self.kind or is_of_kind(item, self.kind)):
+                item = trimmed_to(self.form, item.strip(self.strip)) if self.form else item.strip(self.strip)
+                if item and (not self.kind or Shape.of(item).is_of_kind(self.kind)):
                     yield item
 
     def _texts(self, finder: Finder) -> Iterator[str]:
@@ -127,7 +127,7 @@ class Rule(Saved, frozen=True):
             )
 
         skip = is_left_out if self.without or self.no_asides else None
-        return seen_text(nodes, skip, keep_layout=keep_layout) if self.as_seen else text_of(nodes, skip)
+        return text_of(nodes, skip, as_seen=self.as_seen, keep_layout=keep_layout)
 
     @property
     def wording(self) -> list[str]:

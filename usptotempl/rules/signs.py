@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 
-from usptotempl.page.shapes import form_of, is_of_kind
+from usptotempl.page.shapes import SHORT, Shape
 from usptotempl.page.text import text_of
 from usptotempl.page.tree import Node, Text
 from usptotempl.page.words import label_words
 from usptotempl.rules.markup import Attribute
 
-LONGEST = 40  # characters of a text that has a sign
-
-_UNIT = re.compile(r"\d[\d.,+]* ?([^\W\d]+\.?(?: [^\W\d]+){0,2})")
+_TELLING_FORMS = ("date", "amount", "brackets", "unit", "email", "address")
 _SITE = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]+)|(mailto:|tel:)")
 
 
@@ -27,7 +25,7 @@ def signs_of(node: Node, attribute: Attribute | None, text: str) -> list[str]:
     elif attribute.name == "href":
         words, site = text_of([node]), _SITE.match(text)
         words = re.sub(r"\d+", "9", words)
-        is_label = 0 < len(words) <= LONGEST
+        is_label = 0 < len(words) <= SHORT
         signs = [f"site {site[1] or site[2]}" if site else "", _named("link", words) if is_label else ""]
     else:
         signs = [f"picture {text.rpartition('/')[2]}" if node.tag == "img" and "/" in text else ""]
@@ -35,15 +33,10 @@ def signs_of(node: Node, attribute: Attribute | None, text: str) -> list[str]:
 
 
 def _of_text(text: str) -> str:
-    if len(text) > LONGEST:
+    if len(text) > SHORT:
         return ""
-    if (form := form_of([text])) in ("date", "amount"):
-        return form
-    if text.startswith("(") and text.endswith(")"):
-        return "brackets"
-    if unit := _UNIT.fullmatch(text):
-        return _named("unit", unit[1])
-    return ("email" if "@" in text else "address") if is_of_kind(text, "address") else ""
+    form = next((form for form in Shape.of(text).forms if form in _TELLING_FORMS), "")
+    return _named(form, re.sub(r"^[\d.,+]+", "", text.strip())) if form == "unit" else form
 
 
 def _named(sort: str, words: str) -> str:

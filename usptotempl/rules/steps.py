@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from usptotempl.page import Element, tree
 from usptotempl.page.sight import is_unseen
+from usptotempl.page.text import opening_of
 from usptotempl.page.tree import Inherited, Node, Text
 from usptotempl.page.words import label_words, without_remarks
 from usptotempl.rules.grid import cells_under
@@ -47,10 +48,7 @@ class Match(Saved, frozen=True):
 
     def _opens(self, node: Node) -> bool:
         """Whether the label is the node's first text."""
-        text = (node.text or "").strip()
-        if not text and not isinstance(node, Text) and len(node):
-            text = next(filter(None, (str(part).strip() for part in node.itertext())), "")
-        text = text.partition(":")[0] if self.inline else text
+        text = opening_of(node).partition(":")[0] if self.inline else opening_of(node)
         words = label_words(self.label)
         # Most texts are turned away by the first two tests, which are cheap.
         if len(text) > 2 * LONGEST_LABEL or (words and words[0][:-1] not in text.lower()):

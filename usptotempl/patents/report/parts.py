@@ -10,13 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.sight import is_drawn
 from usptotempl.templates.blocks import texts
 from usptotempl.templates.outline import outline
 
 MOST_ELEMENTS = 5_000  # of a page
 USUAL = 0.8  # the share of a template's pages that makes a part its own
-# Elements that are not drawn, and those that say nothing of the layout.
-UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "link", "meta", "title", "datalist"})
+# Elements that say nothing of the layout.
 _PLAIN = frozenset(
     {"html", "body", "br", "wbr", "tbody", "b", "i", "em", "strong", "u", "font", "sub", "sup"}
 )
@@ -59,11 +59,6 @@ def name_of(element: Element) -> str:
     return _name(element.tag, element.get("class"))
 
 
-def is_seen(element: Element) -> bool:
-    hidden = "display:none" in element.get("style", "").replace(" ", "") or element.get("hidden") is not None
-    return not (hidden or element.tag in UNSEEN or element.get("type") == "hidden")
-
-
 @lru_cache(maxsize=4096)
 def _name(tag: str, classes: str | None) -> str:
     stems = [stem.rstrip("-_") for stem in _CLASS_STEM.findall(classes or "")[:2]]
@@ -74,6 +69,6 @@ def _name(tag: str, classes: str | None) -> str:
 def _seen(roots: Iterable[Element]) -> Iterator[Element]:
     pending = list(roots)
     while pending:
-        if is_seen(element := pending.pop()):
+        if is_drawn(element := pending.pop()):
             yield element
             pending += [] if element.tag == "svg" else reversed(element)

@@ -11,7 +11,9 @@ from html import escape
 from itertools import groupby, islice
 
 from usptotempl.page import Element
-from usptotempl.patents.report.parts import Part, is_seen, name_of
+from usptotempl.page.sight import is_drawn
+from usptotempl.page.text import opening_of, pieces_of, text_of
+from usptotempl.patents.report.parts import Part, name_of
 
 MOST_ELEMENTS = 700
 MOST_TEXTS = 3_000
@@ -45,8 +47,7 @@ _BOXES = {
 
 
 def texts_of(root: Element) -> list[str]:
-    found = (" ".join(str(text).split()) for text in islice(root.itertext(), MOST_TEXTS))
-    return [text for text in found if len(text) > 1]
+    return [text for text in islice(pieces_of(root), MOST_TEXTS) if len(text) > 1]
 
 
 class Sketch:
@@ -68,16 +69,15 @@ class Sketch:
             run = list(alike)
             kept = _start_of(run) if look is None else run[: LONGEST_RUN * (3 if run[0].tag in _GRID else 1)]
             for child in kept:
-                pieces += [self._element(child, depth + 1) if is_seen(child) else "", self._text(child.tail)]
+                pieces += [self._element(child, depth + 1) if is_drawn(child) else "", self._text(child.tail)]
             if len(kept) < len(run) and run[0].tag not in _GRID:
                 pieces.append(" … " if look is None else f"<s>and {len(run) - len(kept):,} more</s>")
         return "".join(pieces)
 
     def _look(self, element: Element) -> object:
         """Equal for siblings that look alike, and None in running text. A label makes an element unlike."""
-        first = next((text for text in islice(element.itertext(), 5) if text.strip()), "")
-        label = self._numbers.get(Part(False, " ".join(str(first).split())))
-        if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_seen(element)):
+        label = self._numbers.get(Part(False, " ".join(opening_of(element).split())))
+        if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_drawn(element)):
             return None
         return element.tag, name_of(element), label
 
@@ -91,9 +91,7 @@ class Sketch:
             return f"<{box}{classes}></{box}>"
         tag = _DRAWN_AS.get(element.tag, "div")
         if tag == "pre":
-            inside = escape(
-                "".join(map(str, islice(element.itertext(), 300))).strip()[: 2 * LONGEST_TEXT], False
-            )
+            inside = escape(text_of([element], as_seen=True, keep_layout=True)[: 2 * LONGEST_TEXT], False)
         elif depth > DEEPEST:
             inside = self._text(" ".join(texts_of(element)))
         elif tag in ("div", "ul", "ol") and (menu := self._menu(element)):
@@ -125,7 +123,7 @@ class Sketch:
 
 
 def _shows_something(element: Element) -> bool:
-    return is_seen(element) or bool((element.tail or "").strip())
+    return is_drawn(element) or bool((element.tail or "").strip())
 
 
 def _start_of(running_text: list[Element]) -> list[Element]:

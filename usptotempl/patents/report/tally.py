@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
+from usptotempl.page.sampling import RandomSample
 from usptotempl.patents.extractors.review import NOT_LEARNED
 from usptotempl.patents.organizations import Spelling, organizations
 from usptotempl.patents.record import FRONT_PAGE, PARTIAL, Patent
 from usptotempl.patents.report.paper_results import FEATURES, FeatureRow
 from usptotempl.patents.report.reasons import Reasons, cause_of_duplicate, cause_of_partial, cause_of_skip
 from usptotempl.patents.report.record_table import LONGEST_TEXT, Listing, Row, taught_details
-from usptotempl.patents.report.sample import Sample
 from usptotempl.templates import Match, Template
 
 CLUSTERED_PAGES = 50_000
@@ -35,7 +35,7 @@ class TemplateTally:
     records: int = 0
     variants: Counter[str] = field(default_factory=Counter)
     extractors: Counter[str] = field(default_factory=Counter)
-    sample: Sample[str] = field(default_factory=lambda: Sample(COMPARED_PAGES))
+    sample: RandomSample[str] = field(default_factory=lambda: RandomSample(COMPARED_PAGES))
     typical: str | None = None  # the name of the model's typical page, if this run has that page
 
 
@@ -52,7 +52,7 @@ class LearnedTally:
 class Tally:
     def __init__(self, saved: Iterable[Template] = (), every_page: bool = False) -> None:
         self._typical = {template.id: template.typical for template in saved}
-        self.feature_rows: Sample[FeatureRow] = Sample(None if every_page else CLUSTERED_PAGES)
+        self.feature_rows: RandomSample[FeatureRow] = RandomSample(None if every_page else CLUSTERED_PAGES)
         self.templates: defaultdict[str, TemplateTally] = defaultdict(TemplateTally)
         self.unknown = 0
         self.first_unknown: list[str] = []

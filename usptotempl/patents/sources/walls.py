@@ -9,10 +9,10 @@ from parsel import Selector
 from scrapy.http import Response
 
 from usptotempl.page import Page, PageRefused
+from usptotempl.page.text import pieces_of
 from usptotempl.saved.streams import without_bom
 
 SIGN_IN, FIREWALL = "a sign-in page", "a firewall page"
-UNSPOKEN = "ancestor::a | ancestor::button | ancestor::nav | parent::script | parent::style"
 MOST_TEXT = 5000  # walls say little
 # A patent may be about captchas or logging in.
 PATENT_WORDS = re.compile(rb"(?i)\b(inventors?|claims?)\b|Database Search")
@@ -34,14 +34,14 @@ def wall(response: Response) -> str | None:
     if response.status == 200 and PATENT_WORDS.search(response.body):
         return None
     try:
-        page = Selector(root=Page(response.body).root, type="html")
+        root = Page(response.body).root
     except PageRefused:
         return None
     # A link to the sign-in page, which any page of a site may have, is no demand.
-    text = " ".join(page.xpath(f"//text()[not({UNSPOKEN})]").getall())
-    if len(" ".join(text.split())) > MOST_TEXT:
+    text = " ".join(pieces_of(root, lambda element: element.tag in ("a", "button", "nav")))
+    if len(text) > MOST_TEXT:
         return None
-    if page.css("input[type=password]") or SIGN_IN_WORDS.search(text):
+    if Selector(root=root, type="html").css("input[type=password]") or SIGN_IN_WORDS.search(text):
         return SIGN_IN
     return FIREWALL if FIREWALL_WORDS.search(text) or b"awswaf" in response.body.lower() else None
 

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 from usptotempl.page import Element, Page
 from usptotempl.page.sight import is_in_sight
-from usptotempl.page.text import BLOCKS, has_text, text_of
+from usptotempl.page.text import BLOCKS, has_text, opening_of, text_of
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.tree import Node, Text, following, lineage, parent, preceding
 from usptotempl.rules.division import Division, RecordNodes, opens_line
@@ -294,8 +294,7 @@ def _heading(split: Split) -> tuple[Match, ...]:
         return ()
     if split.parts[0].copy().find(".//a") is not None or len(words) > 2 * LONGEST_LABEL:
         return ()
-    opening = next(filter(None, (str(text).strip() for text in head.itertext())), "")
-    match = Match(head.tag, label=" ".join(opening.split()))
+    match = Match(head.tag, label=" ".join(opening_of(head).split()))
     return () if any(match.fits(part.nodes[0]) for part in split.parts[1:]) else (match,)
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.page import Element, Page
-from usptotempl.page.text import BLOCKS, flow, has_text, is_alone, text_of
+from usptotempl.page.text import BLOCKS, first_words, has_text, is_alone, pieces_of, text_of
 from usptotempl.page.transcript import Spot, Transcript
 from usptotempl.page.tree import Node, Text, children, column, following, fork, lineage, preceding
 from usptotempl.page.words import has_word, kinship, label_words, squeeze
@@ -43,17 +43,14 @@ class Label(NamedTuple):
     is_own: bool  # it names this value, and does not only stand near it
 
 
-def _visible_text(page: Page) -> str:
-    return "\n".join(" ".join(str(text).split()) for text in page.root.itertext() if not text.isspace())
-
-
-def _first_words(node: Node) -> Text | None:
-    return next((part for part in flow([node]) if isinstance(part, Text) and has_word(part.text)), None)
+def _lines(page: Page) -> str:
+    """Each piece of its text between line breaks, so that a whole piece is quickly searched for."""
+    return "\n".join(["", *pieces_of(page.root), ""])
 
 
 def by_opening(node: Node) -> list[Match]:
     """The node by its first words, if a colon or the markup sets them apart."""
-    opening = _first_words(node)
+    opening = first_words(node)
     label, colon, _ = text_of([opening] if opening else []).partition(":")
     is_set_apart = opening and (colon or _is_prominent(opening)) and _is_wordy(label)
     return [bare(node)._replace(label=label, inline=True)] if is_set_apart and has_word(label) else []
@@ -77,7 +74,7 @@ class TextJudge:
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [f"\n{page.derive(_visible_text)}\n" for page in self._others]
+        return [page.derive(_lines) for page in self._others]
 
     def share(self, text: str) -> float:
         if text not in self._shares:
@@ -218,7 +215,7 @@ class LabelFinder:
     def around(self, spot: Spot, goal: Node, *, is_section: bool) -> list[Label]:
         """`goal` is the node to be reached. A section is a list or a long text, which a heading may name."""
         labels = list(self._beside(spot.first, spot.last))
-        if (opening := _first_words(goal)) and goal in lineage(self._transcript.nodes[spot.first]):
+        if (opening := first_words(goal)) and goal in lineage(self._transcript.nodes[spot.first]):
             (number,) = self._transcript.numbers([opening])
             if number < spot.first:  # the goal holds more than the value, so it may have a label of its own
                 own = [label for label in self._beside(number, spot.last) if label.is_own]
@@ -235,14 +232,14 @@ class LabelFinder:
     def of_element(self, element: Element) -> list[Label]:
         """The labels of a link or an image: its own words if they are the template's, and the one before."""
         labels = []
-        if own := _first_words(element):
+        if own := first_words(element):
             text = text_of([own])
             is_fixed = self._wording.share(f"\n{text}\n") >= USUAL_WORDS or kinship(self._name, text)
             if is_fixed and self._sure(own) and _is_wordy(text):
                 labels.append(Label(own, text, "next", 1.0, True))
         for holder in lineage(element)[:-4:-1]:
             if earlier := _filled(preceding(holder), 2):
-                words = filter(None, map(_first_words, earlier))
+                words = filter(None, map(first_words, earlier))
                 marked = (node for node in words if is_marked(node) or kinship(self._name, node.text))
                 labels += [self._label(node, "next", True) for node in islice(marked, 1)]
                 break

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from usptotempl.page import Html, Page, PageRefused
+from usptotempl.page.sampling import RandomSample
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.rules.layout import Layout, of_same_layout, traits
 from usptotempl.rules.learning.labels import TextJudge
@@ -74,15 +74,11 @@ class Learner:
 
 def sample(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
     """An even sample in one pass. Only the chosen pages are kept and parsed."""
-    chance = random.Random(0)
-    chosen: list[Html] = []
-    for seen, html in enumerate(pages):
-        if seen < SAMPLE:
-            chosen.append(html)
-        elif (slot := chance.randrange(seen + 1)) < SAMPLE:
-            chosen[slot] = html
+    chosen: RandomSample[Html] = RandomSample(SAMPLE)
+    for html in pages:
+        chosen.add(html)
     usable, bodies = [], {page.body for page in besides}
-    for page in map(Page.of, chosen):
+    for page in map(Page.of, chosen.in_order()):
         with suppress(PageRefused):
             if page.body not in bodies and page.derive(traits):
                 bodies.add(page.body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from usptotempl.page.text import pieces_of
 from usptotempl.page.words import has_word
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.labels import TextJudge
@@ -34,8 +35,7 @@ def pages_with_another_label(
 
 def _lines(page: Finder) -> str:
     if _lines not in page.texts:
-        texts = (" ".join(str(text).split()) for text in page.root.itertext())
-        page.texts[_lines] = "\n" + "\n".join(filter(has_word, texts))
+        page.texts[_lines] = "\n" + "\n".join(filter(has_word, pieces_of(page.root)))
     return page.texts[_lines]
 
 

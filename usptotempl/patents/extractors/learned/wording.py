@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.shapes import pattern_of
 from usptotempl.patents.extractors.cells import Cell, read_cells
 from usptotempl.patents.extractors.leftovers import ancestry, is_frame, is_menu_item, offer_of_more
 from usptotempl.rules import json_format
@@ -37,8 +38,7 @@ class Remainder(NamedTuple):
 
     def slot(self, label: str) -> str:
         """Where the words stand and what they look like."""
-        shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", self.words))
-        return f"{label} > {self.cell.tag} > {' '.join(shape.split()[:4])}"
+        return f"{label} > {self.cell.tag} > {' '.join(pattern_of(self.words).split()[:4])}"
 
 
 class Wording(json_format.Saved, frozen=True):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import cast
 
 from usptotempl.page import HTML, Page
+from usptotempl.page.text import pieces_of
 from usptotempl.patents.extractors.ending import breaks_off
 from usptotempl.patents.sources.source import Refused
 
@@ -25,7 +25,7 @@ class Sameness:
 
     def note_unread(self, number: str, page: Page) -> None:
         """Raises Refused once too many in a row were the same."""
-        if page.format == HTML and carries_number(_visible_text(page), number):
+        if page.format == HTML and carries_number(" ".join(pieces_of(page.root)), number):
             self.note_patent()
             return
         alike = self._asked_for[hash(_WORD_WITH_A_DIGIT.sub(b"", page.body))]
@@ -44,7 +44,3 @@ def ends(page: Page) -> bool:
 def carries_number(text: str, number: str) -> bool:
     digits = re.sub(r"\D", "", number)
     return bool(re.search(r"(?<![1-9])" + r"[,./ ]?".join(digits) + r"(?!\d)", text))
-
-
-def _visible_text(page: Page) -> str:
-    return " ".join(cast("list[str]", page.root.xpath("//text()[not(parent::script)]")))

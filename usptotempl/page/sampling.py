@@ -1,4 +1,4 @@
-"""A random sample of bounded size, from items that come one by one."""
+"""A random sample of bounded size, from pages or other items that come one by one."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class Sample(Generic[T]):
+class RandomSample(Generic[T]):
     """All the items while they are at most `size`, and then a seeded choice of that many.
 
-    >>> sample = Sample(3)
+    >>> sample = RandomSample(3)
     >>> for item in range(1000):
     ...     sample.add(item)
     >>> len(sample.in_order()), sample.seen
@@ -31,7 +31,7 @@ class Sample(Generic[T]):
         if self._size is None or self.seen <= self._size:
             self._items.append(item)
             self._arrivals.append(self.seen)
-        elif (place := int(self._random.random() * self.seen)) < self._size:
+        elif (place := self._random.randrange(self.seen)) < self._size:
             self._items[place], self._arrivals[place] = item, self.seen
 
     def in_order(self) -> list[T]:
