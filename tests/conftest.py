@@ -2,8 +2,9 @@ import pytest
 from hypothesis import settings
 
 from tests.cli import DAY, ENVIRONMENT, Cli
+from tests.demo.fault_injector import FaultyPortal
 from tests.forking import ForkServer
-from usptotempl.demo import Portal, SampleCatalogue
+from usptotempl.demo import SampleCatalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -18,6 +19,6 @@ def cli(tmp_path):
 @pytest.fixture
 def small_portal():
     """The demo portal with 40 patents a week. `.week` has the numbers of 1979-07-03, sorted."""
-    with Portal(SampleCatalogue(per_week=40)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=40)) as portal:
         portal.week = sorted(patent.number for patent in portal.catalogue.issued_on(DAY))
         yield portal

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from tests.cli import Cli, content, read_csv
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Failure, Faults
 from usptotempl.__main__ import COMMANDS
-from usptotempl.demo import Failure, Faults, Portal, SampleCatalogue
+from usptotempl.demo import SampleCatalogue
 
 CATALOGUE = SampleCatalogue(per_week=30)
 
@@ -17,7 +19,7 @@ CATALOGUE = SampleCatalogue(per_week=30)
 def crawled(tmp_path_factory):
     """A store of two weeks. The portal is gone by the time that the tests run."""
     cli = Cli(tmp_path_factory.mktemp("crawled"))
-    with Portal(CATALOGUE) as portal:
+    with FaultyPortal(CATALOGUE) as portal:
         cli.first = cli.crawl(portal.url, date="1979-07-03", run="first").records
         cli.second = cli.crawl(portal.url, date="1979-07-10", run="second").records
     return cli
@@ -66,7 +68,7 @@ def test_report_from_the_store(crawled):
 
 def test_merge_can_run_twice_and_an_export_tells_what_is_still_missing(cli, crawled):
     lost = "4159541"
-    with Portal(
+    with FaultyPortal(
         CATALOGUE, faults=Faults(failures=[Failure("404", on, [lost]) for on in ("page", "document")])
     ) as portal:
         cli.crawl(portal.url)

@@ -11,8 +11,9 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 from tests.cli import DAY, read_csv, read_jsonl
+from tests.demo.faults import Failure, Faults
 from usptotempl import TemplateModel
-from usptotempl.demo import Failure, Faults, SampleCatalogue
+from usptotempl.demo import SampleCatalogue
 from usptotempl.patents.record import KEYS
 
 DEMO = ("crawl", "uspto", "-a", "date=1979-07-03", "-a", "source=demo")

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.cli import rewriting, serving
-from usptotempl.demo import Bucket, Failure, Faults
+from tests.demo.faults import Bucket, Failure, Faults
 from usptotempl.patents.store.store import Store
 
 HARMS = ("500", "503", "hang", "drop", "cut", "cut-quietly", "error-in-200", "other-patent", "empty")

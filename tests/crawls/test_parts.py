@@ -3,7 +3,9 @@
 import pytest
 
 from tests.cli import ENVIRONMENT, content, read_jsonl
-from usptotempl.demo import Failure, Faults, Portal, SampleCatalogue, render_page
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Failure, Faults
+from usptotempl.demo import SampleCatalogue, render_page
 
 DATES = "1979-07-03..1979-07-17"
 
@@ -20,7 +22,7 @@ def in_small_pieces(tmp_path):
 
 
 def test_parts_add_up_to_the_whole(cli, in_small_pieces):
-    with Portal(SampleCatalogue(per_week=20)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=20)) as portal:
         whole = cli.crawl(portal.url, "-s", "USPTO_OUTPUT_DIR=whole", date=DATES)
         records = read_jsonl(cli.folder / "whole/run/patents.jsonl")
         lost, unlisted = records[0]["number"], records[1]["number"]

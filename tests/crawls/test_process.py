@@ -11,7 +11,9 @@ from contextlib import closing
 import pytest
 
 from tests.cli import DAY, read_csv
-from usptotempl.demo import Failure, Faults, Portal, SampleCatalogue
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Failure, Faults
+from usptotempl.demo import SampleCatalogue
 
 SIGNALS = (signal.SIGKILL, signal.SIGINT, signal.SIGTERM)
 IN_FLIGHT = 8
@@ -36,7 +38,7 @@ def test_the_same_command_finishes_an_interrupted_job(cli, seed):
         moments.choice([moments.randrange(1, WEEK), WEEK + 4][: 1 + (seed > 1)]),
         moments.random() / 4,
     )
-    with Portal(SampleCatalogue(per_week=WEEK), faults=Faults(latency=0.02)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=WEEK), faults=Faults(latency=0.02)) as portal:
         process = cli.start(*cli.crawl_command(portal.url))
         while portal.requests.total() < requests and process.poll() is None:
             time.sleep(0.005)

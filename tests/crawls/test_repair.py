@@ -7,8 +7,8 @@ import pytest
 
 from tests.cli import content, read_jsonl, rewriting
 from tests.crawls.truth import poorer_than_before
+from tests.demo.faults import Failure, Faults
 from tests.report.samples import read, text
-from usptotempl.demo import Failure, Faults
 
 REDESIGNS = ("tables", "order", "dates")  # tests/extractors has these and nine more, without a crawl
 IN_ORDER = ("-s", "CONCURRENT_REQUESTS=1")  # so that the same pages always get the new layout

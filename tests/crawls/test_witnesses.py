@@ -11,8 +11,8 @@ import pytest
 
 from tests.cli import content, read_jsonl, rewriting
 from tests.crawls.test_repair import assert_no_wrong_value
+from tests.demo.faults import Failure, Faults
 from usptotempl.common.compression import zstd
-from usptotempl.demo import Failure, Faults
 
 
 def a_day_late(path, body):

@@ -5,7 +5,9 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from typing import NamedTuple
 
-from usptotempl.demo import Faults, Portal, SampleCatalogue
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Faults
+from usptotempl.demo import SampleCatalogue
 
 DAY = '@PD="19790703"'
 
@@ -122,7 +124,7 @@ class Client:
 @contextmanager
 def connected(catalogue=None, **faults):
     """A client with a session on a fresh portal, by default of 60 patents a week."""
-    portal = Portal(catalogue or SampleCatalogue(per_week=60), faults=Faults(**faults))
+    portal = FaultyPortal(catalogue or SampleCatalogue(per_week=60), faults=Faults(**faults))
     with portal, closing(Client(portal)) as client:
         client.open_session()
         yield client

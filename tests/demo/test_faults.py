@@ -5,8 +5,8 @@ import pytest
 
 from tests.data import needs_data
 from tests.demo.client import connected
+from tests.demo.faults import Bucket, Failure, Faults
 from tests.demo.test_protocol import recorded
-from usptotempl.demo import Bucket, Failure, Faults
 
 NUMBERS = [str(number) for number in range(4159541, 4159581)]
 

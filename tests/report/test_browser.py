@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.cli import Cli, serving
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Faults
 from tests.feeds.samples import party
 from tests.report.samples import patent, shop, write, write_site
-from usptotempl.demo import Faults, Portal, SampleCatalogue
+from usptotempl.demo import SampleCatalogue
 from usptotempl.patents.record import CONTENT_KEYS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -55,7 +57,7 @@ def reports(folder):
         fill_rates={"t1": dict.fromkeys(CONTENT_KEYS, 0.5)},
     )
     write_site(folder / "shop.html", shop(LOADS))
-    with Portal(SampleCatalogue(per_week=5)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=5)) as portal:
         assert Cli(folder).crawl(portal.url).status == 0
         portal.faults = Faults(wall="sign-in")
         rerun = Cli(folder).crawl(portal.url)

@@ -10,7 +10,9 @@ import pytest
 from scrapy.http import Response
 
 from tests.data import DATA, needs_data
-from usptotempl.demo import Failure, Faults, FolderCatalogue, Portal, SampleCatalogue
+from tests.demo.fault_injector import FaultyPortal
+from tests.demo.faults import Failure, Faults
+from usptotempl.demo import FolderCatalogue, SampleCatalogue
 from usptotempl.patents.sources.date_ranges import DateRange
 from usptotempl.patents.sources.ppubs import Ppubs
 from usptotempl.patents.sources.selection import Selection
@@ -48,7 +50,7 @@ def listed(portal, change=lambda asked, reply: reply, **arguments):
 
 
 def test_a_range_is_listed_in_slices_that_need_no_paging():
-    with Portal(SampleCatalogue(per_week=150)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=150)) as portal:
         listing, searches = listed(portal, date="1979-07-01..1979-09-30")
     days = DateRange(date(1979, 7, 1), date(1979, 9, 30)).issues()
     numbers = sorted(entry.number for day in days for entry in portal.catalogue.issued_on(day))
@@ -57,21 +59,21 @@ def test_a_range_is_listed_in_slices_that_need_no_paging():
 
 
 def test_one_issue_is_paged_by_family_and_a_limit_stops_early():
-    with Portal() as portal:
+    with FaultyPortal() as portal:
         listing, searches = listed(portal, date="1979-07-03")
         assert (len(listing.hits), [search["start"] for search in searches]) == (819, [0, 500])
         assert len(listed(portal, date="1979-07-03..1979-12-31", limit="20")[1]) == 1
 
 
 def test_a_cap_on_offsets_leads_to_the_cursor():
-    with Portal(faults=Faults(paging_cap=500)) as portal:
+    with FaultyPortal(faults=Faults(paging_cap=500)) as portal:
         _, searches = listed(portal, date="1979-07-03")
     ways = [search.get("docFamilyFiltering", "cursor") for search in searches]
     assert list(dict.fromkeys(ways)) == ["familyIdFiltering", "noFiltering", "cursor"]
 
 
 def test_many_numbers_are_asked_for_in_batches():
-    with Portal() as portal:
+    with FaultyPortal() as portal:
         numbers = [entry.number for entry in portal.catalogue.issued_on(date(1979, 7, 3))][-300:]
         listing, searches = listed(portal, numbers=",".join(numbers))
     assert ([hit.number for hit in listing.hits.values()], listing.absent) == (numbers, {})
@@ -80,7 +82,10 @@ def test_many_numbers_are_asked_for_in_batches():
 
 def test_an_error_that_lasts_names_the_query():
     faults = Faults(failures=[Failure("error-in-200", on="counts")])
-    with Portal(faults=faults) as portal, pytest.raises(BadReply, match=r'reports an error.*@PD="19790703"'):
+    with (
+        FaultyPortal(faults=faults) as portal,
+        pytest.raises(BadReply, match=r'reports an error.*@PD="19790703"'),
+    ):
         listed(portal, date="1979-07-03")
 
 
@@ -132,7 +137,7 @@ def test_grants_that_exist_only_as_scans_are_named(small_portal, count, faults):
 
 @needs_data
 def test_applications_are_listed_from_their_own_database():
-    with Portal(FolderCatalogue(DATA / "ppubs/html")) as portal:
+    with FaultyPortal(FolderCatalogue(DATA / "ppubs/html")) as portal:
         days = [day for day in portal.catalogue.days() if day.weekday() == 3]
         day = max(days, key=lambda day: len(list(portal.catalogue.entries(day))))
         listing, searches = listed(portal, date=str(day), documents="applications", cpc="G")
@@ -150,7 +155,7 @@ def test_a_row_that_names_no_patent_is_a_shortfall(guid):
                 row[name] = guid if "4159541" in row[name] else row[name]
         return reply
 
-    with Portal(SampleCatalogue(per_week=10)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=10)) as portal:
         listing, _ = listed(portal, spoil, date="1979-07-03")
     assert (listing.expected, len(listing.hits)) == (10, 9)
 
@@ -166,6 +171,6 @@ def test_a_service_that_ignores_offset_and_cursor_is_not_asked_without_end():
                 return first.setdefault(key, reply) | {"numFound": 10**9, "cursorMarker": str(len(asked))}
         return reply
 
-    with Portal(SampleCatalogue(per_week=10)) as portal:
+    with FaultyPortal(SampleCatalogue(per_week=10)) as portal:
         listing, _ = listed(portal, stuck, date="1979-07-03", limit="50", assignee="Wilson")
     assert 0 < len(listing.hits) < listing.expected

@@ -4,7 +4,6 @@ It imports no source and no extractor, so that it can catch their mistakes.
 """
 
 from usptotempl.demo.documents import render_document
-from usptotempl.demo.faults import Bucket, Failure, Faults
 from usptotempl.demo.folder_catalogue import FolderCatalogue
 from usptotempl.demo.layouts import MIXED, REDESIGNS, render_page
 from usptotempl.demo.portal import Portal
@@ -14,9 +13,6 @@ from usptotempl.demo.samples.patent import SamplePatent
 __all__ = [
     "MIXED",
     "REDESIGNS",
-    "Bucket",
-    "Failure",
-    "Faults",
     "FolderCatalogue",
     "Portal",
     "SampleCatalogue",

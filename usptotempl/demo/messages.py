@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl, unquote
 from usptotempl.demo.catalogue import plain_number
 
 HTML, JSON, TEXT = "text/html;charset=UTF-8", "application/json", "text/plain;charset=UTF-8"
-TOKEN_HEADER = "x-access-token"
-SIGN_IN_PATH, CURSOR_SEARCH_PATH = "/sign-in", "/api/searches/generic"
+TOKEN_HEADER, REMAINING_HEADER = "x-access-token", "x-rate-limit-remaining"
+CURSOR_SEARCH_PATH = "/api/searches/generic"
 
 _ENDPOINTS = {
     "/api/users/me/session": "session",
@@ -68,9 +68,6 @@ class Reply:
     content_type: str = JSON
     headers: dict[str, str] = field(default_factory=dict)
     served: str | None = None  # the number of the patent that the body holds whole
-    delay: float = 0.0
-    withheld: int = 0  # so many bytes are announced, but the connection closes instead
-    dropped: bool = False  # the connection closes with no reply at all
 
 
 class Refused(Exception):
@@ -82,12 +79,6 @@ class Refused(Exception):
 
 def json_reply(value: object, status: int = 200) -> Reply:
     return Reply(status, json.dumps(value, separators=(",", ":")).encode())
-
-
-def html_reply(status: int, title: str, content: str) -> Reply:
-    head = f'<head><meta charset="utf-8"><title>{title}</title></head>'
-    page = f'<!DOCTYPE html>\n<html lang="en">{head}<body><h1>{title}</h1>{content}</body></html>\n'
-    return Reply(status, page.encode(), HTML)
 
 
 def error_reply(status: int, request: Request, message: str = "") -> Reply:

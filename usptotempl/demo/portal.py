@@ -7,8 +7,6 @@ from collections import Counter
 from typing import Self
 
 from usptotempl.demo.catalogue import Catalogue
-from usptotempl.demo.fault_injector import FaultInjector
-from usptotempl.demo.faults import Faults
 from usptotempl.demo.layouts import check_redesign
 from usptotempl.demo.messages import Reply, Request
 from usptotempl.demo.sample_catalogue import SampleCatalogue
@@ -20,14 +18,13 @@ class Portal:
     """Serves a catalogue, by default the invented one, on a free loopback port.
 
     With `redesign`, the first `redesign_after` page requests get the PPUBS layout and the rest the new one.
-    `faults`, `redesign` and `redesign_after` may be assigned between crawls; their counts then start anew.
+    Both may be assigned between crawls; the count then starts anew.
     """
 
     def __init__(
         self,
         catalogue: Catalogue | None = None,
         *,
-        faults: Faults | None = None,
         redesign: str | None = None,
         redesign_after: int = 0,
     ) -> None:
@@ -39,17 +36,8 @@ class Portal:
         self._service = Service(self.catalogue)
         self._server: Server | None = None
         self._lock = threading.Lock()
-        self.faults = faults
         self.redesign = redesign
         self.redesign_after = redesign_after
-
-    @property
-    def faults(self) -> Faults:
-        return self._injector.faults
-
-    @faults.setter
-    def faults(self, faults: Faults | None) -> None:
-        self._injector = FaultInjector(faults or Faults(), self.catalogue)
 
     @property
     def redesign(self) -> str | None:
@@ -99,10 +87,12 @@ class Portal:
             self.requests[request.endpoint] += 1
             self._pages_asked += request.endpoint == "page"
             redesign = self.redesign if self._pages_asked > self.redesign_after else None
-        faults = self.faults
-        reply = self._injector.answer(request, lambda asked: self._service.answer(asked, faults, redesign))
-        reply.delay += faults.latency
+        reply = self._serve(request, redesign)
         if reply.served:
             with self._lock:
                 self.served[request.endpoint, reply.served] += 1
         return reply
+
+    def _serve(self, request: Request, redesign: str | None) -> Reply:
+        """The tests' portal spoils replies here."""
+        return self._service.answer(request, redesign)

@@ -7,9 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from usptotempl.demo.catalogue import Catalogue, Entry, plain_number
+from usptotempl.demo.catalogue import Catalogue, Entry
 from usptotempl.demo.documents import Json
-from usptotempl.demo.faults import Faults
 from usptotempl.demo.messages import Refused, json_reply
 from usptotempl.demo.query_parser import BadSyntax, parse
 
@@ -27,20 +26,25 @@ _ALWAYS_NULL = (
 )
 
 
+class Pager:
+    """Makes the rows of one page of a listing. The tests have one that loses and repeats rows."""
+
+    def rows(self, groups: list[list[Entry]], start: int, *, by_family: bool) -> list[Entry]:
+        return [entry for group in groups for entry in group]
+
+
 def counts_reply(catalogue: Catalogue, query: Json) -> Json:
     totals = Counter(entry.database for entry in _matches(catalogue, query))
     facets = [{"solrField": "document_type", "count": count, "id": name} for name, count in totals.items()]
     return _echo(query, totals.total(), expand=False) | {"facets": facets}
 
 
-def search_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
+def search_reply(catalogue: Catalogue, request: Json, pager: Pager) -> Json:
     start, size = request["start"], request["pageCount"]
     by_family = request["docFamilyFiltering"] == BY_FAMILY
     groups = _groups(_matches(catalogue, request["query"]), by_family=by_family)
     shown = groups[start : start + size]
-    if by_family and faults.unstable_families:
-        shown = [groups[at - 1] if at % 5 == 4 else group for at, group in enumerate(shown, start)]
-    entries = _listed(shown, start, faults)
+    entries = pager.rows(shown, start, by_family=by_family)
     found = len(shown) if by_family else len(groups)  # by family, this is not the total
     cursor = b64encode(entries[-1].composite_id.encode()).decode() if entries else "*"
     return {
@@ -62,7 +66,7 @@ def search_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
     }
 
 
-def cursor_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
+def cursor_reply(catalogue: Catalogue, request: Json, pager: Pager) -> Json:
     """The listing behind the USPTO's Basic Search page. No reply of it is recorded."""
     start = int(request["cursorMarker"].partition("-")[2] or 0)
     groups = _groups(_matches(catalogue, request), by_family=False)
@@ -77,17 +81,10 @@ def cursor_reply(catalogue: Catalogue, request: Json, faults: Faults) -> Json:
             "pageCount": row["pageCount"],
             "type": entry.database,
         }
-        for entry in _listed(shown, start, faults)
+        for entry in pager.rows(shown, start, by_family=False)
     ]
     cursor = f"after-{start + len(shown)}" if shown else request["cursorMarker"]
     return {"cursorMarker": cursor, "numFound": len(groups), "docs": documents}
-
-
-def _listed(shown: list[list[Entry]], start: int, faults: Faults) -> list[Entry]:
-    if faults.paging_cap is not None:
-        shown = shown[: max(0, faults.paging_cap - start)]
-    unlisted = set(map(plain_number, faults.unlisted))
-    return [entry for group in shown for entry in group if entry.number not in unlisted]
 
 
 def _matches(catalogue: Catalogue, query: Json) -> Iterator[Entry]:

@@ -63,12 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.BAD_REQUEST)
             return
         reply = self.server.answer(Request(self.command, self.path, headers, self.rfile.read(int(length))))
-        if reply.delay:
-            self.server.stopping.wait(reply.delay)
-        if reply.dropped or reply.withheld:
-            self.close_connection = True
-        if not reply.dropped:
-            self.wfile.write(self._head(reply) + reply.body)
+        self.wfile.write(self._head(reply) + reply.body)
+        self.close_connection |= "content-length" in reply.headers  # it may promise more than was sent
 
     def do_POST(self) -> None:
         self.do_GET()
@@ -77,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {
             "date": self.date_time_string(),
             "content-type": reply.content_type,
-            "content-length": len(reply.body) + reply.withheld,
+            "content-length": len(reply.body),
             **reply.headers,
         }
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())

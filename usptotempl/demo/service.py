@@ -6,16 +6,14 @@ import json
 import re
 import secrets
 import threading
-from dataclasses import dataclass
 from typing import Any
 
 from usptotempl.demo.catalogue import DATABASES, Catalogue, Entry
-from usptotempl.demo.faults import Faults
 from usptotempl.demo.messages import (
     CURSOR_SEARCH_PATH,
     HTML,
     JSON,
-    TEXT,
+    REMAINING_HEADER,
     TOKEN_HEADER,
     Refused,
     Reply,
@@ -25,7 +23,7 @@ from usptotempl.demo.messages import (
     server_error,
     unauthorized,
 )
-from usptotempl.demo.search import BY_DOCUMENT, BY_FAMILY, counts_reply, cursor_reply, search_reply
+from usptotempl.demo.search import BY_DOCUMENT, BY_FAMILY, Pager, counts_reply, cursor_reply, search_reply
 
 _QUERY_SHAPE = {
     "caseId": int,
@@ -50,12 +48,8 @@ _CURSOR_SEARCH_SHAPE = {
 _MAX_PAGE_SIZE, _MAX_ALTERNATIVES = 1000, 200
 # Most bad syntax gives no hits, but @AS="x" and TTL/"a phrase" give 500.
 _FATAL_SYNTAX = re.compile(r'(?:^|[\s(])(?:@AS=|[A-Z]+/)"', re.IGNORECASE)
-
-
-@dataclass
-class _Session:
-    case_id: int
-    uses: int = 0
+# What an idle service reports of its rate limits. Whether pages have such a header is not recorded.
+_REMAINING = {"counts": "39", "search": "39", "document": "19"}
 
 
 class Service:
@@ -63,32 +57,34 @@ class Service:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self.sessions: dict[str, _Session] = {}
+        self.sessions: dict[str, int] = {}  # the case of each token
+        self.pager = Pager()
         self._lock = threading.Lock()
 
-    def answer(self, request: Request, faults: Faults, redesign: str | None) -> Reply:
+    def answer(self, request: Request, redesign: str | None) -> Reply:
         try:
-            return self._answer(request, faults, redesign)
+            reply = self._answer(request, redesign)
         except Refused as refusal:
             return refusal.reply
+        if reply.status == 200 and request.endpoint in _REMAINING:
+            reply.headers[REMAINING_HEADER] = _REMAINING[request.endpoint]
+        return reply
 
-    def _answer(self, request: Request, faults: Faults, redesign: str | None) -> Reply:
+    def _answer(self, request: Request, redesign: str | None) -> Reply:
         endpoint = request.endpoint
-        if endpoint == "robots" and faults.robots is not None:
-            return Reply(200, faults.robots.encode(), TEXT)
         if endpoint in ("robots", "other"):
             return error_reply(404, request)
         if request.method != ("GET" if endpoint in ("page", "document") else "POST"):
             return error_reply(405, request)
         if endpoint == "session":
             return self._open_session(request)
-        session = self._session(request, faults)
+        case_id = self._case_of(request)
         if endpoint == "counts":
-            return json_reply(counts_reply(self.catalogue, _query(request, _json(request), session)))
+            return json_reply(counts_reply(self.catalogue, _query(request, _json(request), case_id)))
         if request.path == CURSOR_SEARCH_PATH:
-            return json_reply(cursor_reply(self.catalogue, _cursor_search(request), faults))
+            return json_reply(cursor_reply(self.catalogue, _cursor_search(request), self.pager))
         if endpoint == "search":
-            return json_reply(search_reply(self.catalogue, _search(request, session), faults))
+            return json_reply(search_reply(self.catalogue, _search(request, case_id), self.pager))
         return self._page(request, redesign) if endpoint == "page" else self._document(request)
 
     def _open_session(self, request: Request) -> Reply:
@@ -96,7 +92,7 @@ class Service:
         token = secrets.token_urlsafe(33)
         with self._lock:
             case_id = 10_000_001 + len(self.sessions)
-            self.sessions[token] = _Session(case_id)
+            self.sessions[token] = case_id
         user_id = case_id + 10_000_000
         case = {"caseId": case_id, "userId": user_id, "caseName": "Untitled Case", "applicationNumber": None}
         reply = json_reply(
@@ -116,17 +112,13 @@ class Service:
         reply.headers[TOKEN_HEADER] = token
         return reply
 
-    def _session(self, request: Request, faults: Faults) -> _Session:
+    def _case_of(self, request: Request) -> int:
         """A token renewed in the header but left stale in the query, or the reverse, is refused."""
         tokens = set(request.tokens)
-        session = self.sessions.get(tokens.pop()) if len(tokens) == 1 else None
-        if session is None:
+        case_id = self.sessions.get(tokens.pop()) if len(tokens) == 1 else None
+        if case_id is None:
             raise Refused(unauthorized())
-        with self._lock:
-            session.uses += 1
-            if faults.session_lifetime is not None and session.uses > faults.session_lifetime:
-                raise Refused(unauthorized())
-        return session
+        return case_id
 
     def _page(self, request: Request, redesign: str | None) -> Reply:
         if not re.search(r"text/html|text/\*|\*/\*", request.headers.get("accept", "*/*")):
@@ -173,17 +165,17 @@ def _json(request: Request) -> Any:
         return None
 
 
-def _query(request: Request, query: Any, session: _Session) -> Any:
+def _query(request: Request, query: Any, case_id: int) -> Any:
     _require_shape(request, query, _QUERY_SHAPE)
-    _require(request, query["caseId"] == session.case_id, "caseId belongs to another session")
+    _require(request, query["caseId"] == case_id, "caseId belongs to another session")
     _check_terms(request, query, {"countryCodes": []})
     return query
 
 
-def _search(request: Request, session: _Session) -> Any:
+def _search(request: Request, case_id: int) -> Any:
     search = _json(request)
     _require_shape(request, search, _SEARCH_SHAPE)
-    _query(request, search["query"], session)
+    _query(request, search["query"], case_id)
     _require(request, search["docFamilyFiltering"] in (BY_FAMILY, BY_DOCUMENT), "docFamilyFiltering")
     _require(request, search["start"] >= 0, "start")
     _check_paging(request, search["pageCount"], search["sort"])

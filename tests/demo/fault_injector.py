@@ -1,4 +1,4 @@
-"""Carries out a set of faults: it stands between the server and the service, and keeps the counts."""
+"""The demo portal, made to misbehave as a set of faults says."""
 
 from __future__ import annotations
 
@@ -9,24 +9,26 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
-from usptotempl.demo.catalogue import Catalogue, plain_number
-from usptotempl.demo.faults import Failure, Faults
+from tests.demo.faults import Failure, Faults
+from usptotempl.demo import Portal
+from usptotempl.demo.catalogue import Catalogue, Entry, plain_number
 from usptotempl.demo.messages import (
-    SIGN_IN_PATH,
+    HTML,
+    REMAINING_HEADER,
+    TEXT,
     Reply,
     Request,
     error_reply,
-    html_reply,
     json_reply,
     server_error,
     unauthorized,
 )
+from usptotempl.demo.search import Pager
 
-_REMAINING = "x-rate-limit-remaining"
-# What an idle service reports. Whether pages have such a header is not recorded.
-_UNLIMITED = {"search": 39, "document": 19}
+SIGN_IN_PATH = "/sign-in"
 _SIGN_IN_FORM = (
     "<p>You must sign in with your USPTO.gov account to use Patent Public Search.</p>"
     f'<form method="post" action="{SIGN_IN_PATH}"><label>Email address <input name="username"></label>'
@@ -34,14 +36,43 @@ _SIGN_IN_FORM = (
 )
 
 
-class FaultInjector:
-    """Stands before the service, and spoils its replies as `Faults` says."""
+class FaultyPortal(Portal):
+    """`faults` may be assigned between crawls; their counts then start anew."""
 
-    def __init__(self, faults: Faults, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue=None, *, faults=None, **options):
+        super().__init__(catalogue, **options)
+        self.faults = faults or Faults()
+
+    @property
+    def faults(self):
+        return self._injector.faults
+
+    @faults.setter
+    def faults(self, faults):
+        self._injector = self._service.pager = FaultInjector(faults, self.catalogue, self._wait)
+
+    def _serve(self, request, redesign):
+        return self._injector.answer(request, partial(super()._serve, redesign=redesign))
+
+    def _answer(self, request):
+        reply = super()._answer(request)
+        self._wait(self.faults.latency)
+        return reply
+
+    def _wait(self, seconds):
+        self._server.stopping.wait(seconds)
+
+
+class FaultInjector(Pager):
+    """Stands before the service, spoils its replies and listings, and keeps the counts."""
+
+    def __init__(self, faults: Faults, catalogue: Catalogue, wait: Callable[[float], None]) -> None:
         self.faults = faults
         self._catalogue = catalogue
+        self._wait = wait
         self._lock = threading.Lock()
         self._seen: Counter[str] = Counter()
+        self._uses: Counter[str] = Counter()  # of each token
         self._tries: Counter[tuple[int, str]] = Counter()
         self._levels: dict[str, tuple[float, float]] = {}  # of each bucket: tokens left, and when
 
@@ -54,13 +85,31 @@ class FaultInjector:
             remaining = self._draw(bucket)
         if remaining is not None and remaining < 0:
             return self._too_many_requests()
-        reply = serve(request)
+        if request.endpoint == "robots" and self.faults.robots is not None:
+            return Reply(200, self.faults.robots.encode(), TEXT)
+        reply = unauthorized() if self._has_expired(request) else serve(request)
         if reply.status != 200:
             return reply  # a wrong request gets its own error, and uses up no try
         if remaining is not None:
-            reply.headers[_REMAINING] = str(remaining)
+            reply.headers[REMAINING_HEADER] = str(remaining)
         failure = self._failure(request)
         return self._harm(failure, request, reply, serve) if failure else reply
+
+    def rows(self, groups: list[list[Entry]], start: int, *, by_family: bool) -> list[Entry]:
+        faults = self.faults
+        if by_family and faults.unstable_families:
+            groups = [groups[at - 1] if (start + at) % 5 == 4 else group for at, group in enumerate(groups)]
+        if faults.paging_cap is not None:
+            groups = groups[: max(0, faults.paging_cap - start)]
+        unlisted = set(map(plain_number, faults.unlisted))
+        return [entry for group in groups for entry in group if entry.number not in unlisted]
+
+    def _has_expired(self, request: Request) -> bool:
+        if self.faults.session_lifetime is None or request.endpoint == "session" or not request.tokens:
+            return False
+        with self._lock:
+            self._uses[request.tokens[0]] += 1
+            return self._uses[request.tokens[0]] > self.faults.session_lifetime
 
     def _wall(self, request: Request) -> Reply | None:
         wall = self.faults.wall
@@ -88,7 +137,7 @@ class FaultInjector:
         """Take a token from a bucket, and say how many are left: -1 if there was none to take."""
         bucket = self.faults.buckets.get(name)
         if bucket is None:
-            return _UNLIMITED.get(name)
+            return None
         now = time.monotonic()
         level, then = self._levels.get(name, (bucket.size, now))
         level = min(bucket.size, level + (now - then) * bucket.per_minute / 60)
@@ -124,14 +173,15 @@ class FaultInjector:
         self, failure: Failure, request: Request, good: Reply, serve: Callable[[Request], Reply]
     ) -> Reply:
         kept = len(good.body) * 3 // 4
+        promised = good.headers | {"content-length": str(len(good.body))}
         harms: dict[str, Callable[[], Reply]] = {
             "429": self._too_many_requests,
             "500": lambda: server_error("A fault was asked for."),
             "503": lambda: html_reply(503, "503 Service Temporarily Unavailable", ""),
             "404": lambda: error_reply(404, request),
-            "hang": lambda: Reply(200, delay=self.faults.hang_seconds, dropped=True),
-            "drop": lambda: Reply(200, dropped=True),
-            "cut": lambda: replace(good, body=good.body[:kept], withheld=len(good.body) - kept, served=None),
+            "hang": lambda: self._drop(after=self.faults.hang_seconds),
+            "drop": lambda: self._drop(after=0),
+            "cut": lambda: replace(good, body=good.body[:kept], headers=promised, served=None),
             "cut-quietly": lambda: replace(good, body=good.body[:kept], served=None),
             "error-in-200": lambda: _error_in_200(request, good),
             "other-patent": lambda: replace(serve(self._for_another_patent(request)), served=None),
@@ -140,6 +190,10 @@ class FaultInjector:
             "echo-token": lambda: _with_token_link(request, good),
         }
         return harms[failure.harm]()
+
+    def _drop(self, after: float) -> Reply:
+        self._wait(after)
+        raise ConnectionAbortedError  # on which the server closes the connection
 
     def _for_another_patent(self, request: Request) -> Request:
         """The same request for another patent of that day, or of another day if it stands alone."""
@@ -154,6 +208,12 @@ class FaultInjector:
         )
         other = next(others, entry)
         return replace(request, target=request.target.replace(request.identifier, other.guid, 1))
+
+
+def html_reply(status: int, title: str, content: str) -> Reply:
+    head = f'<head><meta charset="utf-8"><title>{title}</title></head>'
+    page = f'<!DOCTYPE html>\n<html lang="en">{head}<body><h1>{title}</h1>{content}</body></html>\n'
+    return Reply(status, page.encode(), HTML)
 
 
 def _subject(request: Request) -> str:
