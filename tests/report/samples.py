@@ -10,6 +10,7 @@ from usptotempl.patents.record import Patent
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.verdict import judge
 from usptotempl.patents.summary import Summary
+from usptotempl.report import PageTally, write_report
 from usptotempl.templates import TemplateModel, dom_features
 
 
@@ -69,10 +70,10 @@ def write_site(path, pages, method="structure"):
     """The report on these pages, which are HTML by name, parsed."""
     pages = {name: Page(markup.encode(), name) for name, markup in pages.items()}
     model = TemplateModel.fit(pages.values(), method)
-    report = Report(model)
+    tally = PageTally(model)
     for name, page in pages.items():
-        report.add_page(name, model.classify(page), dom_features(page)._asdict(), name)
-    report.write(path, summary(source="cluster"), None, lambda names: ((name, pages[name]) for name in names))
+        tally.add_page(name, model.classify(page), dom_features(page)._asdict(), name)
+    write_report(path, tally, "a shop", lambda names: ((name, pages[name]) for name in names))
     return read(path)
 
 

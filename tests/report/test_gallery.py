@@ -6,7 +6,7 @@ from lxml import html
 
 from tests.report.samples import shop, text, write_site
 from usptotempl.page import Page
-from usptotempl.patents.report.preview import Sketch
+from usptotempl.report.sketch import Sketch
 
 DRAWN = {
     "div",

@@ -115,8 +115,8 @@ def test_few_or_identical_pages(tmp_path, patents, panels):
 
 
 def test_a_large_run_says_what_it_leaves_out(tmp_path, monkeypatch):
-    monkeypatch.setattr("usptotempl.patents.report.record_table.SEARCHED_ROWS", 1500)
-    monkeypatch.setattr("usptotempl.patents.report.tally.CLUSTERED_PAGES", 1200)
+    monkeypatch.setattr("usptotempl.report.search_table.SEARCHED_ROWS", 1500)
+    monkeypatch.setattr("usptotempl.report.tally.CLUSTERED_PAGES", 1200)
     page = write(tmp_path, (patent(n) for n in range(2000)))
     listed = rows(page.get_element_by_id("patents"))[1:]
     assert [row[0] for row in listed] == [str(4_000_000 + n) for n in range(1000)]

@@ -12,8 +12,8 @@ from sklearn.metrics.pairwise import manhattan_distances
 from tests.data import DATA, needs_data
 from tests.report.samples import features, patent, report_of, rows, shop, write, write_site
 from usptotempl.patents.report import Report
-from usptotempl.patents.report.charts import Axis
-from usptotempl.patents.report.paper_results import FEATURES, silhouette
+from usptotempl.report.charts import Axis
+from usptotempl.report.paper_results import FEATURES, silhouette
 from usptotempl.templates import Match
 
 PATENTS = [patent(n) for n in range(300)]

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, add_spider_option, user_path
 from usptotempl.base_commands.user_project import UserSpider, user_spider
@@ -18,15 +18,16 @@ from usptotempl.common.files import replacing, writing_to
 from usptotempl.common.output import output_of
 from usptotempl.common.words import counted
 from usptotempl.feeds import open_records
-from usptotempl.page import Page, PageRefused, timestamp
-from usptotempl.patents.report import CLUSTERED, Report
-from usptotempl.patents.store.store import Store
-from usptotempl.patents.summary import Summary
+from usptotempl.page import Page, PageRefused
+from usptotempl.report import PageTally, write_report
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 from usptotempl.saved import named_pages
 from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel, row_of
 from usptotempl.templates.comparison import PUBLISHED_MS, adjusted_rand_index, sample, try_method
+
+if TYPE_CHECKING:
+    from usptotempl.patents.store.store import Store
 
 LABEL_COLUMNS = ("page", "template", "variant", "distance", *DomFeatures._fields)
 BLOCKS_SHOWN = 20
@@ -107,7 +108,7 @@ class Command(ProjectCommand):
         elif rows:
             cluster(router, rows, opts)
         if rows and opts.report:
-            write_report(router.model, rows, unread, output.store, opts)
+            report_on(router.model, rows, unread, output.store, opts)
         print(*(f"Not read: {fault}\n" for fault in unread), sep="", end="", file=sys.stderr)
         if not drawn and not rows:
             raise BadArgument(f"{opts.path or output.store} holds no HTML page that can be read.")
@@ -128,8 +129,14 @@ def show_saved(spider: UserSpider, opts: argparse.Namespace) -> int:
     return COMPLETE
 
 
+def open_store(path: Path) -> closing[Store]:
+    from usptotempl.patents.store.store import Store  # saved pages need nothing of the patent application
+
+    return closing(Store(path, create=False))
+
+
 def stored_pages(path: Path) -> Iterator[Page]:
-    with closing(Store(path, create=False)) as store:
+    with open_store(path) as store:
         yield from store.pages()
 
 
@@ -152,17 +159,17 @@ def cluster(router: Router[None], rows: list[Row], opts: argparse.Namespace) -> 
         print("Routing is unchanged; --save would change it.")
 
 
-def write_report(
+def report_on(
     model: TemplateModel, rows: list[Row], unread: list[str], store: Path, opts: argparse.Namespace
 ) -> None:
-    report, numbers = Report(model), {} if opts.path else patent_numbers(store)
+    tally, numbers = PageTally(model), {} if opts.path else patent_numbers(store)
     named: dict[str, Row] = {}
     copies: Counter[str] = Counter()
     for row in rows:
         name = numbers.get(row.name, row.name)
         copies[name] += 1
         named[name := f"{name} ({copies[name]})" if copies[name] > 1 else name] = row
-        report.add_page(name, model.classify_row(row), row.features._asdict(), row.name)
+        tally.add_page(name, model.classify_row(row), row.features._asdict(), row.name)
 
     def open_pages(names: Collection[str]) -> Iterator[tuple[str, Page]]:
         """Reads the pages again, since none was kept."""
@@ -174,17 +181,14 @@ def write_report(
                     yield name, page
 
     where = opts.path or ("the demo's invented pages" if opts.demo else "the stored pages")
-    summary = Summary(run="", source=CLUSTERED, selection=f"templates of {where}", finished_at=timestamp())
-    faults = (fault.partition(": ") for fault in unread)
-    summary.missing = [{"number": name, "reason": reason} for name, _, reason in faults]
     with writing_to(opts.report):
-        report.write(opts.report, summary, None, open_pages)
+        write_report(opts.report, tally, f"templates of {where}", open_pages, unread)
     print(f"Report: {opts.report}")
 
 
 def patent_numbers(path: Path) -> dict[str, str]:
     """By address. A stored page's address says little to a reader, and may be long gone."""
-    with closing(Store(path, create=False)) as store:
+    with open_store(path) as store:
         return dict(store.rows("SELECT url, number FROM pages WHERE number NOT NULL"))
 
 

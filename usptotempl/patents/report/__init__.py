@@ -1,23 +1,24 @@
-"""`report.html`: whether a run is whole, its templates side by side, its records, and the paper's results."""
+"""`report.html`: whether a run is whole, and its patents, around the engine's report on its pages."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from usptotempl.common.files import replacing
-from usptotempl.feeds import open_records
 from usptotempl.patents.organizations import Spelling
 from usptotempl.patents.record import Patent
-from usptotempl.patents.report.gallery import OpenPages, no_pages
-from usptotempl.patents.report.paper_results import PaperResults
-from usptotempl.patents.report.tally import Tally
+from usptotempl.patents.report.account import Account, lessons
+from usptotempl.patents.report.tally import RunTally
 from usptotempl.patents.summary import Summary
+from usptotempl.report import OpenPages, no_pages, write_html, write_paper_tables
+from usptotempl.report.render import environment, render
 from usptotempl.templates import Match, TemplateModel
 
-CLUSTERED = "cluster"  # the `source` of a report on pages that were only clustered
 REPORT_FILE = "report.html"
+# What a later attempt replaces. A stored report may lack the comments, and must keep the rest of its page.
+_VERDICT = re.compile(rb'<!--verdict-->.*?<!--/verdict-->|<div class="card verdict .*?\n  </div>', re.DOTALL)
 
 
 class Report:
@@ -27,14 +28,11 @@ class Report:
     """
 
     def __init__(self, model: TemplateModel | None = None, every_page: bool = False) -> None:
-        self._model = model
-        self._tally = Tally(model.templates.values() if model else (), every_page)
-        self._results: PaperResults | None = None
+        self._tally = RunTally(model, every_page)
 
     def add(self, patent: Patent) -> None:
         """Count a patent, and its page if it has one."""
         self._tally.add_patent(patent)
-        self._results = None
 
     def add_page(
         self,
@@ -46,8 +44,7 @@ class Report:
         outcome: str = "",
     ) -> None:
         """Count a page that gave no patent, with its taught `values`, or with what became of it."""
-        self._tally.add_other_page(name, match, features, url, values, outcome)
-        self._results = None
+        self._tally.add_page(name, match, features, url, values, outcome)
 
     def set_aside(self, name: str, status: str, reason: str) -> None:
         """Note why a file was "skipped", or is a "duplicate"."""
@@ -61,30 +58,41 @@ class Report:
         open_pages: OpenPages = no_pages,
     ) -> None:
         """`open_pages` is asked once, for a few pages of each template, by patent number or by name."""
-        from usptotempl.patents.report.render import render  # Jinja stays off the start-up path
-
-        parts = render(summary, self._model, self._tally, self._paper_results(), aliases or {}, open_pages)
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
-            file.writelines(parts)
+        write_html(path, _render(summary, self._tally, aliases or {}, open_pages))
 
     def write_tables(self, folder: Path) -> None:
         """The paper's tables as a CSV file each."""
-        for name, table in self._paper_results().tables().items():
-            with (
-                replacing(folder / f"{name}.csv") as draft,
-                open_records(draft, "csv", table.columns) as write,
-            ):
-                for row in table.rows:
-                    write(dict(zip(table.columns, row, strict=True)))
-
-    def _paper_results(self) -> PaperResults:
-        if self._results is None:
-            self._results = PaperResults(self._tally.feature_rows.in_order(), self._model)
-        return self._results
+        write_paper_tables(folder, self._tally)
 
 
 def note_attempt(report: Path, draft: Path, attempt: Summary, earlier: Summary) -> None:
     """Copy the `earlier` report to `draft`, with the verdict of an `attempt` that replaced nothing."""
-    from usptotempl.patents.report.render import with_attempt
+    page = report.read_bytes() if report.is_file() else b""
+    if not _VERDICT.search(page):  # the draft holds the verdict alone
+        page = "".join(_render(attempt, RunTally(), {}, no_pages)).encode(errors="replace")
+    template = environment(__package__).get_template("attempt.html")
+    verdict = template.render(summary=attempt, account=Account(attempt), earlier=earlier)
+    draft.write_bytes(_VERDICT.sub(lambda _: verdict.encode(errors="replace"), page, count=1))
 
-    draft.write_bytes(with_attempt(report.read_bytes() if report.is_file() else b"", attempt, earlier))
+
+def _render(
+    summary: Summary, tally: RunTally, aliases: Mapping[Spelling, str], open_pages: OpenPages
+) -> Iterator[str]:
+    return render(
+        tally,
+        open_pages,
+        "run.html",
+        __package__,
+        ["patents.js"],
+        title=summary.selection,
+        method=tally.model.method if tally.model else summary.method,
+        finished_at=summary.finished_at,
+        only_clustered=False,
+        fill_rates=summary.fill_rates,
+        stopped_early=bool(summary.error),
+        listed_apart="patent" if tally.patents.count else "",
+        summary=summary,
+        account=Account(summary, tally.set_aside["skipped"].count),
+        assignees=tally.assignees(aliases),
+        lessons=lessons(tally.learned, tally.model),
+    )

@@ -28,7 +28,7 @@ class Account:
 
     def __init__(self, summary: Summary, skipped: int = 0) -> None:
         self.summary = summary
-        self.is_of_files = summary.source in ("pages", "cluster")
+        self.is_of_files = summary.source == "pages"
         self.lost_word = "failed" if self.is_of_files and not summary.weeks else "missing"
         self.missing = Reasons(cause_of_missing(summary.source), NAMED_MISSING)
         for gap in summary.missing:

@@ -23,20 +23,20 @@ _PLAIN = frozenset(
 _CLASS_STEM = re.compile(r"(?<!\S)[^\s\d:]+")
 
 
-class Part(NamedTuple):
+class PagePart(NamedTuple):
     is_element: bool  # or else a label
     name: str  # "table.prices", or "Assignee:"
 
 
-class Shares(dict[Part, float]):
+class Shares(dict[PagePart, float]):
     """The share of some pages that have each part, in the order of the first page."""
 
     @classmethod
-    def of(cls, pages: list[list[Part]]) -> Shares:
+    def of(cls, pages: list[list[PagePart]]) -> Shares:
         counts = Counter(part for parts in pages for part in parts)
         return cls({part: count / len(pages) for part, count in counts.items()})
 
-    def usual(self) -> list[Part]:
+    def usual(self) -> list[PagePart]:
         """Labels come first, since they tell a reader most."""
         return sorted((part for part in self if self[part] >= USUAL), key=lambda part: part.is_element)
 
@@ -46,11 +46,11 @@ class Shares(dict[Part, float]):
         return common / ((sum(self.values()) + sum(other.values()) - common) or 1)
 
 
-def parts_of(page: Page) -> list[Part]:
+def parts_of(page: Page) -> list[PagePart]:
     """Each once, in the page's order."""
     labels = [text for label in outline(page).labels for text in texts([label])]
     names = (name_of(element) for element in islice(_seen([page.root]), MOST_ELEMENTS))
-    parts = [*(Part(False, text) for text in labels), *(Part(True, name) for name in names if name)]
+    parts = [*(PagePart(False, text) for text in labels), *(PagePart(True, name) for name in names if name)]
     return list(dict.fromkeys(parts))
 
 

@@ -2,7 +2,8 @@
 // Search and details for each listing. Data is only ever set as text, never as markup.
 
 const SHOWN_AT_ONCE = 200;
-const SERIES = { DES: "D", DESIGN: "D", PLANT: "PP", REISSUE: "RE" };
+// By section, for a table whose first column is a number: { numberIn(query), reasonAgainst(number) }.
+const numbering = {};
 // What Unicode does not decompose, and the marks that a phone types in place of ' and -.
 const PLAIN = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", "’": "'", "‘": "'", "‐": "-", "–": "-" };
 
@@ -14,22 +15,6 @@ function unpack(element) {
   const letters = atob(element.content.textContent), bytes = new Uint8Array(letters.length);
   for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
-}
-
-// "US 4,159,541 A" is 4159541, and "Des. 252,199" is D252199. Null if the text is no patent number.
-function patentNumber(text) {
-  const bare = text.toUpperCase().replace(/[\s,./#-]/g, "");
-  const found = bare.match(/^(?:US)?(DES|DESIGN|PLANT|REISSUE)?(?:PAT|PATENT)?(?:NO)?(D|RE|PP|H|T)?0*(\d{3,})(?:[ABCEHPS]\d?)?$/);
-  return found && (found[2] || SERIES[found[1]] || "") + found[3];
-}
-
-// Why the run has no record of this number, if the top of the page says so.
-function reasonAgainst(number) {
-  for (const group of document.querySelectorAll(":is(#missing, #set-aside) [data-reason]")) {
-    if (group.querySelector(".names").textContent.split(", ").includes(number)) return group.dataset.reason;
-  }
-  const lines = [...document.querySelectorAll("#missing .lines")].flatMap(each => each.textContent.split("\n"));
-  return lines.find(line => line.split(": ")[0].split(", ").includes(number))?.replace(/^.*?: /, "");
 }
 
 function enliven(table) {
@@ -74,7 +59,7 @@ function enliven(table) {
     if (!rows) status.textContent = "Searching…";
     await load();
     if (mine !== turn) return;
-    const query = input.value.trim(), number = section.id === "patents" && patentNumber(query);
+    const query = input.value.trim(), number = numbering[section.id]?.numberIn(query);
     const words = folded(query).split(/[\s;"“”]+|,(?!\d)/).filter(Boolean);
     // Alone, "t2" asks for a template of this run. In "T2 weighted", or where there is none, it is a word.
     const isTemplate = word => words.length === 1 && rows.some(row => row.cells[templateAt] === word);
@@ -82,7 +67,7 @@ function enliven(table) {
     const pool = onlyMarked?.checked ? rows.filter(row => row.mark) : rows;
     const exact = number ? pool.filter(row => row.cells[0] === number) : [];
     hits = exact.length ? exact : pool.filter(row => tests.every(test => test(row)) || (number && row.cells[0].startsWith(number)));
-    const reason = number && !exact.length && reasonAgainst(number);
+    const reason = number && !exact.length && numbering[section.id].reasonAgainst(number);
     status.textContent = reason ? `${number} has no record in this run: ${reason}.`
       : hits.length === total ? `${counted(total, noun)}. Click one for its details.`
       : `${hits.length.toLocaleString("en")} of ${counted(total, noun)} ${hits.length === 1 ? "matches" : "match"}.`;

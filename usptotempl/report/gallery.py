@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from usptotempl.page import Page, PageRefused
-from usptotempl.patents.report.parts import Part, Shares, parts_of
-from usptotempl.patents.report.preview import Sketch, texts_of
-from usptotempl.patents.report.tally import TemplateTally
+from usptotempl.report.parts import PagePart, Shares, parts_of
+from usptotempl.report.sketch import Sketch, texts_of
+from usptotempl.report.tally import TemplateTally
 from usptotempl.templates import Template
 
 DRAWN = 36  # templates
@@ -36,7 +36,7 @@ class TemplateView:
     shares: Shares = field(default_factory=Shares)
     nearest: TemplateView | None = None
 
-    def apart_from(self, other: TemplateView) -> list[Part]:
+    def apart_from(self, other: TemplateView) -> list[PagePart]:
         """What its sampled pages usually have, and the other's never."""
         return [part for part in self.shares.usual() if part not in other.shares]
 
@@ -75,7 +75,7 @@ class Gallery:
             others = (other for other in self.drawn if other is not view)
             view.nearest = max(others, key=lambda other: other.shares.likeness(view.shares), default=None)
 
-    def marks(self, parts: list[Part]) -> str:
+    def marks(self, parts: list[PagePart]) -> str:
         """The style that marks these labels in a sketch, and the outermost of these elements."""
         own = f":is({','.join(f'.p{self.numbers[part]}' for part in parts)})"
         return f"{own}:is(b,:not({own} *)){{--own:1}}"
@@ -102,7 +102,7 @@ def ranked(counts: Counter[str]) -> list[tuple[str, int]]:
 def _typical_pages(views: list[TemplateView], open_pages: OpenPages) -> dict[TemplateView, Page]:
     """Sets each view's `shares` and `typical`: the model's choice, or else the most central of the sample."""
     owners = {name: view for view in views for name in (view.typical, *view.tally.sample.in_order())}
-    samples: dict[TemplateView, dict[str, tuple[Page, list[Part]]]] = defaultdict(dict)
+    samples: dict[TemplateView, dict[str, tuple[Page, list[PagePart]]]] = defaultdict(dict)
     for name, page in open_pages(owners) if owners else ():
         with suppress(PageRefused):
             samples[owners[name]][name] = replace(page), parts_of(page)  # a copy holds no tree

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from usptotempl.patents.report.paper_results import FEATURES, PaperResults
+from usptotempl.report.paper_results import FEATURES, PaperResults
 from usptotempl.templates.kmedians import Matrix
 
 # The plotting area, in the units of the SVG's viewBox.
@@ -36,7 +36,7 @@ class Axis:
         return np.round(np.interp(scale(values), scale(self._values), self._places), 1)
 
 
-class Cluster(NamedTuple):
+class DrawnCluster(NamedTuple):
     name: str
     pages: int
     dots: list[list[int]]
@@ -46,7 +46,7 @@ class Cluster(NamedTuple):
 class Scatter(NamedTuple):
     x: Axis
     y: Axis
-    clusters: list[Cluster]
+    clusters: list[DrawnCluster]
 
 
 class Curve(NamedTuple):
@@ -70,7 +70,7 @@ def scatters(results: PaperResults) -> dict[int, Scatter]:
     for k, (numbers, centres, labels, prefix) in results.panels.items():
         members = (spots[labels == cluster] for cluster in range(k))
         clusters = [
-            Cluster(f"{prefix}{number}", len(own), np.unique(own, axis=0).tolist(), centre.tolist())
+            DrawnCluster(f"{prefix}{number}", len(own), np.unique(own, axis=0).tolist(), centre.tolist())
             for number, own, centre in zip(numbers, members, place(centres), strict=True)
         ]
         panels[k] = Scatter(x, y, clusters)

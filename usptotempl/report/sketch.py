@@ -13,7 +13,7 @@ from itertools import groupby, islice
 from usptotempl.page import Element
 from usptotempl.page.sight import is_drawn
 from usptotempl.page.text import opening_of, pieces_of, text_of
-from usptotempl.patents.report.parts import Part, name_of
+from usptotempl.report.parts import PagePart, name_of
 
 MOST_ELEMENTS = 700
 MOST_TEXTS = 3_000
@@ -53,7 +53,7 @@ def texts_of(root: Element) -> list[str]:
 class Sketch:
     """An element that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages."""
 
-    def __init__(self, root: Element, numbers: Mapping[Part, int], common: Collection[str]) -> None:
+    def __init__(self, root: Element, numbers: Mapping[PagePart, int], common: Collection[str]) -> None:
         self._numbers, self._common = numbers, common
         self._page_texts = len(texts_of(root))
         self._left = MOST_ELEMENTS
@@ -76,7 +76,7 @@ class Sketch:
 
     def _look(self, element: Element) -> object:
         """Equal for siblings that look alike, and None in running text. A label makes an element unlike."""
-        label = self._numbers.get(Part(False, " ".join(opening_of(element).split())))
+        label = self._numbers.get(PagePart(False, " ".join(opening_of(element).split())))
         if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_drawn(element)):
             return None
         return element.tag, name_of(element), label
@@ -85,7 +85,7 @@ class Sketch:
         self._left -= 1
         if element.tag in ("br", "hr"):
             return f"<{element.tag}>"
-        parts = [Part(True, name_of(element))]
+        parts = [PagePart(True, name_of(element))]
         classes = "".join(f' class="p{self._numbers[part]}"' for part in parts if part in self._numbers)
         if box := _BOXES.get(element.tag):
             return f"<{box}{classes}></{box}>"
@@ -115,7 +115,7 @@ class Sketch:
         if not text:
             return ""
         words = " ".join(text.split())
-        if (number := self._numbers.get(Part(False, words))) is not None:
+        if (number := self._numbers.get(PagePart(False, words))) is not None:
             return f' <b class="p{number}">{escape(words, False)}</b> '
         cut = words if len(words) <= LONGEST_TEXT else f"{words[:LONGEST_TEXT]}…"
         before, after = (" " if end.isspace() else "" for end in (text[0], text[-1]))

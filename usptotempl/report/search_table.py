@@ -1,4 +1,4 @@
-"""A table of patents or pages that the report's script can search. Its data waits on disk, compressed."""
+"""A table of pages or records that the report's script can search. Its data waits on disk, compressed."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from usptotempl.patents.record import Party, Patent
-
 PLAIN_ROWS = 1_000  # written as HTML, for a reader with no script
 SEARCHED_ROWS = 50_000
 CHUNK = 500  # rows that are compressed together; a click unpacks the details of one chunk
@@ -21,19 +19,19 @@ MOST_VALUES = 30
 Details = Mapping[str, str | Sequence[str] | None]
 
 
-class Row(NamedTuple):
+class SearchRow(NamedTuple):
     cells: Sequence[str]
     words: str = ""  # searched, but not shown
     mark: str = ""  # such as "partial"
 
 
-class Listing:
+class SearchTable:
     """Counts every row, and keeps the first SEARCHED_ROWS."""
 
     def __init__(self) -> None:
         self.count = 0
-        self.plain: list[Row] = []
-        self._rows: list[Row] = []
+        self.plain: list[SearchRow] = []
+        self._rows: list[SearchRow] = []
         self._details: list[Details] = []
         self._file = tempfile.SpooledTemporaryFile(2**20)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
@@ -42,7 +40,7 @@ class Listing:
     def is_full(self) -> bool:
         return self.count >= SEARCHED_ROWS
 
-    def add(self, row: Row, details: Details) -> None:
+    def add(self, row: SearchRow, details: Details) -> None:
         if self.count < PLAIN_ROWS:
             self.plain.append(row)
         if not self.is_full:
@@ -52,13 +50,6 @@ class Listing:
         if len(self._rows) == CHUNK:
             self._file.write(self._chunk())
             self._rows, self._details = [], []
-
-    def add_patent(self, patent: Patent, flaw: str) -> None:
-        """`flaw` says what a partial record lacks."""
-        if self.is_full:
-            self.count += 1
-        else:
-            self.add(_patent_row(patent, flaw), _patent_details(patent))
 
     def chunks(self) -> Iterator[list[str]]:
         """The rows and the details of each chunk: JSON, deflated, in base 64."""
@@ -89,45 +80,6 @@ def _in_words(value: object) -> str:
     if isinstance(value, dict):
         return " · ".join(f"{key}: {_in_words(each)}" for key, each in value.items() if each)
     return ", ".join(map(_in_words, value)) if isinstance(value, list) else str(value)
-
-
-def _patent_row(patent: Patent, flaw: str) -> Row:
-    inventors = [party["name"] for party in patent.inventors]
-    cells = (
-        patent.number,
-        patent.title or "",
-        patent.issue_date or patent.publication_date or "",
-        f"{inventors[0]} +{len(inventors) - 1}" if inventors[1:] else "".join(inventors),
-        " · ".join(party["name"] for party in patent.assignees),
-        str(len(patent.claims)),
-        patent.template or "",
-    )
-    applicants = (party["name"] for party in patent.applicants)
-    words = dict.fromkeys([*inventors[1:], *applicants, *patent.cpc, *patent.ipc, *patent.uspc])
-    return Row(cells, " ".join(words), "partial" if flaw else "")
-
-
-def _patent_details(patent: Patent) -> Details:
-    return {
-        "Abstract": patent.abstract,
-        "Inventors": [_with_place(party) for party in patent.inventors],
-        "Applicants": [_with_place(party) for party in patent.applicants],
-        "Assignees": [_with_place(party) for party in patent.assignees],
-        "Filed": patent.filing_date,
-        "Application": patent.application_number,
-        "Examiner": patent.primary_examiner,
-        "CPC": ", ".join(patent.cpc),
-        "IPC": ", ".join(patent.ipc),
-        "US classes": ", ".join(patent.uspc),
-        "First claim": patent.claims[0]["text"] if patent.claims else None,
-        "Read by": patent.extractor,
-        "Warnings": patent.warnings,
-    }
-
-
-def _with_place(party: Party) -> str:
-    place = ", ".join(filter(None, (party["city"], party["region"], party["country"])))
-    return f"{party['name']} ({place})" if place else party["name"]
 
 
 def _cut(value: str | Sequence[str]) -> str | Sequence[str]:

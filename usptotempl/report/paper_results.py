@@ -30,7 +30,7 @@ class Table(NamedTuple):
     rows: Iterable[Sequence[Value]]
 
 
-class Line(NamedTuple):
+class Regression(NamedTuple):
     r_squared: float
     slope: float
     intercept: float
@@ -78,7 +78,7 @@ class PaperResults:
         panels = [f"cluster_for_k{k}" for k in self.panels]
         return {
             "table1-features": Table(["page", *FEATURES], self._features()),
-            "regression": Table(["dependent", "independent", *Line._fields], self._regression()),
+            "regression": Table(["dependent", "independent", *Regression._fields], self._regression()),
             "figure3-clusters": Table(["page", *FEATURES[:2], "template", *panels], self._figure()),
             "cluster-counts": Table(["k", "total_distance", "silhouette"], self._cluster_counts()),
             "table2-centroids": Table(["cluster", "pages", *FEATURES], self._centroids()),
@@ -116,7 +116,7 @@ class PaperResults:
 
     def _regression(self) -> Iterator[list[Value]]:
         for pair, line in self.lines.items():
-            yield [*pair, *(_tidy(line) if line else [None] * len(Line._fields))]
+            yield [*pair, *(_tidy(line) if line else [None] * len(Regression._fields))]
 
     def _cluster_counts(self) -> Iterator[list[Value]]:
         for k, cost in self.costs.items():
@@ -148,13 +148,13 @@ class PaperResults:
         return np.sort(np.random.default_rng(0).permutation(len(self.matrix))[:size])
 
 
-def regress(y: Matrix, x: Matrix) -> Line | None:
+def regress(y: Matrix, x: Matrix) -> Regression | None:
     """The least-squares line, or None where either feature never varies."""
     if not len(x) or not np.ptp(x) or not np.ptp(y):
         return None
     dx, dy = x - x.mean(), y - y.mean()
     slope = (dx * dy).sum() / (dx * dx).sum()
-    return Line(slope * (dx * dy).sum() / (dy * dy).sum(), slope, y.mean() - slope * x.mean())
+    return Regression(slope * (dx * dy).sum() / (dy * dy).sum(), slope, y.mean() - slope * x.mean())
 
 
 def silhouette(distances: Matrix, labels: NDArray[np.intp]) -> float | None:
