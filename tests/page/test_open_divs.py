@@ -21,7 +21,8 @@ def page(n, table, *, is_open):
     items = "".join(f"<li><div>Part {n}-{k}{'' if is_open else '</div>'}</li>" for k in range(3))
     rows = f"<tr><td>Oak {n}</td><td>£{n}.50</td></tr><tr><td>Ash {n}</td><td>£{n}.75</td></tr>"
     return (
-        '<html><head><title>Wares</title><script>row = "<tr><p>"</script></head>'
+        '<html><head><noscript><a href="/on"><img src="/dot.gif"></a></noscript>'
+        '<title>Wares</title><script>row = "<tr><p>"</script></head>'
         f'<body><ul>{items}</ul>{table.format(rows)}<p title="<p>">Made in hall {n}</p></body></html>'
     )
 
@@ -44,6 +45,15 @@ def test_rules_read_both_sorts_of_page_whichever_they_were_learned_on(table, is_
     other = page(2, table, is_open=not is_open)
     assert rules.extract(other) == values(2)
     assert rules.recognises(other)
+
+
+def test_formatting_that_is_left_open_in_the_div_ends_with_it():
+    html = "<ul><li><div><b>Oak</li><li><div><a href=/ash>Ash</li></ul><p>Hall</p></p>"
+    body = with_divs_closed(Page.of(html)).root.find("body")
+    assert etree.tostring(body, encoding=str) == (
+        '<body><ul><li><div><b>Oak</b></div></li><li><div><a href="/ash">Ash</a></div></li></ul>'
+        "<p>Hall</p></body>"
+    )
 
 
 def test_a_page_that_leaves_only_another_tag_open_stays_as_it_is():

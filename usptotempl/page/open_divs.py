@@ -13,10 +13,11 @@ _IGNORED_END_TAG = re.compile(
     "mismatch: (?:article|aside|blockquote|button|dd|details|dl|dt|fieldset|figcaption|figure|footer|h[1-6]"
     "|header|li|main|nav|ol|section|summary|ul) and "
 )
-# A browser adds these where they are missing. The site's other pages do not get them, so they are taken out.
-_IMPLIED = ("tbody", "tr", "colgroup", "p")
-_WRITTEN_TAG = re.compile(rf"<(?:{'|'.join(_IMPLIED)})(?=[\s/>])", re.IGNORECASE)
-_WRITTEN = "\ufdd3"  # a noncharacter, as the name of an attribute
+# A browser adds the first four where they are missing, and opens the others again if they were left open.
+_ADDED = "tbody,tr,colgroup,p,a,b,big,code,em,font,i,nobr,s,small,strike,strong,tt,u"
+_START_TAG = re.compile(rf"<(?:{_ADDED.replace(',', '|')})(?=[\s/>])", re.IGNORECASE)
+_SERIAL = "\ufdd3"  # a noncharacter, as the name of an attribute that numbers the page's own tags
+_SERIALS = re.compile(rf' {_SERIAL}=(?:"\d+"|\d+ )')  # in a tag, or in a script that only quotes one
 
 
 def with_divs_closed(page: Page) -> Page:
@@ -35,13 +36,17 @@ def _closed_copy(page: Page) -> Page | None:
 
 
 def _as_a_browser_parses(html: str) -> str:
+    """Without the elements that a browser adds, since the site's other pages do not get them."""
     from selectolax.lexbor import LexborHTMLParser  # few sites need it
 
-    tree = LexborHTMLParser(_WRITTEN_TAG.sub(rf"\g<0> {_WRITTEN} ", html))
-    for element in tree.css(",".join(_IMPLIED)):
-        if _WRITTEN not in element.attributes:
+    numbered = _START_TAG.sub(lambda tag: f"{tag[0]} {_SERIAL}={tag.start()} ", html)
+    tree = LexborHTMLParser(numbered, scripting=True)  # or else a picture in a `noscript` would end the head
+    met: set[str | None] = {None}
+    for element in tree.css(_ADDED):
+        if (serial := element.attributes.get(_SERIAL)) in met:
             element.unwrap(delete_empty=True)
-    return (tree.html or "").replace(f' {_WRITTEN}=""', "").replace(f" {_WRITTEN} ", "")
+        met.add(serial)
+    return _SERIALS.sub("", tree.html or "")
 
 
 def _div_contents(page: Page) -> Iterator[object]:
