@@ -20,7 +20,7 @@ from usptotempl import read_patents
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.parallel import BATCH_BYTES, in_parallel
 from usptotempl.patents.record import FRONT_PAGE
-from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, Portal
+from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, DataPortal
 from usptotempl.patents.sources.selection import Selection
 
 WEEK = "2024-01-09"
@@ -30,7 +30,7 @@ def replaying(name):
     async def download(request):
         return Response(request.url, body=(DATA / "bulk" / "odp" / name).read_bytes())
 
-    return Portal(LIVE_URL, Selection.parse({"date": WEEK}), download, "key")
+    return DataPortal(LIVE_URL, Selection.parse({"date": WEEK}), download, "key")
 
 
 @needs_data
@@ -67,7 +67,7 @@ def test_a_dtd_in_the_listing_is_no_weeks_file():
 )
 def test_what_weekly_files_cannot_answer_is_refused(arguments, reason):
     with pytest.raises(BadArgument, match=reason):
-        Portal(LIVE_URL, Selection.parse(arguments), None, "key")
+        DataPortal(LIVE_URL, Selection.parse(arguments), None, "key")
 
 
 def test_read_patents_goes_by_content_and_names_what_it_cannot_read(tmp_path):

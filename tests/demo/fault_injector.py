@@ -14,7 +14,7 @@ from random import Random
 
 from tests.demo.faults import Failure, Faults
 from usptotempl.demo import Portal
-from usptotempl.demo.catalogue import Catalogue, Entry, plain_number
+from usptotempl.demo.catalogue import Catalogue, CatalogueEntry, plain_number
 from usptotempl.demo.messages import (
     HTML,
     REMAINING_HEADER,
@@ -95,7 +95,9 @@ class FaultInjector(Pager):
         failure = self._failure(request)
         return self._harm(failure, request, reply, serve) if failure else reply
 
-    def rows(self, groups: list[list[Entry]], start: int, *, by_family: bool) -> list[Entry]:
+    def rows(
+        self, groups: list[list[CatalogueEntry]], start: int, *, by_family: bool
+    ) -> list[CatalogueEntry]:
         faults = self.faults
         if by_family and faults.unstable_families:
             groups = [groups[at - 1] if (start + at) % 5 == 4 else group for at, group in enumerate(groups)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.output import Output
 from usptotempl.patents.sources.date_ranges import DateRange, issue_dates
-from usptotempl.patents.sources.number_lists import parse_numbers
+from usptotempl.patents.sources.given_numbers import parse_numbers
 from usptotempl.patents.sources.ppubs.query_syntax import build_query, refuse_patft_syntax
 from usptotempl.patents.sources.selection import Selection
 

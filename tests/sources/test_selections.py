@@ -11,7 +11,7 @@ from usptotempl.demo import Portal, SampleCatalogue
 from usptotempl.patents.sources import patft_mirror
 from usptotempl.patents.sources.bulk.matching import Facts, matches
 from usptotempl.patents.sources.date_ranges import parse_ends
-from usptotempl.patents.sources.number_lists import parse_numbers
+from usptotempl.patents.sources.given_numbers import parse_numbers
 from usptotempl.patents.sources.number_spellings import numbers_in
 from usptotempl.patents.sources.ppubs.query_syntax import build_query, check_searchable
 from usptotempl.patents.sources.selection import Selection, spider_arguments

@@ -36,7 +36,7 @@ def padded_number(number: str, width: int) -> str:
     return prefix + serial.zfill(width - len(prefix))
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     """One line of a catalogue: enough to count, order and address a document without building it."""
 
     number: str
@@ -73,16 +73,16 @@ class Catalogue(Protocol):
     def undated_days(self) -> Sequence[date]:
         """The days searched by a query that names neither a date nor a number."""
 
-    def entries(self, day: date) -> Iterable[Entry]: ...
+    def entries(self, day: date) -> Iterable[CatalogueEntry]: ...
 
-    def find(self, number: str) -> Entry | None: ...
+    def find(self, number: str) -> CatalogueEntry | None: ...
 
-    def searchable(self, entry: Entry, field: str) -> Sequence[str]:
+    def searchable(self, entry: CatalogueEntry, field: str) -> Sequence[str]:
         """The values of one search field, named as in `query_parser.FIELDS`."""
 
-    def row(self, entry: Entry) -> dict[str, Any]:
+    def row(self, entry: CatalogueEntry) -> dict[str, Any]:
         """The entry's row in a search reply."""
 
-    def page(self, entry: Entry, redesign: str | None) -> bytes | None: ...
+    def page(self, entry: CatalogueEntry, redesign: str | None) -> bytes | None: ...
 
-    def document(self, entry: Entry) -> bytes | None: ...
+    def document(self, entry: CatalogueEntry) -> bytes | None: ...

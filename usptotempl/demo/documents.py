@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from usptotempl.demo import html_text
-from usptotempl.demo.catalogue import APPLICATIONS, GRANTS, SCANS, Entry, padded_number
+from usptotempl.demo.catalogue import APPLICATIONS, GRANTS, SCANS, CatalogueEntry, padded_number
 from usptotempl.demo.html_text import escape
 from usptotempl.demo.samples.patent import NOTICE, Party, SamplePatent
 
@@ -32,7 +32,7 @@ def _texts(values: Iterable[str | None]) -> list[str] | None:
     return [escape(value) for value in values if value] or None
 
 
-def bare_row(entry: Entry, title: str) -> Json:
+def bare_row(entry: CatalogueEntry, title: str) -> Json:
     return _blank("row") | {
         "guid": entry.guid,
         "type": entry.database,
@@ -74,7 +74,7 @@ def render_row(patent: SamplePatent) -> Json:
     }
 
 
-def render_scan(entry: Entry) -> Json:
+def render_scan(entry: CatalogueEntry) -> Json:
     return _document(entry, bare_row(entry, SCAN_TITLE)) | {"descriptionHtml": f"(1) {NOTICE}"}
 
 
@@ -106,7 +106,7 @@ def render_document(patent: SamplePatent) -> Json:
     }
 
 
-def _document(entry: Entry, row: Json) -> Json:
+def _document(entry: CatalogueEntry, row: Json) -> Json:
     term = entry.guid.replace("-", "").lower()
     return {
         **row,

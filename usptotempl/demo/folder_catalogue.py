@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from usptotempl.common.errors import BadArgument
-from usptotempl.demo.catalogue import APPLICATIONS, GRANTS, Entry, plain_number
+from usptotempl.demo.catalogue import APPLICATIONS, GRANTS, CatalogueEntry, plain_number
 from usptotempl.demo.documents import bare_row
 from usptotempl.demo.html_text import MONTHS, escape
 
@@ -32,7 +32,7 @@ _DOCUMENT_KEYS = {
 
 @dataclass
 class _Saved:
-    entry: Entry
+    entry: CatalogueEntry
     fields: dict[str, list[str]]
     page: Path | None = None
     document: Path | None = None
@@ -51,7 +51,7 @@ class FolderCatalogue:
                 self._saved.setdefault(saved.entry.number, saved).document = file
         if not self._saved:
             raise BadArgument(f"{path} is not a folder with PPUBS pages or JSON documents in it")
-        self._by_day: dict[date, list[Entry]] = defaultdict(list)
+        self._by_day: dict[date, list[CatalogueEntry]] = defaultdict(list)
         for saved in self._saved.values():
             self._by_day[saved.entry.day].append(saved.entry)
 
@@ -61,17 +61,17 @@ class FolderCatalogue:
     def undated_days(self) -> Sequence[date]:
         return self.days()
 
-    def entries(self, day: date) -> Iterable[Entry]:
+    def entries(self, day: date) -> Iterable[CatalogueEntry]:
         return self._by_day.get(day, [])
 
-    def find(self, number: str) -> Entry | None:
+    def find(self, number: str) -> CatalogueEntry | None:
         saved = self._saved.get(plain_number(number))
         return saved.entry if saved else None
 
-    def searchable(self, entry: Entry, field: str) -> Sequence[str]:
+    def searchable(self, entry: CatalogueEntry, field: str) -> Sequence[str]:
         return self._saved[entry.number].fields.get(field, [])
 
-    def row(self, entry: Entry) -> dict[str, Any]:
+    def row(self, entry: CatalogueEntry) -> dict[str, Any]:
         inventors, applicants, assignees = (
             [escape(name) for name in self.searchable(entry, role)]
             for role in ("inventor", "applicant", "assignee")
@@ -85,11 +85,11 @@ class FolderCatalogue:
             "cpcInventiveFlattened": ";".join(self.searchable(entry, "cpc")) or None,
         }
 
-    def page(self, entry: Entry, redesign: str | None) -> bytes | None:
+    def page(self, entry: CatalogueEntry, redesign: str | None) -> bytes | None:
         file = self._saved[entry.number].page
         return file.read_bytes() if file else None
 
-    def document(self, entry: Entry) -> bytes | None:
+    def document(self, entry: CatalogueEntry) -> bytes | None:
         file = self._saved[entry.number].document
         return file.read_bytes() if file else None
 
@@ -131,7 +131,9 @@ def _read_page(file: Path) -> _Saved | None:
         "cpc": bold("CPC"),
         "filed": [f"{filed:%Y%m%d}"] if filed else [],
     }
-    entry = Entry(plain_number(guid[1]), guid[2], published, int(family[0]) if family else None, database)
+    entry = CatalogueEntry(
+        plain_number(guid[1]), guid[2], published, int(family[0]) if family else None, database
+    )
     return _Saved(entry, fields)
 
 
@@ -141,7 +143,7 @@ def _read_document(file: Path) -> _Saved | None:
         [(number, kind)] = re.findall(_GUID, document["guid"])
         published = date.fromisoformat(document["datePublished"][:10])
         family = document.get("familyIdentifierCur")
-        entry = Entry(plain_number(number), kind, published, family, document["type"])
+        entry = CatalogueEntry(plain_number(number), kind, published, family, document["type"])
     except (ValueError, KeyError, TypeError):
         return None
     fields = {"cpc": (document.get("cpcInventiveFlattened") or "").split(";")}

@@ -70,7 +70,7 @@ class Reply:
     served: str | None = None  # the number of the patent that the body holds whole
 
 
-class Refused(Exception):
+class ErrorReply(Exception):
     """Ends the handling of a request with an error reply."""
 
     def __init__(self, reply: Reply) -> None:

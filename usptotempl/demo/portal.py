@@ -11,7 +11,7 @@ from usptotempl.demo.layouts import check_redesign
 from usptotempl.demo.messages import Reply, Request
 from usptotempl.demo.sample_catalogue import SampleCatalogue
 from usptotempl.demo.server import Server
-from usptotempl.demo.service import Service
+from usptotempl.demo.service import DemoService
 
 
 class Portal:
@@ -33,7 +33,7 @@ class Portal:
         self.requests: Counter[str] = Counter()
         # By endpoint and number, the pages and documents that were answered whole.
         self.served: Counter[tuple[str, str]] = Counter()
-        self._service = Service(self.catalogue)
+        self._service = DemoService(self.catalogue)
         self._server: Server | None = None
         self._lock = threading.Lock()
         self.redesign = redesign

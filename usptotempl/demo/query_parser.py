@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from usptotempl.demo.catalogue import Catalogue, Entry, plain_number
+from usptotempl.demo.catalogue import Catalogue, CatalogueEntry, plain_number
 
 FIELDS = {
     "ti": "title",
@@ -42,7 +42,7 @@ class BadSyntax(ValueError):
 
 
 class Condition(NamedTuple):
-    holds: Callable[[Entry, Catalogue], bool]
+    holds: Callable[[CatalogueEntry, Catalogue], bool]
     # Whether to scan a day for matches. None means that the condition says nothing of dates.
     wants: Callable[[date], bool | None] = lambda day: None
     numbers: frozenset[str] = frozenset()  # to be looked up directly
@@ -148,7 +148,7 @@ def _dates(field: str, bounds: str) -> Condition:
     def on_day(day: date) -> bool:
         return first <= day.year * 10_000 + day.month * 100 + day.day <= last
 
-    def filed_then(entry: Entry, catalogue: Catalogue) -> bool:
+    def filed_then(entry: CatalogueEntry, catalogue: Catalogue) -> bool:
         return any(first <= int(day) <= last for day in catalogue.searchable(entry, "filed"))
 
     if _DATE_FIELDS[field] == "filed":
@@ -157,7 +157,7 @@ def _dates(field: str, bounds: str) -> Condition:
 
 
 def _words(fields: tuple[str, ...], pattern: re.Pattern[str]) -> Condition:
-    def holds(entry: Entry, catalogue: Catalogue) -> bool:
+    def holds(entry: CatalogueEntry, catalogue: Catalogue) -> bool:
         return any(pattern.search(value) for field in fields for value in catalogue.searchable(entry, field))
 
     return Condition(holds)

@@ -9,7 +9,7 @@ from typing import Any
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.demo import documents
-from usptotempl.demo.catalogue import SCANS, Entry, plain_number
+from usptotempl.demo.catalogue import SCANS, CatalogueEntry, plain_number
 from usptotempl.demo.layouts import render_page
 from usptotempl.demo.samples.invent import invent, invent_front
 from usptotempl.demo.samples.numbering import PAPER_ISSUE, Numbering, tuesdays
@@ -19,12 +19,12 @@ from usptotempl.demo.samples.patent import SamplePatent
 _SCANS = {
     entry.number: entry
     for entry in (
-        Entry("3857398", "A", date(1974, 12, 31), 19_000_001, SCANS),
-        Entry("RE28436", "E", date(1975, 6, 3), 19_000_002, SCANS),
-        Entry("PP3823", "P", date(1975, 12, 23), None, SCANS),
+        CatalogueEntry("3857398", "A", date(1974, 12, 31), 19_000_001, SCANS),
+        CatalogueEntry("RE28436", "E", date(1975, 6, 3), 19_000_002, SCANS),
+        CatalogueEntry("PP3823", "P", date(1975, 12, 23), None, SCANS),
     )
 }
-_SEARCHABLE: dict[str, Callable[[Entry], Sequence[str]]] = {
+_SEARCHABLE: dict[str, Callable[[CatalogueEntry], Sequence[str]]] = {
     "title": lambda entry: [invent_front(entry).title],
     "inventor": lambda entry: [party.name for party in invent_front(entry).inventors],
     "applicant": lambda entry: [party.name for party in invent_front(entry).applicants],
@@ -63,24 +63,24 @@ class SampleCatalogue:
     def undated_days(self) -> Sequence[date]:
         return [PAPER_ISSUE + timedelta(weeks=week) for week in range(5)]
 
-    def entries(self, day: date) -> Iterable[Entry]:
+    def entries(self, day: date) -> Iterable[CatalogueEntry]:
         return [scan for scan in _SCANS.values() if scan.day == day] or self._numbering.entries(day)
 
-    def find(self, number: str) -> Entry | None:
+    def find(self, number: str) -> CatalogueEntry | None:
         return _SCANS.get(plain_number(number)) or self._numbering.find(number)
 
-    def searchable(self, entry: Entry, field: str) -> Sequence[str]:
+    def searchable(self, entry: CatalogueEntry, field: str) -> Sequence[str]:
         return [] if entry.database == SCANS else _SEARCHABLE[field](entry)
 
-    def row(self, entry: Entry) -> dict[str, Any]:
+    def row(self, entry: CatalogueEntry) -> dict[str, Any]:
         if entry.database == SCANS:
             return documents.bare_row(entry, documents.SCAN_TITLE)
         return documents.render_row(invent(entry))
 
-    def page(self, entry: Entry, redesign: str | None) -> bytes | None:
+    def page(self, entry: CatalogueEntry, redesign: str | None) -> bytes | None:
         return None if entry.database == SCANS else render_page(invent(entry), redesign).encode()
 
-    def document(self, entry: Entry) -> bytes | None:
+    def document(self, entry: CatalogueEntry) -> bytes | None:
         if entry.database == SCANS:
             return json.dumps(documents.render_scan(entry)).encode()
         return json.dumps(documents.render_document(invent(entry)), ensure_ascii=False).encode()

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from usptotempl.demo.catalogue import Catalogue, Entry
+from usptotempl.demo.catalogue import Catalogue, CatalogueEntry
 from usptotempl.demo.documents import Json
-from usptotempl.demo.messages import Refused, json_reply
+from usptotempl.demo.messages import ErrorReply, json_reply
 from usptotempl.demo.query_parser import BadSyntax, parse
 
 BY_FAMILY, BY_DOCUMENT = "familyIdFiltering", "noFiltering"
@@ -29,7 +29,9 @@ _ALWAYS_NULL = (
 class Pager:
     """Makes the rows of one page of a listing. The tests have one that loses and repeats rows."""
 
-    def rows(self, groups: list[list[Entry]], start: int, *, by_family: bool) -> list[Entry]:
+    def rows(
+        self, groups: list[list[CatalogueEntry]], start: int, *, by_family: bool
+    ) -> list[CatalogueEntry]:
         return [entry for group in groups for entry in group]
 
 
@@ -87,7 +89,7 @@ def cursor_reply(catalogue: Catalogue, request: Json, pager: Pager) -> Json:
     return {"cursorMarker": cursor, "numFound": len(groups), "docs": documents}
 
 
-def _matches(catalogue: Catalogue, query: Json) -> Iterator[Entry]:
+def _matches(catalogue: Catalogue, query: Json) -> Iterator[CatalogueEntry]:
     try:
         condition = parse(query["q"], query["op"])
     except BadSyntax:
@@ -102,13 +104,13 @@ def _matches(catalogue: Catalogue, query: Json) -> Iterator[Entry]:
     named = [entry for entry in map(catalogue.find, condition.numbers) if entry and entry.day not in days]
     if condition.reads_text and any(islice(chain(*map(catalogue.entries, days)), MAX_SCANNED, None)):
         message = f"The sample portal searches the text of at most {MAX_SCANNED:,} patents. Name fewer dates."
-        raise Refused(json_reply({"error": {"errorCode": 400, "errorMessage": message}}))
+        raise ErrorReply(json_reply({"error": {"errorCode": 400, "errorMessage": message}}))
     for entry in chain(named, *map(catalogue.entries, days)):
         if entry.database in databases and condition.holds(entry, catalogue):
             yield entry
 
 
-def _groups(entries: Iterator[Entry], *, by_family: bool) -> list[list[Entry]]:
+def _groups(entries: Iterator[CatalogueEntry], *, by_family: bool) -> list[list[CatalogueEntry]]:
     """What `start` counts, newest first. A family takes the place of its oldest member."""
     groups = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: (entry.day, entry.composite_id)):

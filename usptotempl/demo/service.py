@@ -8,14 +8,14 @@ import secrets
 import threading
 from typing import Any
 
-from usptotempl.demo.catalogue import DATABASES, Catalogue, Entry
+from usptotempl.demo.catalogue import DATABASES, Catalogue, CatalogueEntry
 from usptotempl.demo.messages import (
     CURSOR_SEARCH_PATH,
     HTML,
     JSON,
     REMAINING_HEADER,
     TOKEN_HEADER,
-    Refused,
+    ErrorReply,
     Reply,
     Request,
     error_reply,
@@ -52,7 +52,7 @@ _FATAL_SYNTAX = re.compile(r'(?:^|[\s(])(?:@AS=|[A-Z]+/)"', re.IGNORECASE)
 _REMAINING = {"counts": "39", "search": "39", "document": "19"}
 
 
-class Service:
+class DemoService:
     """Answers one request from a catalogue, and keeps the sessions."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -64,7 +64,7 @@ class Service:
     def answer(self, request: Request, redesign: str | None) -> Reply:
         try:
             reply = self._answer(request, redesign)
-        except Refused as refusal:
+        except ErrorReply as refusal:
             return refusal.reply
         if reply.status == 200 and request.endpoint in _REMAINING:
             reply.headers[REMAINING_HEADER] = _REMAINING[request.endpoint]
@@ -117,7 +117,7 @@ class Service:
         tokens = set(request.tokens)
         case_id = self.sessions.get(tokens.pop()) if len(tokens) == 1 else None
         if case_id is None:
-            raise Refused(unauthorized())
+            raise ErrorReply(unauthorized())
         return case_id
 
     def _page(self, request: Request, redesign: str | None) -> Reply:
@@ -135,20 +135,20 @@ class Service:
         document = self.catalogue.document(entry) if request.identifier == entry.guid else None
         return Reply(200, document, served=entry.number) if document else error_reply(404, request)
 
-    def _entry(self, request: Request) -> Entry:
+    def _entry(self, request: Request) -> CatalogueEntry:
         entry = self.catalogue.find(request.number)
         if (
             entry is None
             or request.parameters.get("source") != entry.database
             or request.identifier not in (entry.guid, entry.number, entry.printed_number)
         ):
-            raise Refused(error_reply(404, request))
+            raise ErrorReply(error_reply(404, request))
         return entry
 
 
 def _require(request: Request, condition: bool, fault: str) -> None:
     if not condition:
-        raise Refused(error_reply(400, request, f"Invalid request content: {fault}"))
+        raise ErrorReply(error_reply(400, request, f"Invalid request content: {fault}"))
 
 
 def _require_shape(request: Request, value: Any, shape: dict[str, type]) -> None:
@@ -198,10 +198,10 @@ def _check_terms(request: Request, query: Any, rest_of_filter: dict[str, Any]) -
     _require(request, bool(filters) and all(each in known for each in filters), "databaseFilters")
     unquoted = re.sub(r'"[^"]*"', '""', query["q"])
     if _FATAL_SYNTAX.search(unquoted) or unquoted.upper().count(" OR ") >= _MAX_ALTERNATIVES:
-        raise Refused(server_error("The query could not be run."))
+        raise ErrorReply(server_error("The query could not be run."))
 
 
 def _check_paging(request: Request, size: int, sort: str) -> None:
     _require(request, 0 < size <= _MAX_PAGE_SIZE, f"a page holds 1 to {_MAX_PAGE_SIZE} rows")
     if sort != "date_publ desc":
-        raise Refused(server_error(f"Unknown sort: {sort}"))
+        raise ErrorReply(server_error(f"Unknown sort: {sort}"))

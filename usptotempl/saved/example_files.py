@@ -14,7 +14,7 @@ from typing import Any
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.saved import saved_files
-from usptotempl.saved.spreadsheets import read_rows, read_text
+from usptotempl.saved.spreadsheets import find_header, read_rows, read_text
 
 PAGE_KEYS = ("page", "path", "file")
 LIST_SEPARATOR = " | "
@@ -64,26 +64,24 @@ def _json_rows(text: str, path: Path) -> list[dict[str, Any]]:
 
 def _csv_rows(path: Path) -> list[dict[str, Any]]:
     rows = read_rows(path)
-    start = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1 and _page_key(cells)), None)
-    if start is None:
+    if not (found := find_header(rows, _page_key)):
         raise BadArgument(
             f"{path} needs a header row with a column named 'page', and a column for each field."
         )
-    header = rows[start][1]
+    header = found.cells
     if twice := {name for name in header if name and header.count(name) > 1}:
         raise BadArgument(
             f"{path} has two columns named {twice.pop()!r}. Join a list in one cell with ' | '."
         )
     examples = []
-    for line, cells in rows[start + 1 :]:
+    for line, cells in found.body(rows):
         if any(cells[len(header) :]):
             raise BadArgument(
                 f"{path}, line {line}: more cells than headings. Put quotes round a value with a comma."
             )
-        if cells != header:
-            padded = zip(header, cells + [""] * len(header), strict=False)
-            examples.append({name: _cell(cell) for name, cell in padded if name})
-    return _with_records(examples, _page_key(header) or "")
+        padded = zip(header, cells + [""] * len(header), strict=False)
+        examples.append({name: _cell(cell) for name, cell in padded if name})
+    return _with_records(examples, found.columns)
 
 
 def _cell(text: str) -> str | list[str]:

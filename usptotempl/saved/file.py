@@ -28,7 +28,7 @@ class SavedFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class FileOrigin:
     """What is known of a file apart from its bytes."""
 
     name: str
@@ -39,13 +39,13 @@ class Origin:
     depth: int = 0  # archives around it
     path: Path | None = None  # if it is the whole of a file on disk, compressed or not
 
-    def member(self, path: str, is_resource: bool = False) -> Origin:
+    def member(self, path: str, is_resource: bool = False) -> FileOrigin:
         path = printable(path).removeprefix("./")
-        return Origin(
+        return FileOrigin(
             f"{self.name}/{path}", f"{self.url}#{quote(path)}", is_resource=is_resource, depth=self.depth
         )
 
-    def served_at(self, url: str, content_type: str | None) -> Origin:
+    def served_at(self, url: str, content_type: str | None) -> FileOrigin:
         url = without_token(printable(url))
         return replace(
             self, name=f"{self.name}#{url}", url=url or self.url, content_type=content_type, path=None
@@ -61,7 +61,7 @@ class Origin:
 class Recogniser:
     """Tells the walk which files are an application's own. This one knows of none."""
 
-    def dataset(self, origin: Origin, start: bytes, text: str) -> SavedFile | None:
+    def dataset(self, origin: FileOrigin, start: bytes, text: str) -> SavedFile | None:
         """The file as a dataset, or its failure, if it is one. `text` is its `start`, decoded."""
         return None
 
@@ -69,7 +69,7 @@ class Recogniser:
         """The members that make a zip on disk a dataset. The walk goes through the others."""
         return set()
 
-    def document(self, origin: Origin, text: str) -> SavedFile:
+    def document(self, origin: FileOrigin, text: str) -> SavedFile:
         """What becomes of notes, a PDF or a spreadsheet."""
         return origin.skipped("not HTML" if text else "an empty file")
 

@@ -7,7 +7,7 @@ import re
 from w3lib.encoding import html_to_unicode
 
 from usptotempl.page import Page
-from usptotempl.saved.file import Origin, Recogniser, SavedFile, without_token
+from usptotempl.saved.file import FileOrigin, Recogniser, SavedFile, without_token
 from usptotempl.saved.streams import Stream
 
 HTML_START = re.compile(
@@ -30,7 +30,7 @@ BINARY = re.compile(r"[\0-\x08\x0e-\x19]")
 HOLE = b"\0" * 64  # a crash or a broken download leaves such runs
 
 
-def read_plain(stream: Stream, origin: Origin, recogniser: Recogniser) -> SavedFile:
+def read_plain(stream: Stream, origin: FileOrigin, recogniser: Recogniser) -> SavedFile:
     """A name alone neither makes a file HTML nor rules it out."""
     start = stream.start
     text = html_to_unicode(origin.content_type, start)[1].strip()
@@ -59,7 +59,7 @@ def read_plain(stream: Stream, origin: Origin, recogniser: Recogniser) -> SavedF
     return origin.failed("it is damaged, or in a format that is not read, and may hold a page")
 
 
-def _page(body: bytes, origin: Origin, start: str) -> SavedFile:
+def _page(body: bytes, origin: FileOrigin, start: str) -> SavedFile:
     if HOLE in body.rstrip(b"\0"):
         return origin.failed("a part of it is filled with zeros, as after a broken download: save it again")
     url = without_token(note[1]) if (note := SAVED_FROM.search(start)) else origin.url
@@ -67,7 +67,7 @@ def _page(body: bytes, origin: Origin, start: str) -> SavedFile:
     return SavedFile(origin.name, page, is_resource=origin.is_resource)
 
 
-def _is_served_as_media(origin: Origin) -> bool:
+def _is_served_as_media(origin: FileOrigin) -> bool:
     return bool(
         origin.content_type and not re.search(r"octet-stream|zip|compress|x-tar", origin.content_type)
     )

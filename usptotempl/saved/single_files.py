@@ -11,7 +11,7 @@ from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefec
 from typing import Any
 
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.saved.file import Origin
+from usptotempl.saved.file import FileOrigin
 from usptotempl.saved.streams import Stream, Unreadable, without_bom
 
 LIMIT = 4 * MAX_PAGE_BYTES  # its images count too
@@ -19,7 +19,7 @@ LIMIT = 4 * MAX_PAGE_BYTES  # its images count too
 Resource = tuple[str, str | None, bytes]  # the URL, the content type and the body
 
 
-def resources_in(stream: Stream, origin: Origin) -> list[tuple[bytes, Origin]] | None:
+def resources_in(stream: Stream, origin: FileOrigin) -> list[tuple[bytes, FileOrigin]] | None:
     """The page and each resource with its origin, or None if the stream is in neither format."""
     start = without_bom(stream.start).lstrip()
     if re.match(rb"(?i)From |[\w-]+:", start) and re.search(

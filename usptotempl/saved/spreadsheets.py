@@ -8,9 +8,10 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
 
 from w3lib.encoding import html_to_unicode
 
@@ -20,7 +21,26 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_WORKBOOK_BYTES = 200 << 20  # unpacked
 DELIMITERS = "\t;,|"
 
-Row = tuple[int, list[str]]  # the line number, and the cells
+SheetRow = tuple[int, list[str]]  # the line number, and the cells
+T = TypeVar("T")
+
+
+class Header(NamedTuple, Generic[T]):
+    line: int
+    cells: list[str]
+    columns: T  # what the caller made of the cells
+
+    def body(self, rows: list[SheetRow]) -> list[SheetRow]:
+        """Less the titles above, and the header's repeats in files that were joined."""
+        return [(line, cells) for line, cells in rows if line > self.line and cells != self.cells]
+
+
+def find_header(rows: Iterable[SheetRow], columns_in: Callable[[list[str]], T | None]) -> Header[T] | None:
+    """The first row of several cells in which the caller finds its columns."""
+    for line, cells in rows:
+        if len(cells) > 1 and (columns := columns_in(cells)) is not None:
+            return Header(line, cells, columns)
+    return None
 
 
 def read_text(path: Path) -> str:
@@ -33,7 +53,7 @@ def read_text(path: Path) -> str:
     return html_to_unicode(None, data)[1]
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[SheetRow]:
     """The rows that hold something, with their cells stripped."""
     text = read_text(path)
     declared = re.match(r'"?sep=(.)"?\s', text)  # Excel's own first line
@@ -52,12 +72,12 @@ def is_workbook(path: Path) -> bool:
     return False
 
 
-def read_sheets(path: Path) -> dict[str, list[Row]]:
+def read_sheets(path: Path) -> dict[str, list[SheetRow]]:
     """Each sheet of an xlsx file, as `read_rows` gives a CSV file."""
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise BadArgument(f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 20} MB.")
-    sheets: dict[str, list[Row]] = {}
+    sheets: dict[str, list[SheetRow]] = {}
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that are not needed
             # A formula that was never worked out has no value. Its text is better than a blank.
@@ -87,13 +107,13 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value).removesuffix(" 00:00:00").strip()
 
 
-def _split(text: str, delimiter: str) -> list[Row]:
+def _split(text: str, delimiter: str) -> list[SheetRow]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
     return [(line, cells) for line, cells in rows if any(cell.strip(DELIMITERS) for cell in cells)]
 
 
-def _regularity(rows: list[Row]) -> int:
+def _regularity(rows: list[SheetRow]) -> int:
     """How many rows agree on a width of two or more. The true delimiter gives the most."""
     return max(Counter(len(cells) for _, cells in rows if len(cells) > 1).values(), default=0)

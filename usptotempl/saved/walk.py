@@ -17,7 +17,7 @@ from typing import IO, Any, Self
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import MAX_PAGE_BYTES, Page
 from usptotempl.saved import warc
-from usptotempl.saved.file import Origin, Recogniser, SavedFile, printable
+from usptotempl.saved.file import FileOrigin, Recogniser, SavedFile, printable
 from usptotempl.saved.plain import read_plain
 from usptotempl.saved.single_files import resources_in
 from usptotempl.saved.streams import (
@@ -84,7 +84,7 @@ class _Walk:
             )
 
     def _on_disk(self, path: Path, name: str, is_resource: bool = False) -> Iterator[SavedFile]:
-        origin = Origin(
+        origin = FileOrigin(
             printable(name), Path(os.path.realpath(path)).as_uri(), is_resource=is_resource, path=path
         )
         self._allowance = Allowance()
@@ -98,7 +98,7 @@ class _Walk:
         except OSError as error:
             yield origin.failed(f"cannot be read: {error.strerror}")
 
-    def _inside(self, source: Any, origin: Origin) -> Iterator[SavedFile]:
+    def _inside(self, source: Any, origin: FileOrigin) -> Iterator[SavedFile]:
         """Whatever the bytes hold, by what they are and not by their name."""
         origin = replace(origin, depth=origin.depth + 1)
         try:
@@ -125,17 +125,17 @@ class _Walk:
         except Unreadable as fault:
             yield origin.failed(str(fault))
 
-    def _in_brotli(self, data: bytes, origin: Origin) -> Iterator[SavedFile]:
+    def _in_brotli(self, data: bytes, origin: FileOrigin) -> Iterator[SavedFile]:
         inner = replace(origin, name=origin.name[:-3], path=None)
         for file in self._inside(io.BytesIO(decoded(data, "br")), inner):
             yield replace(file, name=origin.name + file.name.removeprefix(inner.name))
 
-    def _in_streamed_zip(self, stream: Stream, origin: Origin) -> Iterator[SavedFile]:
+    def _in_streamed_zip(self, stream: Stream, origin: FileOrigin) -> Iterator[SavedFile]:
         with TemporaryFile() as copy:  # a zip is read from its end
             shutil.copyfileobj(stream, copy)
             yield from self._in_zip(copy, replace(origin, path=None))
 
-    def _in_zip(self, file: IO[bytes], origin: Origin) -> Iterator[SavedFile]:
+    def _in_zip(self, file: IO[bytes], origin: FileOrigin) -> Iterator[SavedFile]:
         try:
             archive = zipfile.ZipFile(file)
             if office := next((name for name in OFFICE_TEXTS if name in archive.namelist()), None):
@@ -161,7 +161,7 @@ class _Walk:
             except (*ERRORS, ValueError) as error:
                 yield inner.failed(f"cannot be unpacked: {error}")
 
-    def _in_tar(self, stream: Stream, origin: Origin) -> Iterator[SavedFile]:
+    def _in_tar(self, stream: Stream, origin: FileOrigin) -> Iterator[SavedFile]:
         try:
             with tarfile.open(
                 fileobj=stream, mode="r|", tarinfo=_CheckedMember, ignore_zeros=True

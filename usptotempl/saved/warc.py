@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from usptotempl.page import MAX_PAGE_BYTES
-from usptotempl.saved.file import Origin, SavedFile
+from usptotempl.saved.file import FileOrigin, SavedFile
 from usptotempl.saved.streams import Stream, Unreadable, decoded
 
 SIGNATURES = (b"WARC/", b"filedesc://")
@@ -20,7 +20,7 @@ FIRST_CHUNK = re.compile(rb"[0-9a-fA-F]{1,8}[ \t]*(?:;[^\r\n]*)?\r?\n")
 DAMAGED = "the WARC is damaged or cut off after the pages listed"
 
 
-class Reply(NamedTuple):
+class RecordedReply(NamedTuple):
     status: int
     content_type: str | None
     body: bytes
@@ -30,12 +30,12 @@ class Reply(NamedTuple):
 class WarcReader:
     """Reads any number of WARCs. A revisit record holds no body, but points to one in any of them."""
 
-    def __init__(self, read: Callable[[bytes, Origin], Iterator[SavedFile]]) -> None:
+    def __init__(self, read: Callable[[bytes, FileOrigin], Iterator[SavedFile]]) -> None:
         self._read = read
         self._originals: dict[str, str] = {}  # names, by digest, record id and URL
-        self._revisits: list[tuple[Origin, list[str]]] = []
+        self._revisits: list[tuple[FileOrigin, list[str]]] = []
 
-    def files(self, stream: Stream, origin: Origin) -> Iterator[SavedFile]:
+    def files(self, stream: Stream, origin: FileOrigin) -> Iterator[SavedFile]:
         for record, block, is_whole in _records(stream):
             header = record.rec_headers.get_header
             if record.rec_type in WITH_CONTENT:
@@ -54,14 +54,14 @@ class WarcReader:
             else:
                 yield origin.skipped("not HTML")
 
-    def _reply(self, record: Any, block: bytes, origin: Origin, is_whole: bool) -> Iterator[SavedFile]:
+    def _reply(self, record: Any, block: bytes, origin: FileOrigin, is_whole: bool) -> Iterator[SavedFile]:
         header = record.rec_headers.get_header
         try:
             reply = _http_reply(block) if record.rec_type in ("response", "revisit") else None
         except HTTPException as error:
             yield origin.failed(f"its HTTP reply cannot be read ({str(error).strip()[:80]})")
             return
-        status, content_type, body, is_all = reply or Reply(
+        status, content_type, body, is_all = reply or RecordedReply(
             200, None if record.rec_type == "revisit" else origin.content_type, block
         )
         origin = replace(origin, content_type=content_type)
@@ -110,7 +110,7 @@ def _records(stream: Stream) -> Iterator[tuple[Any, bytes, bool]]:
         raise Unreadable("the WARC is damaged: a record is not as long as it says")
 
 
-def _http_reply(block: bytes) -> Reply | None:
+def _http_reply(block: bytes) -> RecordedReply | None:
     """Some archivers keep the headers but store the body decoded, so no header is taken at its word."""
     if not (version := re.match(rb"HTTP/[\d.]+ ", block)):
         return None
@@ -133,8 +133,8 @@ def _http_reply(block: bytes) -> Reply | None:
             body, is_whole = cut.partial, False
     for encoding in reversed(encodings):  # gzip and Zstandard are known later, by their signatures
         body = decoded(body, encoding)
-    return Reply(http.status, headers["Content-Type"] or None, body, is_whole)
+    return RecordedReply(http.status, headers["Content-Type"] or None, body, is_whole)
 
 
-def _may_be_page(origin: Origin) -> bool:
+def _may_be_page(origin: FileOrigin) -> bool:
     return not re.search(r"(?i)image/|audio/|video/|font|css|script|pdf", origin.content_type or "")

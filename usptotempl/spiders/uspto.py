@@ -130,12 +130,12 @@ class UsptoSpider(RunSpider):
         if self.connection.source.name == "ppubs":
             self.say(*bulk_advice(self.selection, self._arguments))
 
-    def _open_source(self, name: str) -> Source | data_portal.Portal:
+    def _open_source(self, name: str) -> Source | data_portal.DataPortal:
         base_url = self.settings["USPTO_BASE_URL"]
         if name == "ppubs":
             return Ppubs(base_url or LIVE_URL, self.selection, self._download)
         if name == "bulk":
-            return data_portal.Portal(
+            return data_portal.DataPortal(
                 base_url or data_portal.LIVE_URL, self.selection, self._download, api_key(self.settings)
             )
         if name == "patft":

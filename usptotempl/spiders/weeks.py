@@ -14,7 +14,7 @@ from usptotempl.patents.runs.bulk.bulk_run import BulkRun
 from usptotempl.patents.runs.bulk.downloads import Downloads
 from usptotempl.patents.runs.bulk.week_records import WeekReader, WeekRecords
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
-from usptotempl.patents.sources.bulk.data_portal import Portal
+from usptotempl.patents.sources.bulk.data_portal import DataPortal
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.bulk.products import FIRST_YEAR_WITH_LISTS, ListedFile, revision
 from usptotempl.patents.sources.source import BadReply
@@ -25,7 +25,7 @@ class WeekCrawl:
     """With `front`, it takes the front-page files."""
 
     def __init__(
-        self, run: BulkRun, portal: Portal, reader: WeekReader, front: bool, say: Callable[[str], None]
+        self, run: BulkRun, portal: DataPortal, reader: WeekReader, front: bool, say: Callable[[str], None]
     ) -> None:
         self._run, self._reader, self._front, self._say = run, reader, front, say
         self._downloads = Downloads(portal, run, run.output.weekly_files)

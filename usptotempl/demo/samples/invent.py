@@ -6,7 +6,7 @@ from dataclasses import fields
 from datetime import date, timedelta
 from random import Random
 
-from usptotempl.demo.catalogue import Entry
+from usptotempl.demo.catalogue import CatalogueEntry
 from usptotempl.demo.samples import names, other_filings, prose
 from usptotempl.demo.samples.numbering import series_of
 from usptotempl.demo.samples.patent import Front, Party, SamplePatent
@@ -17,12 +17,12 @@ _TENNIS_NUMBER = "4159541"  # the first of the paper's week, so that the smalles
 _FRONT_FIELDS = [field.name for field in fields(Front)]
 
 
-def invent_front(entry: Entry) -> Front:
+def invent_front(entry: CatalogueEntry) -> Front:
     dice = Random(entry.number)
     return _front(dice, entry, _idea(dice, entry))
 
 
-def invent(entry: Entry) -> SamplePatent:
+def invent(entry: CatalogueEntry) -> SamplePatent:
     dice = Random(entry.number)
     idea = _idea(dice, entry)
     front = _front(dice, entry, idea)
@@ -44,7 +44,7 @@ def invent(entry: Entry) -> SamplePatent:
     )
 
 
-def _idea(dice: Random, entry: Entry) -> Idea:
+def _idea(dice: Random, entry: CatalogueEntry) -> Idea:
     if entry.number == _TENNIS_NUMBER:
         subject = subjects()[-1]
         thing = subject.things[0]
@@ -54,7 +54,7 @@ def _idea(dice: Random, entry: Entry) -> Idea:
     return Idea(subject, thing, dice.sample(subject.parts, 5), dice.choice(subject.aims))
 
 
-def _front(dice: Random, entry: Entry, idea: Idea) -> Front:
+def _front(dice: Random, entry: CatalogueEntry, idea: Idea) -> Front:
     patent_type = series_of(entry.number).type
     filed = entry.day - timedelta(days=dice.randint(240, 1200))
     assignees = _assignees(dice, entry, idea)
@@ -79,7 +79,7 @@ def _front(dice: Random, entry: Entry, idea: Idea) -> Front:
     )
 
 
-def _assignees(dice: Random, entry: Entry, idea: Idea) -> list[Party]:
+def _assignees(dice: Random, entry: CatalogueEntry, idea: Idea) -> list[Party]:
     if entry.number == _TENNIS_NUMBER:
         return idea.subject.firms[:1]
     firms = [Party("Neverland Nurseries, Inc.", "Wasco", "CA", "US")] if entry.kind[0] == "P" else None
@@ -88,7 +88,7 @@ def _assignees(dice: Random, entry: Entry, idea: Idea) -> list[Party]:
 
 
 def _classes(
-    dice: Random, entry: Entry, patent_type: str, idea: Idea
+    dice: Random, entry: CatalogueEntry, patent_type: str, idea: Idea
 ) -> tuple[list[str], list[str], list[str]]:
     """CPC, IPC and US classes."""
     if patent_type == "design":

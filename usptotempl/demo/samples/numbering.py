@@ -8,7 +8,7 @@ from math import ceil
 from typing import NamedTuple
 from zlib import crc32
 
-from usptotempl.demo.catalogue import Entry, split_number
+from usptotempl.demo.catalogue import CatalogueEntry, split_number
 from usptotempl.demo.samples.patent import MODERN_ERA
 
 FIRST_ISSUE = date(1976, 1, 6)
@@ -16,7 +16,7 @@ PAPER_ISSUE, PAPER_COUNT = date(1979, 7, 3), 819
 _BLOCKS_HOLD = 1200  # patents a week; larger weeks get wider blocks
 
 
-class Series(NamedTuple):
+class NumberSeries(NamedTuple):
     type: str
     first: int
     block: int
@@ -26,14 +26,14 @@ class Series(NamedTuple):
 
 # The paper's week begins at 4159541, D252199, PP4435 and RE30041.
 SERIES = {
-    "": Series("utility", 3930221, 1260, "A", "B2"),
-    "D": Series("design", 241279, 60, "S", "S"),
-    "PP": Series("plant", 3889, 3, "P", "P2"),
-    "RE": Series("reissue", 28767, 7, "E", "E"),
+    "": NumberSeries("utility", 3930221, 1260, "A", "B2"),
+    "D": NumberSeries("design", 241279, 60, "S", "S"),
+    "PP": NumberSeries("plant", 3889, 3, "P", "P2"),
+    "RE": NumberSeries("reissue", 28767, 7, "E", "E"),
 }
 
 
-def series_of(number: str) -> Series:
+def series_of(number: str) -> NumberSeries:
     return SERIES[number.rstrip("0123456789")]
 
 
@@ -51,14 +51,14 @@ class Numbering:
         self._per_week = per_week
         self._widening = ceil((per_week or 1) / _BLOCKS_HOLD)
 
-    def entries(self, day: date) -> Iterator[Entry]:
+    def entries(self, day: date) -> Iterator[CatalogueEntry]:
         week, weekday = divmod((day - FIRST_ISSUE).days, 7)
         if weekday == 0:
             for prefix, count in self._counts(week).items():
                 for position in range(count):
                     yield self._entry(prefix, week, day, position)
 
-    def find(self, number: str) -> Entry | None:
+    def find(self, number: str) -> CatalogueEntry | None:
         parts = split_number(number)
         if parts is None or parts[0] not in SERIES:
             return None
@@ -80,7 +80,7 @@ class Numbering:
         others = {"D": max(1, total // 20), "PP": max(1, total // 400), "RE": max(1, total // 172)}
         return {"": total - sum(others.values()), **others}
 
-    def _entry(self, prefix: str, week: int, day: date, position: int) -> Entry:
+    def _entry(self, prefix: str, week: int, day: date, position: int) -> CatalogueEntry:
         series = SERIES[prefix]
         first = series.first + week * series.block * self._widening
         kind = series.modern_kind if day >= MODERN_ERA else series.old_kind
@@ -90,4 +90,4 @@ class Numbering:
         eldest = position - position % 23 + 2 if position % 23 in (3, 4) else position
         # Scattered, so that the order of a listing is not the order of the numbers.
         family = 20_000_000 + ((first + eldest) * 48_271) % 59_999_999
-        return Entry(f"{prefix}{first + position}", kind, day, None if prefix == "D" else family)
+        return CatalogueEntry(f"{prefix}{first + position}", kind, day, None if prefix == "D" else family)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from usptotempl.demo.catalogue import Entry
+from usptotempl.demo.catalogue import CatalogueEntry
 
 NOTICE = "This is an invented sample, made by the usptotempl demo portal. It is not a real patent."
 # Kind codes B1 and B2 began on this day. Earlier grants have the old page skeleton and the old JSON forms.
@@ -72,7 +72,7 @@ class Claim(NamedTuple):
 class Front:
     """The fields that most searches ask about. They are cheap to invent."""
 
-    entry: Entry
+    entry: CatalogueEntry
     type: str
     title: str
     filing_date: date

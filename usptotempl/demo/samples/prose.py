@@ -75,7 +75,7 @@ _INEQUALITY = (
 )
 
 
-class Text(NamedTuple):
+class Prose(NamedTuple):
     abstract: str | None
     summary: list[str]
     description: list[str]
@@ -90,7 +90,7 @@ def title(dice: Random, patent_type: str, idea: Idea) -> str:
     return _sentence(dice.choice(_TITLES), _words(dice, idea, idea.parts))
 
 
-def write(dice: Random, front: Front, idea: Idea) -> Text:
+def write(dice: Random, front: Front, idea: Idea) -> Prose:
     if front.type == "design":
         return _design(dice, front)
     if front.type == "plant":
@@ -106,7 +106,7 @@ def write(dice: Random, front: Front, idea: Idea) -> Text:
         _sentence("According to the invention, the {a} is {quality} and is supported by the {b}.", words),
     ]
     abstract = f"{opening} {_paragraph(dice, _ABSTRACT, words)}"
-    return Text(abstract, summary, _description(dice, idea, words), _claims(dice, front, idea, words))
+    return Prose(abstract, summary, _description(dice, idea, words), _claims(dice, front, idea, words))
 
 
 def _words(dice: Random, idea: Idea, parts: list[str]) -> dict[str, object]:
@@ -178,16 +178,16 @@ def _claims(dice: Random, front: Front, idea: Idea, words: dict[str, object]) ->
     return claims
 
 
-def _design(dice: Random, front: Front) -> Text:
+def _design(dice: Random, front: Front) -> Prose:
     thing = front.title.lower()
     claim = f"The ornamental design for {with_article(thing)}, as shown and described."
-    return Text(None, [], [NOTICE, *_figures(dice, thing)], [Claim(None, claim, [])])
+    return Prose(None, [], [NOTICE, *_figures(dice, thing)], [Claim(None, claim, [])])
 
 
-def _plant(dice: Random, front: Front) -> Text:
+def _plant(dice: Random, front: Front) -> Prose:
     plant, colour = front.title.split()[0].lower(), dice.choice(_COLOURS)
     variety = f"A new and distinct variety of {plant} plant"
-    return Text(
+    return Prose(
         f"{variety}, with {colour} flowers about {dice.randint(4, 14)} cm across and an upright habit.",
         [NOTICE, f"The variety arose as a chance seedling in a cultivated bed of {plant} plants."],
         [

@@ -8,7 +8,7 @@ from pathlib import Path
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.output import DEMO, Output
 from usptotempl.patents.organizations import Spelling, is_legal_form
-from usptotempl.saved.spreadsheets import Row, read_rows
+from usptotempl.saved.spreadsheets import Header, SheetRow, find_header, read_rows
 
 ALIASES_FILE = "aliases.csv"
 FORM = "Each row is a name and its organization, with quotes around any that holds a comma."
@@ -56,12 +56,11 @@ def _last_of_chain(name: str, given: dict[str, tuple[int, str]], path: Path) -> 
 def _pairs(path: Path) -> list[tuple[int, str, str]]:
     """Line, name and organization."""
     rows = [(line, _rejoined(cells)) for line, cells in read_rows(path) if not cells[0].startswith("#")]
-    start, heading = next(((at + 1, row[1]) for at, row in enumerate(rows) if _columns(row[1])), (0, []))
-    columns = _columns(heading) or (0, 1)
-    return [_pair(row, columns, len(heading) or 2, path) for row in rows[start:] if row[1] != heading]
+    header = find_header(rows, _columns) or Header(0, [], (0, 1))
+    return [_pair(row, header.columns, len(header.cells) or 2, path) for row in header.body(rows)]
 
 
-def _pair(row: Row, columns: tuple[int, int], width: int, path: Path) -> tuple[int, str, str]:
+def _pair(row: SheetRow, columns: tuple[int, int], width: int, path: Path) -> tuple[int, str, str]:
     line, cells = row
     name, organization = (" ".join(cells[at].split()) if at < len(cells) else "" for at in columns)
     if any(cells[width:]) or not name:

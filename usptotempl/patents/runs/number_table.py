@@ -10,7 +10,7 @@ from usptotempl.common.words import counted
 from usptotempl.patents.record import Patent, is_partial
 from usptotempl.patents.runs.folder import RunFolder
 from usptotempl.patents.runs.spool import Place, Spool
-from usptotempl.patents.sources.number_lists import GivenNumbers
+from usptotempl.patents.sources.given_numbers import GivenNumbers
 from usptotempl.patents.summary import NO_SUCH_NUMBER, Summary
 from usptotempl.patents.tables import FLAT_COLUMNS, flat_row
 

@@ -27,7 +27,7 @@ from usptotempl.patents.runs.number_table import account_for_lines, write_with_n
 from usptotempl.patents.runs.shelf import Shelf, Shelved
 from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.patents.runs.verdict import judge
-from usptotempl.patents.sources.number_lists import GivenNumbers
+from usptotempl.patents.sources.given_numbers import GivenNumbers
 from usptotempl.patents.store.store import DamagedPage, Origin, Store
 from usptotempl.patents.summary import Missing, Summary
 from usptotempl.routing.reading import Reading

@@ -18,7 +18,7 @@ from usptotempl.patents.sources.bulk.container import (
     starts_as_data,
     weekly_members,
 )
-from usptotempl.saved import Origin, Recogniser, SavedFile
+from usptotempl.saved import FileOrigin, Recogniser, SavedFile
 
 PATENT_TITLE = re.compile(
     r"United States Patent( Application)?: *\w*\d|\bUS[- ]?[A-Z]{0,2}\d{5,}[- ]?[A-Z]\d?\b"
@@ -44,7 +44,7 @@ def has_patent_title(page: Page) -> bool:
 
 
 class PatentRecogniser(Recogniser):
-    def dataset(self, origin: Origin, start: bytes, text: str) -> SavedFile | None:
+    def dataset(self, origin: FileOrigin, start: bytes, text: str) -> SavedFile | None:
         if starts_as_data(start):
             if origin.path:
                 return SavedFile(origin.name, dataset=origin.path)
@@ -62,7 +62,7 @@ class PatentRecogniser(Recogniser):
             return set()
         return weekly and weekly | set(filter(is_list_or_report, archive.namelist()))
 
-    def document(self, origin: Origin, text: str) -> SavedFile:
+    def document(self, origin: FileOrigin, text: str) -> SavedFile:
         """It fails only if its name or its text shows it to be a patent."""
         stem = re.split(r"[/#]", origin.name)[-1].partition(".")[0]
         stem = re.sub(r" ?\(\d+\)$", "", stem).replace("_", " ")

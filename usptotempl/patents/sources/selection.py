@@ -19,7 +19,7 @@ from usptotempl.patents.sources.date_ranges import (
     issue_dates,
     parse_ends,
 )
-from usptotempl.patents.sources.number_lists import GivenNumbers, parse_numbers
+from usptotempl.patents.sources.given_numbers import GivenNumbers, parse_numbers
 
 # The arguments that take several values, and what stands between those. No name holds it, as many do a comma.
 TAKE_SEVERAL, BETWEEN = ("assignee", "inventor", "cpc", "cites", "numbers"), "|"

@@ -17,7 +17,7 @@ from scrapy.http import Response
 from usptotempl.common.files import writing_to
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
-from usptotempl.patents.sources.bulk.data_portal import Portal
+from usptotempl.patents.sources.bulk.data_portal import DataPortal
 from usptotempl.patents.sources.bulk.products import ListedFile
 from usptotempl.patents.sources.pacing import LONGEST_PAUSE, asked_pause
 from usptotempl.patents.sources.source import BadReply
@@ -41,7 +41,7 @@ class GivenUp(BadReply):
 class Downloads:
     """The zips of one portal, in a folder of their own. `fetched` names those that came in this run."""
 
-    def __init__(self, portal: Portal, run: Run, folder: Path) -> None:
+    def __init__(self, portal: DataPortal, run: Run, folder: Path) -> None:
         self._portal, self._run = portal, run
         self.folder = folder / re.sub(r"[^\w.-]", "_", portal.host)
         self.fetched: set[str] = set()

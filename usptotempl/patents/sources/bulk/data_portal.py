@@ -26,7 +26,7 @@ GET_A_KEY = (
 )
 
 
-class Portal(Service):
+class DataPortal(Service):
     """Raises BadArgument for a selection that weekly files cannot answer, and without a key."""
 
     name = "bulk"

@@ -11,7 +11,14 @@ from scrapy.http import Response
 from usptotempl.patents.extractors.values.numbers import patent_type
 from usptotempl.patents.sources.date_ranges import DateRange
 from usptotempl.patents.sources.ppubs import protocol
-from usptotempl.patents.sources.ppubs.protocol import APPLICATIONS, GRANTS, PAGE_SIZE, SCANS, Json, Rows
+from usptotempl.patents.sources.ppubs.protocol import (
+    APPLICATIONS,
+    GRANTS,
+    PAGE_SIZE,
+    SCANS,
+    Json,
+    SearchResults,
+)
 from usptotempl.patents.sources.ppubs.query_syntax import build_query, number_query
 from usptotempl.patents.sources.selection import Selection
 from usptotempl.patents.sources.source import BadReply, Hit, Listing
@@ -170,7 +177,9 @@ class Lister:
             raise BadReply(f"The search failed ({faults[0]}). The query sent was: {query}")
         return found, count
 
-    async def _by_offset(self, query: str, databases: Sequence[str], filtering: str) -> AsyncIterator[Rows]:
+    async def _by_offset(
+        self, query: str, databases: Sequence[str], filtering: str
+    ) -> AsyncIterator[SearchResults]:
         start, total = 0, 1
         while start < total:
             body = protocol.search_body(query, databases, start, filtering)
@@ -179,7 +188,7 @@ class Lister:
             # Offsets may count families, so never advance by the number of rows.
             start, total = start + PAGE_SIZE, rows.offsets
 
-    async def _by_cursor(self, query: str, databases: Sequence[str]) -> AsyncIterator[Rows]:
+    async def _by_cursor(self, query: str, databases: Sequence[str]) -> AsyncIterator[SearchResults]:
         cursor: str | None = "*"
         used = set()
         while cursor and cursor not in used:
@@ -190,7 +199,7 @@ class Lister:
             cursor = rows.cursor
 
 
-async def _while_new(pages: AsyncIterator[Rows]) -> AsyncIterator[Rows]:
+async def _while_new(pages: AsyncIterator[SearchResults]) -> AsyncIterator[SearchResults]:
     """A service that ignores the offset or the cursor would otherwise be asked without end."""
     seen: set[str] = set()
     async for rows in pages:

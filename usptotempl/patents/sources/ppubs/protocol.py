@@ -82,22 +82,24 @@ def read_count(response: Response) -> int:
     return int(_read(response, numResults=int)["numResults"])
 
 
-class Rows(NamedTuple):
+class SearchResults(NamedTuple):
     hits: list[Hit]
     offsets: int  # to page through
     fewest_documents: int  # by the reply's own totals
     cursor: str | None = None
 
 
-def read_search(response: Response) -> Rows:
+def read_search(response: Response) -> SearchResults:
     """By family the total is `numberOfFamilies`, and by document `numFound`. The other is never larger."""
     reply = _read(response, patents=list, numFound=int)
-    return Rows(_hits(reply["patents"], "guid"), *_totals(reply))
+    return SearchResults(_hits(reply["patents"], "guid"), *_totals(reply))
 
 
-def read_cursor_search(response: Response) -> Rows:
+def read_cursor_search(response: Response) -> SearchResults:
     reply = _read(response, docs=list)
-    return Rows(_hits(reply["docs"], "documentId"), *_totals(reply), str(reply.get("cursorMarker") or ""))
+    return SearchResults(
+        _hits(reply["docs"], "documentId"), *_totals(reply), str(reply.get("cursorMarker") or "")
+    )
 
 
 def _totals(reply: Json) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from usptotempl.patents.sources.number_spellings import (
     names_the_us,
     numbers_in,
 )
-from usptotempl.saved.spreadsheets import Row, is_workbook, read_rows, read_sheets
+from usptotempl.saved.spreadsheets import SheetRow, find_header, is_workbook, read_rows, read_sheets
 
 AS_GIVEN = "as given"  # the heading of a list that has none
 # Headings of the column to read, the surest first.
@@ -37,7 +37,7 @@ OFFICE = re.compile(r"(?i)EPO?|WO|WIPO|JP|CN|KR|DE|GB|FR|CA|AU|TW|IN|Japan|China
 
 
 @dataclass
-class Line:
+class GivenLine:
     """One row of the user's file: the numbers that it asks for, or the reason that it gives none."""
 
     place: str
@@ -52,7 +52,7 @@ class GivenNumbers:
     """`numbers` are in the record's form, in the order given, each once. A typed list has no `lines`."""
 
     numbers: list[str] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[GivenLine] = field(default_factory=list)
     from_workbook: bool = False
 
 
@@ -89,7 +89,7 @@ def _typed(text: str, argument: str) -> list[str]:
     return [number for piece in pieces for number in numbers_in(piece)]
 
 
-def _read_file(path: Path, argument: str) -> Iterator[Line]:
+def _read_file(path: Path, argument: str) -> Iterator[GivenLine]:
     if not is_workbook(path):
         yield from _Table(read_rows(path), f"{path.name}, line", argument, is_text=True).lines()
         return
@@ -100,7 +100,7 @@ def _read_file(path: Path, argument: str) -> Iterator[Line]:
 class _Table:
     """Finds the row of headings, the column of numbers and the column of countries, where there are any."""
 
-    def __init__(self, rows: list[Row], place: str, argument: str, is_text: bool) -> None:
+    def __init__(self, rows: list[SheetRow], place: str, argument: str, is_text: bool) -> None:
         self._place, self._argument = place, argument
         split = [(line, _rejoin_thousands(cells) if is_text else cells) for line, cells in rows]
         self._start, self._column = _head(split)
@@ -122,7 +122,7 @@ class _Table:
         self._has_foreign = any(not _is_us(_at(cells, self._country) or "US") for cells in body)
         self._names = _distinct(self._headings, max((len(cells) for _, cells in self._rows), default=0))
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[GivenLine]:
         for at, (number, cells) in enumerate(self._rows):
             place, text = f"{self._place} {number}", ", ".join(filter(None, cells))
             row = (
@@ -133,16 +133,18 @@ class _Table:
             if at < self._start or _is_comment(cells):
                 is_title = _is_wide(self._headings) and at < self._start - 1
                 is_loss = not (is_title or _is_comment(cells)) and _may_hide_number(text)
-                yield Line(place, row if is_loss else {}, [], f"{text!r} is not a patent number", is_loss)
+                yield GivenLine(
+                    place, row if is_loss else {}, [], f"{text!r} is not a patent number", is_loss
+                )
             elif self._column is None:
                 for before, cell in pairwise(["", *filter(None, cells)]):
                     office = before if OFFICE.fullmatch(before) else None
-                    yield _read_cell(Line(place, {AS_GIVEN: cell}), cell, office)
+                    yield _read_cell(GivenLine(place, {AS_GIVEN: cell}), cell, office)
             elif cell := _at(cells, self._column):
                 country = _at(cells, self._country) if self._has_foreign else None
-                yield _read_cell(Line(place, row), cell, country)
+                yield _read_cell(GivenLine(place, row), cell, country)
             else:
-                yield Line(place, row, reason=f"{text!r} has nothing in the column of numbers")
+                yield GivenLine(place, row, reason=f"{text!r} has nothing in the column of numbers")
 
     def _only_column(self, body: list[list[str]]) -> int | None:
         """The one column that holds numbers, or None if the file is numbers throughout."""
@@ -177,7 +179,7 @@ class _Table:
         return None
 
 
-def _read_cell(line: Line, cell: str, country: str | None) -> Line:
+def _read_cell(line: GivenLine, cell: str, country: str | None) -> GivenLine:
     """`country` is None where the file gives no cause to doubt that the number is the US's."""
     is_meant = bool(re.search(r"\d{3}|^=", cell)) or looks_like_number(cell)
     if not (numbers := numbers_in(cell) if is_meant else []):
@@ -198,14 +200,14 @@ def _is_us(country: str) -> bool:
     return bool(THE_US.fullmatch(unicodedata.normalize("NFKC", country)))
 
 
-def _head(rows: list[Row]) -> tuple[int, int | None]:
+def _head(rows: list[SheetRow]) -> tuple[int, int | None]:
     """Where the numbers start, and the column that a heading gives them."""
     ends = (
         at for at, (_, cells) in enumerate(rows) if any(looks_like_number(c) and numbers_in(c) for c in cells)
     )
-    for at in reversed(range(next(ends, len(rows)))):
-        if _is_wide(rows[at][1]) and (column := _heading_at(rows[at][1])) is not None:
-            return at + 1, column
+    above = reversed(rows[: next(ends, len(rows))])
+    if header := find_header((row for row in above if _is_wide(row[1])), _heading_at):
+        return rows.index((header.line, header.cells)) + 1, header.columns
     starts = (at for at, (_, cells) in enumerate(rows) if any(map(looks_like_number, cells)))
     return next(starts, len(rows)), None
 
