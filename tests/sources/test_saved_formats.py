@@ -132,6 +132,7 @@ FAILED = {
     "cut.webarchive": READ["a.webarchive"][:-900],
     "unknown encoding.warc": record(NOISE, "Content-Type: text/html", "Content-Encoding: dcb"),
     "cut chunks.warc": record(chunked(PAGE)[:-900], "Transfer-Encoding: chunked"),
+    "absurd chunk.warc": record(b"1\r\n<\r\n" + b"f" * 20 + b"\r\n", "Transfer-Encoding: chunked"),
     "no status.warc": record(PAGE, status="OK"),
     "short.warc": record(PAGE[:-900], f"Content-Length: {len(PAGE)}"),
     "truncated.warc": record(PAGE, warc="WARC-Truncated: length\r\n"),

@@ -58,7 +58,7 @@ class WarcReader:
         header = record.rec_headers.get_header
         try:
             reply = _http_reply(block) if record.rec_type in ("response", "revisit") else None
-        except HTTPException as error:
+        except (HTTPException, OverflowError) as error:  # the latter for a chunk of absurd size
             yield origin.failed(f"its HTTP reply cannot be read ({str(error).strip()[:80]})")
             return
         status, content_type, body, is_all = reply or RecordedReply(
