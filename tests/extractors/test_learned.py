@@ -123,7 +123,7 @@ def test_saved_rules_give_the_same_record():
     assert LearnedExtractor.from_json(saved)(page) == extractor()(page)
     with pytest.raises(UnreadableFile):
         Rules.from_json(saved)
-    for damage in ({"version": 2}, {"spellings": {}}, {"spellings": saved["spellings"] | {"title": "runes"}}):
+    for damage in ({"version": 3}, {"spellings": {}}, {"spellings": saved["spellings"] | {"title": "runes"}}):
         with pytest.raises(UnreadableFile):
             LearnedExtractor.from_json(saved | damage)
 

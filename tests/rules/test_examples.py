@@ -132,9 +132,19 @@ def test_rules_of_version_1_read_as_they_did():
     assert Rules.from_json(saved).extract("<ul><li><div>a</li></ul><b hidden>S1</b>") == {"sku": "S1"}
 
 
+def test_rules_of_version_2_keep_their_dialect_when_they_are_saved_again():
+    steps = [{"axis": "descendant", "match": {"tag": "li"}}]
+    layout = {"usual_fields": [], "usual_traits": "", "other_traits": "", "least_likeness": 0}
+    fields = {"all": {"rules": [{"steps": steps}]}, "seen": {"rules": [{"steps": steps, "as_seen": True}]}}
+    saved = {"kind": "fields", "version": 2, "closes_divs": True, "fields": fields, "layout": layout}
+    rules = Rules.from_json(Rules.from_json(saved).to_json())
+    page = "<ul><li><div>Oak <b hidden>S1</b></li></ul><p>Elm</p>"
+    assert rules.extract(page) == {"all": "Oak S1", "seen": "Oak"}
+
+
 def test_a_field_whose_listing_is_gone_is_refused():
     saved = learn([(LINKS("a", "b"), {"items": [{"name": "Kite"}, {"name": "Oar"}]})]).to_json()
-    assert saved["version"] == 2
+    assert saved["version"] == 3
     assert "Kite" not in json.dumps(saved)
     with pytest.raises(UnreadableFile, match="has no listing"):
         Rules.from_json(saved | {"listings": {}})

@@ -24,7 +24,6 @@ from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 from usptotempl.rules import DoubtfulExample, Rules, learn
-from usptotempl.rules.layout import Layout
 from usptotempl.saved import named_pages
 from usptotempl.saved.example_files import read_examples
 from usptotempl.templates import TemplateModel, row_of
@@ -87,7 +86,7 @@ class Command(ProjectCommand):
             _of_same_layout(taught, pages),
         )
         with warnings.catch_warnings(record=True, action="always", category=DoubtfulExample) as doubts:
-            rules = learn(examples, alike) if has_fields else Rules({}, Layout.of([*taught, *alike], ()))
+            rules = learn(examples, alike) if has_fields else Rules.without_fields([*taught, *alike])
         with router.editing():
             router.cluster()
             ids = list(filter(None, dict.fromkeys(router.model.labels_of(rows))))

@@ -226,7 +226,7 @@ class FieldTeacher:
     def _joined(self, parts: Mapping[str, Rules]) -> Rules:
         fields = {name: part.fields[name] for name, part in parts.items()}
         listings = {key: listing for part in parts.values() for key, listing in part.listings.items()}
-        rules = Rules(fields, self.known[0].layout, listings, closes_divs=True)
+        rules = Rules(fields, self.known[0].layout, listings)
         if self.in_place:
             return rules
         found = [rules.extract(page) for page in self.pages]
@@ -252,14 +252,12 @@ def _only(rules: Rules, name: str) -> Rules:
     """One field's rules. Its listing takes its name, so that fields from several rules can be joined."""
     own = rules.fields[name]
     listings = {name: rules.listings[own.listing]} if own.listing else {}
-    return Rules(
-        {name: own._replace(listing=name if listings else "")}, NO_LAYOUT, listings, closes_divs=True
-    )
+    return Rules({name: own._replace(listing=name if listings else "")}, NO_LAYOUT, listings)
 
 
 def _by_wording(rules: Rules, name: str) -> Rules:
     leading = tuple(filter(goes_by_wording, rules.fields[name].rules[:1]))
-    return Rules({name: Field(leading, rules.fields[name].is_list)}, NO_LAYOUT, closes_divs=True)
+    return Rules({name: Field(leading, rules.fields[name].is_list)}, NO_LAYOUT)
 
 
 def _followed_by(new: Rules, old: Rules, name: str) -> Rules:

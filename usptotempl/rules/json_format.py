@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 import msgspec
@@ -25,8 +27,13 @@ def encode(value: Saved) -> Any:
     return json.loads(json.dumps(msgspec.to_builtins(value)))  # with lists in place of tuples
 
 
-def load(shape: type[T], data: object, *, kind: str, version: int) -> T:
-    """Read a saved object, which carries its `kind` and `version` beside the members of `shape`."""
+def load(
+    shape: type[T], data: object, *, kind: str, version: int, upgrade: Callable[[Any], Any] | None = None
+) -> T:
+    """Read a saved object, which carries its `kind` and `version` beside the members of `shape`.
+
+    `upgrade` translates the members of an earlier version.
+    """
     if not isinstance(data, dict) or data.get("kind") != kind or type(data.get("version")) is not int:
         raise UnreadableFile(f'these are not saved rules: they lack "kind": "{kind}" or a version')
     if data["version"] > version:
@@ -34,7 +41,30 @@ def load(shape: type[T], data: object, *, kind: str, version: int) -> T:
             f"the rules have format version {data['version']}, and this release reads up to {version}: "
             "upgrade usptotempl"
         )
+    members = {name: data[name] for name in data.keys() - {"kind", "version"}}
+    if upgrade and data["version"] < version:
+        with suppress(LookupError, TypeError, AttributeError):  # the check below names the damage
+            members = upgrade(members)
     try:
-        return msgspec.convert({name: data[name] for name in data.keys() - {"kind", "version"}}, shape)
+        return msgspec.convert(members, shape)
     except msgspec.ValidationError as error:
         raise UnreadableFile(f"the rules are damaged: {error}") from None
+
+
+def in_todays_dialect(rules: dict[str, Any]) -> dict[str, Any]:
+    """Translate rules of version 1 or 2, so that they read what they did.
+
+    Unless they say otherwise, they read hidden text too, and on a tree in which a `div` may stay open.
+    """
+
+    def field(old: dict[str, Any]) -> dict[str, Any]:
+        own = [{"as_seen": False} | rule for rule in old.get("rules", [])]
+        return old | {"rules": own, "parts": list(map(field, old.get("parts", [])))}
+
+    def with_fields(old: dict[str, Any]) -> dict[str, Any]:
+        return old | {"fields": {name: field(each) for name, each in old["fields"].items()}}
+
+    new = with_fields(rules)
+    new["listings"] = {name: with_fields(each) for name, each in rules.get("listings", {}).items()}
+    new["leaves_divs_open"] = not new.pop("closes_divs", False)
+    return new

@@ -39,8 +39,7 @@ class Rule(Saved, frozen=True):
     strip: str = ""  # punctuation to strip from the ends of items
     kind: Kind | None = None
     weight: Weight = 1.0
-    # Version 2 of the format adds these.
-    as_seen: bool = False  # what a reader does not see is left out
+    as_seen: bool = True  # what a reader does not see is left out; off for a value that is hidden
     attribute: Attribute | None = None  # read in place of the node's text
     json: JsonPath | None = None  # read in place of any node
     absolute: bool = False  # the value is a link, to be made absolute

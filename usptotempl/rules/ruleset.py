@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from usptotempl.page import Html, Page
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.rules import json_format
 from usptotempl.rules.division import Division
-from usptotempl.rules.json_format import Position, Saved
+from usptotempl.rules.json_format import Position, Saved, in_todays_dialect
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.xpath import division_to_xpath, field_to_xpath
 
 KIND = "fields"
-VERSION = 2
+VERSION = 3
 
 
 class RecordRules(Saved, frozen=True):
@@ -48,7 +49,7 @@ class Rules(Saved, frozen=True):
     fields: dict[str, Field]
     layout: Layout
     listings: dict[str, RecordRules] = {}
-    closes_divs: bool = False  # rules of version 1 were learned on trees in which a `div` may stay open
+    leaves_divs_open: bool = False  # only for old rules, whose paths may lead through a `div` left open
 
     def __post_init__(self) -> None:
         for name, field in self.fields.items():
@@ -56,12 +57,17 @@ class Rules(Saved, frozen=True):
             if field.listing and (not listing or (field.column and field.column not in listing.fields)):
                 raise ValueError(f"field {name!r} has no listing")
 
+    @classmethod
+    def without_fields(cls, pages: Iterable[Page]) -> Rules:
+        """Rules that only recognise the layout of these pages."""
+        return cls({}, Layout.of(list(map(with_divs_closed, pages)), ()))
+
     def extract(self, html: Html, url: str | None = None) -> dict[str, Any]:
         """Each field's value: a text, a list of texts, or a dict for each record.
 
         One that the page lacks is None, or [] for a list. `url` is the page's, for making links absolute.
         """
-        page = self._page(html)
+        page = self.page(html)
         return self.read(Finder(page.root, url or page.url))
 
     def read(self, finder: Finder) -> dict[str, Any]:
@@ -75,8 +81,9 @@ class Rules(Saved, frozen=True):
                 values[name] = records[field.listing] if field.listing else field.read(finder)
         return values
 
-    def _page(self, html: Html) -> Page:
-        return with_divs_closed(Page.of(html)) if self.closes_divs else Page.of(html)
+    def page(self, html: Html) -> Page:
+        """The page as the rules read it."""
+        return Page.of(html) if self.leaves_divs_open else with_divs_closed(Page.of(html))
 
     def recognises(self, html: Html) -> bool:
         """Whether the page has the layout that the rules were learned on."""
@@ -85,7 +92,7 @@ class Rules(Saved, frozen=True):
     def values_if_recognised(self, page: Page) -> dict[str, Any] | None:
         """`recognises` and `extract` in one reading."""
         values = self.extract(page)
-        return values if self.layout.fits(self._page(page), values) else None
+        return values if self.layout.fits(self.page(page), values) else None
 
     def xpaths(self) -> dict[str, str]:
         """The leading rule of each field that has one, for display. A record's fields are "books.title"."""
@@ -110,4 +117,4 @@ class Rules(Saved, frozen=True):
     @classmethod
     def from_json(cls, data: object) -> Rules:
         """The rules that `to_json` gave. Raises UnreadableFile if they are damaged, or too new."""
-        return json_format.load(cls, data, kind=KIND, version=VERSION)
+        return json_format.load(cls, data, kind=KIND, version=VERSION, upgrade=in_todays_dialect)

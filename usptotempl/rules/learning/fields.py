@@ -1,4 +1,4 @@
-"""Learning a user's fields of text: in what a reader sees, or else in hidden text, attributes and JSON."""
+"""Learning fields of text: in what a reader sees, or else in hidden text, attributes and JSON."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, combinations, pairwise
 from typing import TypeAlias
 
+from usptotempl.page import Element
 from usptotempl.page.sight import STRUCK_TAGS, is_struck
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.tree import Node, Text, lineage
@@ -47,8 +48,8 @@ class Ranking:
 class FieldLearner:
     """Learns fields on the pages of `learner`. What the user should know is added to `warnings`."""
 
-    def __init__(self, learner: Learner, warnings: list[str]) -> None:
-        self._learner, self._warnings = learner, warnings
+    def __init__(self, learner: Learner, warnings: list[str], assumptions: Assumptions | None = None) -> None:
+        self._learner, self._warnings, self._assumed = learner, warnings, assumptions or Assumptions()
 
     def fields(self, wanted: Mapping[str, tuple[Values, bool]]) -> dict[str, Field]:
         """Takes each field's values, and whether it is a list. A field that no rule gives has no rules."""
@@ -77,7 +78,7 @@ class FieldLearner:
         return Field(is_list=True, parts=tuple(parts) if all(part.rules for part in parts) else ())
 
     def _rank(self, name: str, values: Values, is_list: bool) -> Ranking:
-        chooser = self._learner.chooser(name, values, is_list, Assumptions())
+        chooser = self._learner.chooser(name, values, is_list, self._assumed)
         filled = sorted(filter(values.get, values), key=lambda number: -len(values[number]))
 
         def ranking(propose: Callable[[str, int, list[str], bool], Iterable[Proposal]]) -> Ranking:
@@ -97,7 +98,7 @@ class FieldLearner:
         seen = ranking(self._seen)
         if seen.candidates:
             self._restore_label(seen, filled[0], values[filled[0]])
-        if seen.is_right and not _may_be_chance(seen.candidates[0]):
+        if seen.is_right and not (self._assumed.guess and _may_be_chance(seen.candidates[0])):
             return seen
         other = ranking(self._unseen)
         if not seen.candidates or (other.is_right and (not seen.is_right or _is_surer(other, seen))):
@@ -130,10 +131,12 @@ class FieldLearner:
         proposer = self._learner.proposer(name, number, as_seen=True, alone=alone)
         if is_list:
             yield from (
-                each for each in proposer.for_list(values, guess=True) if not _is_in(each.place, "option")
+                each
+                for each in proposer.for_list(values, guess=self._assumed.guess)
+                if not _is_in(each.place, "option")
             )
             return
-        yield from proposer.for_text(values[0], wide=False)
+        yield from proposer.for_text(values[0], wide=self._assumed.more_lines)
         transcript = self._learner.pages[number].derive(seen_transcript)
         yield from by_table_headings(name, values[0], transcript, self._learner.wordings[number])
 
@@ -145,12 +148,14 @@ class FieldLearner:
             if not seen.rows(values) or any(
                 _is_in(whole.nodes[s.first], "option") for s in seen.spots(values[0])
             ):
-                yield from proposer.for_list(values, guess=True)
+                yield from proposer.for_list(values, guess=self._assumed.guess)
         elif not seen.spots(values[0]):
-            yield from proposer.for_text(values[0], wide=False)
+            yield from proposer.for_text(values[0], wide=self._assumed.more_lines)
         elif len(seen.spots(values[0])) < len(whole.spots(values[0])):
             yield from (
-                each for each in proposer.for_text(values[0], wide=False) if not seen.shows(each.place)
+                each
+                for each in proposer.for_text(values[0], wide=self._assumed.more_lines)
+                if not seen.shows(each.place)
             )
 
     def _field(self, ranking: Ranking) -> Field:
@@ -167,7 +172,12 @@ class FieldLearner:
             candidates = [
                 c for c in candidates if c.right - leader.right or not _counts_words_elsewhere(c, leader)
             ]
-        rules = list(chooser.field(candidates).rules)
+        field = chooser.field(candidates)
+        return self._for_other_markup(field, chooser, candidates) if self._assumed.guess else field
+
+    def _for_other_markup(self, field: Field, chooser: RuleChooser, candidates: list[Candidate]) -> Field:
+        """With spare rules and precautions, for what other pages may hold and the examples do not."""
+        rules, leader = list(field.rules), candidates[0]
         labelled = (c for c in candidates if c.basis == "label" and c.places & leader.places and not c.wrong)
         label = next((c for c in labelled if any(step.match.label for step in c.rule.steps)), None)
         if label and not chooser.is_list and not leader.rule.attribute:
@@ -204,19 +214,20 @@ class FieldLearner:
 def _fitting(proposals: Iterable[Proposal]) -> list[Proposal]:
     """A value under a column's heading, or crossed out, is that on every page, wherever else it may move."""
     offered = list(proposals)
-    return [each for each in offered if _keeps_to_its_place(each.rule, each.place)] or offered
+    marked = {place: _marked_around(place) for place in {each.place for each in offered}}
+    return [each for each in offered if all(_goes_by(each.rule, e) for e in marked[each.place])] or offered
 
 
-def _keeps_to_its_place(rule: Rule, place: Node) -> bool:
-    for element in lineage(place):
-        if isinstance(element, Text):
-            continue
-        fitting = [step.match for step in rule.steps if step.match.fits(element)]
-        if element.get(COLUMN) and not any(COLUMN in dict(match.attributes) for match in fitting):
-            return False
-        if is_struck(element) and not any(match.tag in STRUCK_TAGS or match.attributes for match in fitting):
-            return False
-    return True
+def _marked_around(place: Node) -> list[Element]:
+    elements = (node for node in lineage(place) if not isinstance(node, Text))
+    return [element for element in elements if element.get(COLUMN) or is_struck(element)]
+
+
+def _goes_by(rule: Rule, element: Element) -> bool:
+    fitting = [step.match for step in rule.steps if step.match.fits(element)]
+    if element.get(COLUMN) and not any(COLUMN in dict(match.attributes) for match in fitting):
+        return False
+    return not is_struck(element) or any(match.tag in STRUCK_TAGS or match.attributes for match in fitting)
 
 
 def _is_in(place: Node, tag: str) -> bool:

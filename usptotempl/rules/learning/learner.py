@@ -1,25 +1,22 @@
-"""The pages of one layout, ready for learning one field after another."""
+"""The pages of one layout, ready for `FieldLearner` to learn one field after another on them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Literal, TypeAlias
 
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.page.sampling import RandomSample
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.rules.layout import Layout, of_same_layout, traits
 from usptotempl.rules.learning.labels import TextJudge
-from usptotempl.rules.learning.proposals import Proposal, Proposer
+from usptotempl.rules.learning.proposals import Proposer
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
 
 SAMPLE = 30  # unlabelled pages
-
-Shape: TypeAlias = Literal["value", "lines", "list"]
 
 
 class Learner:
@@ -32,24 +29,6 @@ class Learner:
             TextJudge([other for other in self.pages if other.body != page.body], data)
             for page, data in examples
         ]
-
-    def field(
-        self,
-        name: str,
-        values: Mapping[int, list[str]],
-        shape: Shape,
-        assumptions: Assumptions,
-    ) -> Field:
-        """Rules that give these values on the examples with these numbers. The other pages are unlabelled."""
-
-        def proposals(number: int) -> Iterator[Proposal]:
-            proposer = self.proposer(name, number, as_seen=False)
-            if shape == "list":
-                return proposer.for_list(values[number], guess=assumptions.guess)
-            return proposer.for_text(values[number][0], wide=shape == "lines")
-
-        filled = sorted(filter(values.get, values), key=lambda number: -len(values[number]))
-        return self.chooser(name, values, shape == "list", assumptions).choose(map(proposals, filled))
 
     def proposer(self, name: str, number: int, *, as_seen: bool, alone: bool = False) -> Proposer:
         """With `alone`, it tells labels from data without the other pages."""

@@ -92,7 +92,7 @@ class Lesson:
             }
         )
         fields = {name: self._with_links((name,), self._fields[name]) for name in names}
-        rules = self._learner.rules(fields, self._listings)._replace(closes_divs=True)
+        rules = self._learner.rules(fields, self._listings)
         self._compare(rules)
         return rules
 

@@ -219,7 +219,7 @@ def by_table_headings(
         if cell is None:
             continue
         for step, trust in _steps_to_cell(cell, transcript, wording):
-            rule = Rule((Step("descendant", Match("table")), step), as_seen=True)
+            rule = Rule((Step("descendant", Match("table")), step))
             clue = f"{step.row} {step.column}"
             trust *= 1 + KINSHIP_BONUS * max(kinship(name, words) for words in (clue, step.row, step.column))
             for cut, sure in marks.cuts(rule.text([cell]), value, wording.phrase):

@@ -29,8 +29,10 @@ SPARE_WEIGHT = 0.01
 class Assumptions(NamedTuple):
     """How much may be assumed that no example shows."""
 
-    guess: bool = True  # at a list's separators, at a label's other wordings, and between rival positions
+    # At a list's separators, a label's other wordings and other pages' markup, and between rival places.
+    guess: bool = True
     trust_in_positions: float = 1.0
+    more_lines: bool = False  # a text may run to several lines, however short it is on the examples
 
 
 @dataclass
@@ -42,9 +44,6 @@ class RuleChooser:
     pages: Sequence[Finder]
     is_list: bool
     assumptions: Assumptions
-
-    def choose(self, batches: Iterable[Iterable[Proposal]]) -> Field:
-        return self.field(self.rank(batches))
 
     def rank(self, batches: Iterable[Iterable[Proposal]]) -> list[Candidate]:
         """The candidates, the best first. Each example gives a batch, which is drawn only if it is needed."""

@@ -13,7 +13,6 @@ from usptotempl.patents.extractors.learned import long_texts, people, spellings
 from usptotempl.patents.extractors.learned.spellings import Spelling
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.patents.record import Patent
-from usptotempl.rules.learning.learner import Shape
 
 
 class Column(NamedTuple):
@@ -28,11 +27,6 @@ class Column(NamedTuple):
     @property
     def key(self) -> str:
         return self.name.partition(".")[0]
-
-    @property
-    def shape(self) -> Shape:
-        """A single value that is gathered from several entries may run to any number of lines."""
-        return "list" if self.is_list else "lines" if self.source else "value"
 
     def known(self, patent: Patent) -> list[str | None]:
         """The column's values in a record. A member that an entry lacks is None."""

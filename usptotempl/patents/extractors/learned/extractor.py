@@ -35,7 +35,7 @@ from usptotempl.rules import Rules, json_format
 from usptotempl.rules.rule import Value
 
 KIND = "patent"
-VERSION = 1
+VERSION = 2
 RULES_MISS = "the learned rules miss "
 DATE_KEYS = ("issue_date", "publication_date")
 
@@ -93,7 +93,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
         """What the rules find on the page, before it is checked for text that is left over."""
         try:
             is_cut_off = self.end_tag and not is_closed(page.text)
-            page = with_text_escaped(page) if self.escapes_text else page
+            page = self.rules.page(with_text_escaped(page) if self.escapes_text else page)
             found = self._find(page, is_cut_off)
         except PageRefused as refusal:
             raise NotAPatentPage(str(refusal)) from refusal
@@ -187,7 +187,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
     @classmethod
     def from_json(cls, data: object) -> LearnedExtractor:
         """Raises UnreadableFile if the data is damaged or comes from a newer release."""
-        extractor = json_format.load(cls, data, kind=KIND, version=VERSION)
+        extractor = json_format.load(cls, data, kind=KIND, version=VERSION, upgrade=_upgraded)
         for name in {"number", *extractor.spellings, *extractor.rules.fields}:
             column, field = BY_NAME.get(name), extractor.rules.fields.get(name)
             is_spelt = column and extractor.spellings.get(name) in [way.name for way in column.spellings]
@@ -197,3 +197,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
             if not (is_spelt and has_lead and field):
                 raise UnreadableFile(f"the rules are damaged at rules.spellings.{name}")
         return extractor
+
+
+def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
+    return old | {"rules": json_format.in_todays_dialect(old["rules"])}

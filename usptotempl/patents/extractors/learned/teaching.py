@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page, PageRefused
+from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.transcript import Transcript
 from usptotempl.page.words import LONG_TEXT, kinship, squeeze
 from usptotempl.patents.extractors.ending import is_closed
@@ -29,6 +30,7 @@ from usptotempl.patents.extractors.learned.wording import (
 )
 from usptotempl.patents.record import NotAPatentPage, Patent
 from usptotempl.repair.loop import Verdict, learn_and_check
+from usptotempl.rules.learning.fields import FieldLearner
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.learner import Learner, sample
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
@@ -98,12 +100,15 @@ def teach(
         return relabelled
     taught = {page.body for page, _ in teachers}
     others = sample(_shortest(page for page in pages if page.body not in taught), besides=[])
+    end_tag = all(is_closed(page.text) for page, _ in teachers)
     # What looks like a stray `<` on most pages is an odd tag of the template's own.
-    escapes_text = 2 * sum(
-        with_text_escaped(page).text.count("<") < page.text.count("<") for page, _ in teachers
-    ) < len(teachers)
-    if escapes_text:
-        teachers = [Teacher(with_text_escaped(page), patent) for page, patent in teachers]
+    stray = sum(with_text_escaped(page).text.count("<") < page.text.count("<") for page, _ in teachers)
+    escapes_text = 2 * stray < len(teachers)
+    teachers = [
+        Teacher(with_divs_closed(with_text_escaped(page) if escapes_text else page), patent)
+        for page, patent in teachers
+    ]
+    others = list(map(with_divs_closed, others))
     learner = _ShortPagesLearner([(teacher.page, _data(teacher.patent)) for teacher in teachers], others)
     passed: dict[str, Passed] = {}
     for key, columns in BY_KEY.items():
@@ -118,7 +123,9 @@ def teach(
     extractor = _extractor(passed, teachers, learner)
     wording = learn_wording([_teacher_text(extractor, teacher) for teacher in teachers])
     lacking_shows = all(_leaves_over(extractor, wording, teacher) for teacher in teachers)
-    return extractor._replace(escapes_text=escapes_text, wording=wording, lacking_shows=lacking_shows)
+    return extractor._replace(
+        end_tag=end_tag, escapes_text=escapes_text, wording=wording, lacking_shows=lacking_shows
+    )
 
 
 def _leaves_over(extractor: LearnedExtractor, wording: Wording, teacher: Teacher) -> bool:
@@ -197,12 +204,15 @@ def _learn_column(
     # Where a field is optional, its position is a neighbour's on the pages that lack it.
     is_optional = not all(printed) or column.key not in USUAL
     assumptions = Assumptions(
-        guess=False, trust_in_positions=0 if is_optional and column.key not in ESSENTIAL else 0.5
+        guess=False,
+        trust_in_positions=0 if is_optional and column.key not in ESSENTIAL else 0.5,
+        more_lines=bool(column.source),  # it is gathered from any number of entries
     )
     shown = {at: texts for at, texts in enumerate(printed) if texts is not None}
 
     def learn(examples: Mapping[int, list[str]]) -> Field:
-        return learner.field(column.hint, examples, column.shape, assumptions)
+        wanted = {column.hint: (examples, column.is_list)}
+        return FieldLearner(learner, [], assumptions).fields(wanted)[column.hint]
 
     def check(field: Field, examples: Collection[int]) -> Verdict[int]:
         found = [texts_of(field.read(finder)) for finder in learner.finders[: len(teachers)]]
@@ -287,7 +297,7 @@ def _extractor(passed: dict[str, Passed], teachers: Sequence[Teacher], learner: 
         rules._replace(layout=rules.layout._replace(usual_fields=usual)),
         {name: result.spelling.name for name, result in passed.items()},
         tuple(key for key in BY_KEY if key in missed and any(_holds(t, key, learned) for t in teachers)),
-        all(is_closed(teacher.page.text) for teacher in teachers),
+        end_tag=False,  # these two are for pages as they were fetched, which the teachers' no longer are
         escapes_text=False,
     )
 
