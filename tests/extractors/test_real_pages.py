@@ -98,8 +98,10 @@ def test_descriptions_are_whole():
             )
             assert squeezed(real(name).description) == text, name
         else:
-            text = printed(between(source, r">Description</(?s:.*?)<(?:hr|HR)/?>", r"\* \* \* \* \*</[bB]>"))
-            assert squeezed(real(name).description or "").endswith(text), name
+            heading = r">\s*Description</(?s:.*?)<(?:hr|HR)/?>"
+            text = printed(between(source, heading, r"\* \* \* \* \*</[bB]>"))
+            description = squeezed(real(name).description or "")  # the parent case may come before the text
+            assert (bool(description), description.endswith(text)) == (bool(text), True), name
 
 
 def test_no_citation_is_lost_or_made_up():
