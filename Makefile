@@ -4,13 +4,17 @@ INSTALL := .venv/bin/pip install --quiet --disable-pip-version-check --no-compil
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-lowest lint benchmarks
 
 demo: .venv/.installed
 	$(BIN)/scrapy crawl uspto -a date=1979-07-03 -a source=demo
 
 test: .venv/.installed-test
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The same tests on the oldest release of each dependency that pyproject.toml allows.
+test-lowest: .venv/lowest/.installed
+	.venv/lowest/bin/pytest -q -n auto --dist worksteal
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check
@@ -27,6 +31,12 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) .
+	@touch $@
+
+.venv/lowest/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check "uv>=0.8"
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) --resolution lowest-direct --editable ".[test]"
 	@touch $@
 
 .venv/.installed-%: pyproject.toml | $(BIN)/python
