@@ -10,7 +10,7 @@ from scrapy.statscollectors import StatsCollector
 
 from usptotempl.addon import STATS
 from usptotempl.items import PageItem
-from usptotempl.patents.record import Patent
+from usptotempl.patents.record import Patent, for_users
 from usptotempl.patents.runs.run import Run
 from usptotempl.routing.router import Router
 from usptotempl.spiders.wiring import Wired
@@ -52,5 +52,5 @@ class ExtractionPipeline(Wired):
         self.stats.inc_value(f"{STATS}/read/{reading.outcome}")
         with self.run.stopped_by_errors():
             if patent := self.run.note(item.entry, item.page_id, item.page, reading):
-                return patent
+                return for_users(patent)
         raise DropItem(f"{item.entry.name}: {item.entry.status.name.lower()}", log_level="DEBUG")

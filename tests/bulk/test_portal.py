@@ -19,7 +19,7 @@ from tests.data import DATA, needs_data
 from usptotempl import read_patents
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.parallel import BATCH_BYTES, in_parallel
-from usptotempl.patents.record import FRONT_PAGE
+from usptotempl.patents.flaws import FRONT_PAGE
 from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, DataPortal
 from usptotempl.patents.sources.selection import Selection
 

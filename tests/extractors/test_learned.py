@@ -13,7 +13,8 @@ from tests.rules.real_layouts import FOLDERS, records
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page
 from usptotempl.patents.extractors.learned import LearnedExtractor, teach
-from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent, is_partial
+from usptotempl.patents.flaws import PARTIAL
+from usptotempl.patents.record import NotAPatentPage, Patent, is_partial
 from usptotempl.rules import Rules
 
 

@@ -17,8 +17,9 @@ from usptotempl.page import Page
 from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled, teach
 from usptotempl.patents.extractors.learned.relabelling import relabel
 from usptotempl.patents.extractors.ppubs_json import merge_details
-from usptotempl.patents.extractors.review import CUT_OFF, NOT_LEARNED
-from usptotempl.patents.record import PARTIAL, NotAPatentPage, is_partial
+from usptotempl.patents.extractors.review import CUT_OFF, not_learned
+from usptotempl.patents.flaws import PARTIAL
+from usptotempl.patents.record import NotAPatentPage, is_partial
 
 PPUBS, PATFT, APPFT = "ppubs.html", "patft.html", "appft.html"
 INVENTORS = re.search("<strong>Quill.*?JP.", invented(PPUBS))[0]
@@ -195,8 +196,10 @@ def test_a_defensive_publication_is_whole_without_claims():
 
 def test_a_key_that_the_document_fills_is_not_said_to_be_empty():
     document = invented_document()
-    page = replace(document, abstract=None, warnings=[NOT_LEARNED + "abstract, the places of inventors"])
-    assert merge_details(page, document).warnings[0] == NOT_LEARNED + "the places of inventors"
+    page = replace(document, abstract=None, warnings=[not_learned(["abstract", "inventors.place"])])
+    assert (
+        merge_details(page, document).warnings[0] == "not learned, and so left empty: the places of inventors"
+    )
 
 
 def renamed(patent):

@@ -61,8 +61,8 @@ def test_the_demo_agrees_with_itself(day):
 def test_either_witness_names_the_wrong_field(key, change):
     record, *witnesses = rich()
     for witness in witnesses:
-        (sentence,) = conflicts(replace(record, **{key: change(getattr(record, key))}), witness)
-        assert sentence.startswith(f"{key} ")
+        (flaw,) = conflicts(replace(record, **{key: change(getattr(record, key))}), witness)
+        assert (flaw.keys, flaw.words.split()[0]) == ((key,), key)
 
 
 @pytest.mark.parametrize("key", ["claims", "description"])
@@ -71,7 +71,7 @@ def test_only_the_document_knows_the_long_texts(key):
     value = getattr(record, key)
     halved = replace(record, **{key: value[: len(value) // 2]})
     assert conflicts(halved, row) == []
-    assert [sentence.split()[0] for sentence in conflicts(halved, document)] == [key]
+    assert [flaw.keys for flaw in conflicts(halved, document)] == [(key,)]
 
 
 @pytest.mark.parametrize(

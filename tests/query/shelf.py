@@ -6,6 +6,7 @@ from contextlib import closing
 from tests.bulk.invented import week, xml4_grant, zipped
 from usptotempl import connect
 from usptotempl.common.output import Output
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
 from usptotempl.patents.sources.bulk.container import Container
 from usptotempl.patents.store.store import Store
@@ -40,7 +41,7 @@ class Shelf(Output):
             proven=True,
             complete=not missing,
             listed=len(patents) + len(missing),
-            missing=[{"number": number, "reason": "it was cut off"} for number in missing],
+            missing=[Gap(GapKind.CUT_OFF, "it was cut off", number) for number in missing],
         )
         with closing(Store(self.store)) as store:
             keep_documents(store, file, [HeldDocument(number, day, 1, True) for number in patents])

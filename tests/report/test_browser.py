@@ -15,6 +15,7 @@ from tests.demo.faults import Faults
 from tests.feeds.samples import party
 from tests.report.samples import patent, shop, write, write_site
 from usptotempl.demo import SampleCatalogue
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import CONTENT_KEYS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -53,7 +54,7 @@ def reports(folder):
         [first, *map(patent, range(1, 1100)), SOUGHT, patent(1, number="D252199")],
         run=UNBROKEN,
         selection=UNBROKEN,
-        missing=[{"number": UNBROKEN, "reason": UNBROKEN}, {"number": "4200000", "reason": "HTTP 404"}],
+        missing=[Gap(GapKind.UNREAD, UNBROKEN, UNBROKEN), Gap(GapKind.NOT_SERVED, "HTTP 404", "4200000")],
         fill_rates={"t1": dict.fromkeys(CONTENT_KEYS, 0.5)},
     )
     write_site(folder / "shop.html", shop(LOADS))

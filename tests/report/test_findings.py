@@ -5,7 +5,9 @@ import random
 import pytest
 
 from tests.report.samples import features, patent, read, rows, summary, text, write
-from usptotempl.patents.record import FRONT_PAGE, Patent
+from usptotempl.patents.flaws import FRONT_PAGE, Flaw, FlawKind
+from usptotempl.patents.gaps import Gap, GapKind
+from usptotempl.patents.record import Patent
 from usptotempl.patents.report import Report, note_attempt
 from usptotempl.templates import Match
 
@@ -19,8 +21,8 @@ def counts(page):
 
 def test_every_missing_number_is_named_in_order_with_its_own_advice(tmp_path):
     numbers = [*map(str, range(9_999_940, 10_000_060)), "D252199"]
-    missing = [{"number": number, "reason": GONE} for number in random.Random(0).sample(numbers, 121)]
-    missing += [{"number": "123", "reason": "does not exist: the service has no document with this number"}]
+    missing = [Gap(GapKind.NOT_SERVED, GONE, number) for number in random.Random(0).sample(numbers, 121)]
+    missing += [Gap(GapKind.NO_SUCH_PATENT, "does not exist", "123")]
     lost, unreal = write(tmp_path, [], missing=missing).find_class("cause")
     assert text(lost).startswith("121 Listed by the service, which then did not serve them")
     assert text(lost.find_class("names")[0]).split(", ") == numbers
@@ -28,27 +30,56 @@ def test_every_missing_number_is_named_in_order_with_its_own_advice(tmp_path):
     assert "again" not in text(unreal)
 
 
+ADVICE = {
+    GapKind.WITHDRAWN: "never issued",
+    GapKind.NOT_A_US_NUMBER: "lines of your list",
+    GapKind.NOT_IN_SELECTION: "without the other arguments",
+    GapKind.NO_SUCH_PATENT: "a lost prefix",
+    GapKind.ONLY_A_SCAN: "no text to fetch",
+    GapKind.RUN_STOPPED: "same crawl again",
+    GapKind.PAST_LIMIT: "will refuse them too",
+    GapKind.EXTRACTOR_CRASHED: "a fault of usptotempl",
+    GapKind.DAMAGED_IN_STORE: "replaces the stored copy",
+    GapKind.RULES_FIND_NOTHING: "usptotempl learn",
+    GapKind.NOT_IN_WEEKLY_FILE: "The file itself lacks them",
+    GapKind.UNREADABLE_IN_WEEKLY_FILE: "same file will fail again",
+    GapKind.WEEK_WITHOUT_CPC: "Leave out cpc",
+    GapKind.WEEK_NOT_ON_PORTAL: "Try later",
+    GapKind.WEEK_NOT_FETCHED: "is absent. Run the same crawl again",
+    GapKind.SERVICE_FAILED: "Such faults pass",
+    GapKind.CUT_OFF: "Such faults pass",
+    GapKind.NOT_SERVED: "in a day or two",
+}
+# Words that name every cause but the true one must not sway the advice.
+MISLEADING = "does not exist: HTTP 404, the run stopped; the learned rules miss what went into no field"
+
+
+@pytest.mark.parametrize("kind", GapKind)
+def test_the_kind_of_a_gap_chooses_the_advice(tmp_path, kind):
+    page = write(tmp_path, [], missing=[Gap(kind, MISLEADING, "1")])
+    assert ADVICE.get(kind, "weekly files may have them") in text(page.find_class("advice")[0])
+
+
+def test_a_saved_file_gets_no_advice_about_a_service(tmp_path):
+    page = write(tmp_path, [], source="pages", missing=[Gap(GapKind.CUT_OFF, "it is cut off", "a.html")])
+    assert "Save it again" in text(page.find_class("advice")[0])
+
+
 @pytest.mark.parametrize(
-    ("source", "reason", "advice"),
+    ("kinds", "advice"),
     [
-        ("ppubs", "page: HTTP 404; JSON document: HTTP 503", "same crawl again"),
-        ("ppubs", "exists only as a scan, with no full text", "no text to fetch"),
-        ("ppubs", "the run stopped before it was read", "same crawl again"),
-        ("ppubs", "does not exist as a US patent: it is European", "lines of your list"),
-        ("bulk", "does not exist: it was withdrawn", "never issued"),
-        ("bulk", "it is on the USPTO's list for the week, but not in a.zip", "source=ppubs"),
-        ("bulk", "document 7 of a.zip: it is cut off", "same file will fail again"),
-        ("pages", "the page is cut off", "Save it again"),
-        ("pages", "it has template t1, whose learned rules find nothing on it", "usptotempl learn"),
+        ([FlawKind.ABSENT, FlawKind.RULES_MISS, FlawKind.LEFT_OVER], "too few examples"),
+        ([FlawKind.CONFLICT, FlawKind.LEFT_OVER], "extractor does not know"),
+        ([FlawKind.CONFLICT], "Do not rely"),
     ],
 )
-def test_advice_fits_the_reason(tmp_path, source, reason, advice):
-    page = write(tmp_path, [], source=source, missing=[{"number": "1", "reason": reason}])
-    assert advice in text(page.find_class("advice")[0])
+def test_the_kind_of_a_loss_chooses_the_advice(tmp_path, kinds, advice):
+    page = write(tmp_path, [patent(0, warnings=[Flaw(kind, MISLEADING) for kind in kinds])], partial=1)
+    assert advice in text(page.get_element_by_id("partial"))
 
 
 def test_reasons_that_all_differ_get_a_line_each(tmp_path):
-    page = write(tmp_path, [], missing=[{"number": str(n), "reason": f"odd fault {n}"} for n in range(500)])
+    page = write(tmp_path, [], missing=[Gap(GapKind.UNREAD, f"odd fault {n}", str(n)) for n in range(500)])
     assert page.find_class("lines")[0].text.splitlines() == [f"{n}: odd fault {n}" for n in range(500)]
 
 
@@ -75,7 +106,7 @@ def test_an_alarm_is_the_reason_given_and_no_record_is_called_whole(tmp_path):
 
 def test_a_report_on_the_store_counts_the_skipped_files_that_it_names(tmp_path):
     report = Report()
-    report.set_aside("about.html", "skipped", "not a patent page")
+    report.set_aside("skipped", Gap(GapKind.NOT_A_PATENT, "not a patent page", "about.html"))
     report.write(tmp_path / "report.html", summary(source="pages", extracted=8, proven=True))
     found = counts(read(tmp_path / "report.html"))
     assert (found["files"], found["whole records"], found["skipped"]) == ("9", "8", "1")
@@ -90,7 +121,7 @@ def test_taught_values_past_the_search_are_owned_up_to(tmp_path):
 
 
 def test_every_partial_record_is_named_and_marked(tmp_path):
-    lack = ["a doubt", "partial: the learned rules miss cpc, which such pages hold"]
+    lack = ["a doubt", Flaw(FlawKind.RULES_MISS, "the learned rules miss cpc, which such pages hold")]
     page = write(tmp_path, [patent(n, warnings=lack if n < 435 else []) for n in range(440)], partial=435)
     card, numbers = page.get_element_by_id("partial"), [str(4_000_000 + n) for n in range(435)]
     assert text(card).startswith("435 partial records")
@@ -129,7 +160,7 @@ def test_a_bulk_run_shows_its_weeks(tmp_path):
         proven=True,
         weeks=[{"date": "1979-07-03", "file": "a.zip", "documents": 1, "listed": 2}],
         withdrawn=["2"],
-        missing=[{"number": "the week of 1979-07-10", "reason": "HTTP 503", "date": "1979-07-10"}],
+        missing=[Gap(GapKind.WEEK_NOT_FETCHED, "HTTP 503", date="1979-07-10")],
     )
     assert page.xpath("//section/@id") == ["verdict", "weeks", "patents", "leaders"]
     assert sorted(rows(page.get_element_by_id("weeks"))[1:]) == [
@@ -147,8 +178,8 @@ def test_a_bulk_run_shows_its_weeks(tmp_path):
 def test_a_saved_weekly_file_shows_its_own_gaps(tmp_path):
     weeks = [{"date": "1979-07-03", "file": name, "documents": 1, "listed": 2} for name in ("a.zip", "b.zip")]
     missing = [
-        {"number": "2", "reason": "it is on the USPTO's list for the week, but not in b.zip"},
-        {"number": "b.zip#1", "reason": "it is cut off"},
+        Gap(GapKind.NOT_IN_WEEKLY_FILE, "it is only on the list", "2", file="b.zip"),
+        Gap(GapKind.UNREAD, "it is cut off", "b.zip#1", file="b.zip"),
     ]
     page = write(tmp_path, [], source="pages", weeks=weeks, missing=missing)
     assert [row[-1] for row in rows(page.get_element_by_id("weeks"))[1:]] == [

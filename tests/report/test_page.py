@@ -9,6 +9,7 @@ from lxml import html
 from tests.feeds.samples import party
 from tests.report.samples import features, patent, report_of, rows, summary, text, write
 from usptotempl.page import Page
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.organizations import Spelling
 from usptotempl.patents.record import Patent
 from usptotempl.patents.report import Report
@@ -155,7 +156,7 @@ def test_text_from_pages_stays_text(tmp_path):
         ],
         model,
         **dict.fromkeys(["run", "source", "selection", "error", "finished_at"], SCRIPT),
-        missing=[{"number": "javascript:alert(1)", "reason": SCRIPT}],
+        missing=[Gap(GapKind.UNREAD, SCRIPT, "javascript:alert(1)")],
         changes=[SCRIPT],
         fill_rates={SCRIPT: {SCRIPT: 1}},
     )

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.runs.history import Coverage, StoredRun
 from usptotempl.patents.runs.stored.gaps import inherit_gaps
 from usptotempl.patents.runs.verdict import judge
@@ -17,7 +18,7 @@ FACTS = {"run": "run", "source": "ppubs", "selection": "patents", "proven": True
         ({"limited": True}, "complete", 0),
         ({"proven": False}, "incomplete", 3),
         ({"partial": 1}, "incomplete", 3),
-        ({"missing": [{"number": "4159541", "reason": "HTTP 404"}]}, "incomplete", 3),
+        ({"missing": [Gap(GapKind.NOT_SERVED, "HTTP 404", "4159541")]}, "incomplete", 3),
         ({"error": "The disk is full.", "partial": 1}, "failed", 1),
     ],
 )
@@ -27,7 +28,7 @@ def test_the_counts_decide(facts, verdict, status):
 
 
 def test_a_stored_summary_may_have_keys_of_a_later_release():
-    assert Summary.from_json(json.dumps(FACTS | {"weather": "fine"})) == Summary(**FACTS)
+    assert Summary.from_stored(json.dumps(FACTS | {"weather": "fine"})) == Summary(**FACTS)
 
 
 def test_an_alarm_that_was_not_repaired_keeps_the_store_incomplete():

@@ -45,6 +45,6 @@ def open_csv(path: Path, names: Collection[str], style: SheetStyle) -> Iterator[
 
 def _as_json(row: FeedRow) -> bytes:
     try:
-        return msgspec.json.format(msgspec.json.encode(row), indent=0)
+        return msgspec.json.format(msgspec.json.encode(row, enc_hook=str), indent=0)
     except UnicodeEncodeError:  # half of a surrogate pair
         return json.dumps(row, ensure_ascii=False).encode(errors="replace")

@@ -10,7 +10,7 @@ from pathlib import Path
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.words import first_few
 from usptotempl.patents.extractors import extract
-from usptotempl.patents.record import NotAPatentPage, Patent
+from usptotempl.patents.record import NotAPatentPage, Patent, for_users
 from usptotempl.patents.runs.bulk.week_records import record_of
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.weekly_file import number_in
@@ -49,7 +49,7 @@ def _in_week(name: str, container: Container) -> Iterator[Patent]:
     url = container.path.resolve().as_uri()
     for document in container.documents():
         try:
-            yield record_of(document, SOURCE, url, None)
+            yield for_users(record_of(document, SOURCE, url, None))
         except NotAPatentPage as refusal:
             number = number_in(document) or "no number"
             warnings.warn(f"{name}#{document.position} ({number}) gave no record: {refusal}", stacklevel=3)

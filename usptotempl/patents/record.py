@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TypedDict
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import Any, TypedDict
 
 from usptotempl.common.errors import NotMyPage
-
-# A warning that starts with this marks a record that lacks something which its page holds.
-PARTIAL = "partial: "
-FRONT_PAGE = "front page only: its file has no claims or description"
+from usptotempl.patents.flaws import Flaw, FlawKind, as_flaw
 
 
 class NotAPatentPage(NotMyPage):
     """The page is no patent document, or not one that this extractor reads."""
+
+
+class OtherPage(NotAPatentPage):
+    """It is plainly something else, such as an error page."""
+
+
+class UnknownLayout(NotAPatentPage):
+    """It has the labels of no layout that is built in."""
+
+
+class CutOff(NotAPatentPage):
+    """Too little of it came."""
+
+
+class OnlyAScan(NotAPatentPage):
+    """The service has images of the patent, and no text."""
 
 
 class Party(TypedDict):
@@ -126,16 +140,52 @@ class Patent:
     routed_by: str | None = None
     extractor: str | None = None
     features: dict[str, int] | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # each a Flaw, until the record is handed to a user
 
 
 KEYS = tuple(Patent.__dataclass_fields__)
 # What the document says, as opposed to where it came from and how it was read.
 CONTENT_KEYS = KEYS[: KEYS.index("source")]
+_values_of = attrgetter(*KEYS)
+
+
+def flaws_of(patent: Patent) -> list[Flaw]:
+    return [as_flaw(warning) for warning in patent.warnings]
+
+
+def has_flaw(patent: Patent, kind: FlawKind) -> bool:
+    return any(flaw.kind is kind for flaw in flaws_of(patent))
+
+
+def losses(patent: Patent) -> list[Flaw]:
+    """What makes the record partial."""
+    return [flaw for flaw in flaws_of(patent) if flaw.is_loss]
 
 
 def is_partial(patent: Patent) -> bool:
-    return any(warning.startswith(PARTIAL) for warning in patent.warnings)
+    return bool(losses(patent))
+
+
+def is_front_page(patent: Patent) -> bool:
+    return has_flaw(patent, FlawKind.FRONT_PAGE)
+
+
+def to_data(patent: Patent) -> dict[str, Any]:
+    """Plain JSON data that keeps the kinds and keys of the flaws. It shares the record's values."""
+    data = dict(zip(KEYS, _values_of(patent), strict=True))
+    data["warnings"] = [flaw.to_data() for flaw in flaws_of(patent)]
+    return data
+
+
+def from_data(data: dict[str, Any]) -> Patent:
+    patent = Patent(**data)
+    patent.warnings = [Flaw(*flaw) for flaw in data["warnings"]]
+    return patent
+
+
+def for_users(patent: Patent) -> Patent:
+    """With plain strings as its warnings, since marshal, msgspec and YAML refuse a subclass of str."""
+    return replace(patent, warnings=[*map(str, patent.warnings)]) if patent.warnings else patent
 
 
 def fullness(patent: Patent) -> int:
@@ -143,7 +193,7 @@ def fullness(patent: Patent) -> int:
     values = [value for key in CONTENT_KEYS if (value := getattr(patent, key))]
     amount = sum(map(len, values)) + sum(len(claim["text"]) for claim in patent.claims)
     rank = (not is_partial(patent)) << 48 | len(values) << 40 | amount
-    return rank - (1 << 49) if FRONT_PAGE in patent.warnings else rank
+    return rank - (1 << 49) if is_front_page(patent) else rank
 
 
 def number_order(number: str) -> tuple[str, int, str]:

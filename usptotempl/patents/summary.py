@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
-from typing import Any, NotRequired, Self, TypedDict
+from dataclasses import dataclass, field
+from typing import Any, Self, TypedDict
 
 import msgspec
 
-NO_SUCH_NUMBER = "does not exist"  # starts the reason for a number that was asked for in vain
-
-
-class Missing(TypedDict):
-    """Something that has no record, and why."""
-
-    number: str  # for a saved file that gave no number, the file's name
-    reason: str
-    date: NotRequired[str]  # of its week, in a bulk run
+from usptotempl.patents.gaps import Gap
+from usptotempl.patents.old_gaps import OldGap, read_old_gap
 
 
 class Week(TypedDict):
@@ -61,7 +54,7 @@ class Summary:
     skipped: int = 0
     unknown: int = 0
     misrouted: int = 0
-    missing: list[Missing] = field(default_factory=list)
+    missing: list[Gap] = field(default_factory=list)
     method: str | None = None
     templates: dict[str, int] = field(default_factory=dict)  # pages per template
     fill_rates: dict[str, dict[str, float]] = field(default_factory=dict)  # template, field, 0 to 1
@@ -75,16 +68,28 @@ class Summary:
     withdrawn: list[str] = field(default_factory=list)  # numbers that were listed for a week but never issued
     scans: list[str] = field(default_factory=list)  # grants of these dates that exist only as images
     audited: int = 0  # pages that were checked against their JSON documents
-    alarms: int = 0  # taught templates that have changed, and that self-repair could not wholly mend
+    alarms: int = 0  # taught templates that have changed, and that self-repair could not wholly repair
 
     def to_json(self, indent: int | None = None) -> str:
         """One line of ASCII; or, with an `indent`, text for people to read."""
-        return json.dumps(asdict(self), indent=indent, ensure_ascii=not indent)
+        shown = vars(self) | {"missing": [gap.shown() for gap in self.missing]}
+        return json.dumps(shown, indent=indent, ensure_ascii=not indent)
+
+    def to_stored(self) -> str:
+        """JSON for the store, which keeps all that is known of each gap."""
+        return json.dumps(msgspec.to_builtins(self))
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
+    def from_stored(cls, text: str) -> Self:
         """A key that this release does not know is passed over."""
-        return msgspec.convert(json.loads(text), cls)
+        data = msgspec.convert(json.loads(text), dict[str, Any])
+        gaps = msgspec.convert(data.pop("missing", []), list[dict[str, Any]])
+        summary = msgspec.convert(data, cls)
+        summary.missing = [
+            msgspec.convert(gap, Gap) if "kind" in gap else read_old_gap(msgspec.convert(gap, OldGap))
+            for gap in gaps
+        ]
+        return summary
 
     def counts(self) -> dict[str, Any]:
         """The verdict and the numbers, for Scrapy's stats."""

@@ -67,6 +67,7 @@ class Reading(Generic[R]):
     match: Match | None = None  # None if it is not HTML, or is past the limits
     record: R | None = None
     reason: str = ""  # why there is no record
+    refusal: type[Exception] | None = None  # the kind of that reason, unless it is a crash
     failed: bool = False  # it is past the limits, or an extractor crashed on it
     extractor: str | None = None
     routed_by: str | None = None  # "model", "probe" or "format"

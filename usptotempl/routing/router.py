@@ -57,6 +57,7 @@ class Router(Generic[R]):
                 reading.routed_by = "format"
         except (NotMyPage, PageRefused) as refusal:
             reading.reason, reading.failed = str(refusal), isinstance(refusal, PageRefused)
+            reading.refusal = type(refusal)
         except Exception as error:  # a fault of ours costs this document alone
             logger.debug("The extractor crashed on %s", document.url, exc_info=True)
             reading.reason = f"the extractor crashed ({type(error).__name__}: {error}); the page is kept"
@@ -199,22 +200,23 @@ class Router(Generic[R]):
         """
         template = self.model.templates.get((reading.match and reading.match.template) or "")
         bound, extractors = template.extractor if template else None, self.extractors
-        refusals: list[str] = []
+        refusals: dict[str, type[NotMyPage]] = {}
         name, record = self._first_reading(page, extractors.built_in, bound, refusals)
         readers = {name}
         if record is None or not extractors.is_whole(record):
-            other_name, other = self._first_reading(page, self.learned, bound, [])
+            other_name, other = self._first_reading(page, self.learned, bound, {})
             if other:
                 name, record = other_name, other
         elif blanks := extractors.blank_fields(record):
-            other_name, other = self._first_reading(page, self.learned, bound, [])
+            other_name, other = self._first_reading(page, self.learned, bound, {})
             readers.add(other_name)
             if other and (found := blanks - extractors.blank_fields(other)):
                 name, record = other_name, replace(record, **{key: getattr(other, key) for key in found})  # type: ignore[type-var]
         elif bound in self.learned:
             readers.add(bound)  # nothing was left for its rules to do
         if record is None:
-            raise NotMyPage("; ".join(dict.fromkeys(refusals)))
+            kind = max(refusals.values(), key=lambda kind: len(kind.__mro__), default=NotMyPage)  # most exact
+            raise kind("; ".join(refusals))
         reading.record, reading.extractor = record, name
         reading.routed_by = "model" if bound and bound in {name, *readers} else "probe"
         reading.misrouted = bool(bound) and reading.routed_by == "probe"
@@ -224,7 +226,7 @@ class Router(Generic[R]):
         page: Page,
         extractors: Mapping[str, Callable[[Page], R]],
         bound: str | None,
-        refusals: list[str],
+        refusals: dict[str, type[NotMyPage]],
     ) -> tuple[str | None, R | None]:
         """The name and record of the first extractor that takes the page: the bound one, then the newest."""
         newest_first = reversed(list(extractors))
@@ -232,7 +234,7 @@ class Router(Generic[R]):
             try:
                 record = extractors[name](page)
             except NotMyPage as refusal:
-                refusals.append(str(refusal))
+                refusals[str(refusal)] = type(refusal)
             else:
                 self.extractors.check(record, page)
                 return name, record

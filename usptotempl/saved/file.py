@@ -21,6 +21,7 @@ class SavedFile:
     page: Page | None = None
     reason: str = ""
     failed: bool = False
+    is_past_limit: bool = False  # of size or nesting, so that another try will fail too
     dataset: Path | None = None  # a file of many records, which the application reads itself
     is_copy: bool = False  # it only points to a file that was read
     is_resource: bool = False
@@ -54,8 +55,8 @@ class FileOrigin:
     def skipped(self, reason: str) -> SavedFile:
         return SavedFile(self.name, reason=reason)
 
-    def failed(self, reason: str) -> SavedFile:
-        return SavedFile(self.name, reason=reason, failed=True)
+    def failed(self, reason: str, is_past_limit: bool = False) -> SavedFile:
+        return SavedFile(self.name, reason=reason, failed=True, is_past_limit=is_past_limit)
 
 
 class Recogniser:

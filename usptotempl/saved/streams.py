@@ -35,6 +35,10 @@ class Unreadable(Exception):
     """The rest of a file cannot be had. The message is the reason, for the user."""
 
 
+class PastLimit(Unreadable):
+    """It is too large, or packed too deep."""
+
+
 @dataclass
 class Allowance:
     """The bytes that one file on disk may still unpack to."""
@@ -69,7 +73,7 @@ class Stream(io.RawIOBase):
         while part := self.read(1 << 18):
             parts.append(part)
             if (size := size + len(part)) > limit:
-                raise Unreadable(f"it is larger than the limit of {limit >> 20} MB")
+                raise PastLimit(f"it is larger than the limit of {limit >> 20} MB")
         return b"".join(parts)
 
     def _more(self, size: int) -> bytes:
@@ -82,7 +86,7 @@ class Stream(io.RawIOBase):
         if self._allowance:
             self._allowance.left -= len(data)
             if self._allowance.left < 0:
-                self.fault, data = Unreadable(TOO_LARGE), b""
+                self.fault, data = PastLimit(TOO_LARGE), b""
         return data
 
 

@@ -26,6 +26,7 @@ from usptotempl.saved.streams import (
     TOO_LARGE,
     ZIP,
     Allowance,
+    PastLimit,
     Stream,
     Unreadable,
     decoded,
@@ -103,7 +104,7 @@ class _Walk:
         origin = replace(origin, depth=origin.depth + 1)
         try:
             if origin.depth > MAX_LAYERS:
-                raise Unreadable(f"it is packed deeper than the limit of {MAX_LAYERS} layers")
+                raise PastLimit(f"it is packed deeper than the limit of {MAX_LAYERS} layers")
             stream = Stream(source, self._allowance if origin.depth > 1 else None)
             if content := decompressed(stream):
                 yield from self._inside(content, origin)
@@ -123,7 +124,7 @@ class _Walk:
             else:
                 yield read_plain(stream, origin, self._recogniser)
         except Unreadable as fault:
-            yield origin.failed(str(fault))
+            yield origin.failed(str(fault), isinstance(fault, PastLimit))
 
     def _in_brotli(self, data: bytes, origin: FileOrigin) -> Iterator[SavedFile]:
         inner = replace(origin, name=origin.name[:-3], path=None)
@@ -147,7 +148,7 @@ class _Walk:
             return
         members = sorted((m for m in archive.infolist() if not m.is_dir()), key=lambda m: m.filename)
         if sum(min(member.file_size, MAX_PAGE_BYTES) for member in members) > self._allowance.left:
-            yield origin.failed(TOO_LARGE)
+            yield origin.failed(TOO_LARGE, is_past_limit=True)
             return
         if origin.path and (taken := self._recogniser.dataset_members(archive)):
             yield SavedFile(origin.name, dataset=origin.path)

@@ -78,7 +78,9 @@ class WarcReader:
         if not 200 <= status < 300:
             yield origin.skipped(f"an error page or a redirect (HTTP {status})")
         elif len(block) > MAX_PAGE_BYTES and _may_be_page(origin):
-            yield origin.failed(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
+            yield origin.failed(
+                f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB", is_past_limit=True
+            )
         elif not is_whole and _may_be_page(origin):
             yield origin.failed("the archive holds only a part of this page")
         else:

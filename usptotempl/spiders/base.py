@@ -15,6 +15,7 @@ from tqdm import tqdm
 from usptotempl.addon import STATS
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.items import PageItem
+from usptotempl.patents.record import Patent, for_users
 from usptotempl.patents.runs.console import closing_lines, log_always, log_summary
 from usptotempl.patents.runs.patents import PATENTS
 from usptotempl.routing.model_file import ModelFile
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
     from usptotempl.common.output import Output
     from usptotempl.page import Page
-    from usptotempl.patents.record import Patent
     from usptotempl.patents.runs.ledger import Entry
     from usptotempl.patents.runs.run import Run
 
@@ -95,7 +95,7 @@ class RunSpider(Spider):
         watch_closing(self)
         with self.current_run.stopped_by_errors():
             async for record in self.crawl():
-                yield record
+                yield for_users(record) if isinstance(record, Patent) else record
                 self.current_run.check_running()
             self.finished = True
 

@@ -11,11 +11,12 @@ from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.common.words import counted
 from usptotempl.items import PageItem
 from usptotempl.page import HTML, JSON
+from usptotempl.patents.gaps import gap_of_status
 from usptotempl.patents.record import Patent
 from usptotempl.patents.runs.console import forecast
 from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
 from usptotempl.patents.runs.service.service_run import ServiceRun
-from usptotempl.patents.sources.connection import Connection, describe
+from usptotempl.patents.sources.connection import Connection, gap_of_failure
 from usptotempl.patents.sources.date_ranges import nearest_issues
 from usptotempl.patents.sources.source import Listing, Source
 from usptotempl.spiders.base import RunSpider
@@ -145,8 +146,8 @@ class PageCrawl:
         elif response.status == 200:
             yield from self.spider.parse(response)
         else:
-            self.run.note_fault(meta["entry"], meta["format"], f"HTTP {response.status}")
+            self.run.note_fault(meta["entry"], meta["format"], gap_of_status(response.status))
 
     def _failed(self, failure: Failure) -> None:
         meta = failure.request.meta  # type: ignore[attr-defined]
-        self.run.note_fault(meta["entry"], meta["format"], describe(failure.value))
+        self.run.note_fault(meta["entry"], meta["format"], gap_of_failure(failure.value))

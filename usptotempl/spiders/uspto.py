@@ -17,7 +17,7 @@ from usptotempl.patents.runs.run import Run
 from usptotempl.patents.runs.service.service_run import ServiceRun
 from usptotempl.patents.setting_values import api_key, requests_per_minute, week_reader
 from usptotempl.patents.sources.bulk import data_portal
-from usptotempl.patents.sources.connection import Connection, describe
+from usptotempl.patents.sources.connection import Connection, gap_of_failure
 from usptotempl.patents.sources.patft_mirror import Patft
 from usptotempl.patents.sources.ppubs import LIVE_URL, Ppubs
 from usptotempl.patents.sources.selection import Selection
@@ -159,7 +159,7 @@ class UsptoSpider(RunSpider):
             return await self.crawler.engine.download_async(request)
         except Exception as error:
             self.current_run.check_running()
-            raise BadReply(describe(error)) from None
+            raise BadReply(gap_of_failure(error).words) from None
 
     def closed(self, reason: str) -> None:
         self.connection.source.close()

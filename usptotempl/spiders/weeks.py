@@ -9,6 +9,7 @@ from pathlib import Path
 
 from usptotempl.common.words import counted
 from usptotempl.page import timestamp
+from usptotempl.patents.gaps import GapKind
 from usptotempl.patents.record import Patent
 from usptotempl.patents.runs.bulk.bulk_run import BulkRun
 from usptotempl.patents.runs.bulk.downloads import Downloads
@@ -40,10 +41,11 @@ class WeekCrawl:
                 break
             try:
                 if not (file := await self._downloads.find(day, self._front)):
-                    raise BadReply("the portal lists no file for it")
+                    run.miss_week(day, GapKind.WEEK_NOT_ON_PORTAL, "the portal lists no file for it")
+                    continue
                 week = await self._downloads.read(file, partial(self._read, file))
             except BadReply as error:
-                run.miss_week(day, str(error))
+                run.miss_week(day, GapKind.WEEK_NOT_FETCHED, str(error))
                 continue
             fetched = file.name in self._downloads.fetched
             entries = run.enter(day, week, file.is_yearly, await self._list(day), fetched)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.patents.extractors import patft, ppubs
 from usptotempl.patents.extractors.recognise import PATFT, PPUBS, layout_of
-from usptotempl.patents.record import NotAPatentPage, Patent
+from usptotempl.patents.record import NotAPatentPage, Patent, for_users
 
 BUILT_IN: dict[str, Callable[[Page], Patent]] = {PPUBS: ppubs.read_page, PATFT: patft.read_page}
 
@@ -19,6 +19,6 @@ def extract(html: Html) -> Patent:
         layout = page.derive(layout_of)
         if layout is None:
             _ = page.root  # a page past the limit on nesting is refused by that name
-        return BUILT_IN[layout or PPUBS](page)
+        return for_users(BUILT_IN[layout or PPUBS](page))
     except PageRefused as refusal:
         raise NotAPatentPage(str(refusal)) from refusal

@@ -9,16 +9,17 @@ from typing import Any
 
 from usptotempl.patents.extractors import shapes
 from usptotempl.patents.extractors.cells import BOLD, Cell, known, lines, one_line, paragraphs
-from usptotempl.patents.extractors.leftovers import warnings_for
+from usptotempl.patents.extractors.leftovers import left_over
 from usptotempl.patents.extractors.recognise import unreadable_page
-from usptotempl.patents.extractors.review import CUT_OFF, review, skipped_claims, unreadable
+from usptotempl.patents.extractors.review import CUT_OFF, could_not_read, found_no, review, skipped_claims
 from usptotempl.patents.extractors.sections import CREDITS, HEADING, NOTE, Labels, Sections
 from usptotempl.patents.extractors.values import parties, references
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
-from usptotempl.patents.record import PARTIAL, Patent
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.record import CONTENT_KEYS, Patent
 
 SHARED_LABELS = {
     "Abstract": "abstract",
@@ -101,10 +102,11 @@ class Form:
         if not value:
             self.check(key, value, one_line(self.cells(key)) if printed is None else printed)
 
-    def check(self, name: str, value: object, printed: str) -> None:
+    def check(self, key: str, value: object, printed: str, or_key: str = "") -> None:
         """No value, where the page prints one, makes the record partial."""
         if not value and any(map(str.isalnum, printed)):
-            self.patent.warnings.append(unreadable(name, printed))
+            keys = [key, or_key] if or_key else [key]
+            self.patent.warnings.append(could_not_read(" or ".join(keys), printed, keys))
 
     def read(self, key: str, parse: Callable[[str], Any]) -> None:
         self.put(key, parse(self.text(key)), self.text(key))
@@ -112,7 +114,7 @@ class Form:
     def put_kind(self, text: str | None) -> None:
         """`text` is None if the label is missing."""
         if text is None:
-            self.patent.warnings.append(f"{PARTIAL}found no kind")
+            self.patent.warnings.append(found_no("kind"))
         else:
             self.put("kind", text if _KIND.fullmatch(text) else None, text)
 
@@ -121,7 +123,8 @@ class Form:
         by_name = self.sections.by_name
         for name in names:
             if name in by_name and not any(cell.text for cell in by_name[name]):
-                self.patent.warnings.append(f"{PARTIAL}found nothing under {self.sections.printed[name]!r}")
+                words = f"found nothing under {self.sections.printed[name]!r}"
+                self.patent.warnings.append(Flaw(FlawKind.ABSENT, words, {name}.intersection(CONTENT_KEYS)))
 
     def put_title(self, cells: list[Cell], likely: list[Cell]) -> None:
         """The title has no label: it is the only one of these cells, or else the only likely one."""
@@ -198,14 +201,16 @@ class Form:
             and patent.type != "design"
             and not ("description" in sections.by_name and patent.description)
         ):
-            patent.warnings.append(f"{PARTIAL}found no description")
+            patent.warnings.append(found_no("description"))
         for name in sorted(self._unread):
             sections.leave(sections.by_name[name])
         self.check_filled(*_NEVER_EMPTY)
         self.left += sections.in_menus()
         update_countries(patent)
-        patent.warnings += (PARTIAL + loss for loss in skipped_claims(patent))
-        patent.warnings += warnings_for(self.left) + review(patent)
+        patent.warnings += skipped_claims(patent)
+        if self.left:
+            patent.warnings.append(left_over(self.left))
+        patent.warnings += review(patent)
 
 
 def _find_number(cells: list[Cell], layout: str) -> tuple[str, int]:

@@ -7,9 +7,8 @@ from collections.abc import Container, Sequence
 
 from usptotempl.page import Element
 from usptotempl.patents.extractors.cells import LINK, MORE, OFFER, Cell, clean
-from usptotempl.patents.record import PARTIAL
+from usptotempl.patents.flaws import Flaw, FlawKind
 
-LEFT_OVER = "text that went into no field: "
 _MOST_QUOTED, _LONGEST_QUOTE = 8, 60
 _LONGEST_LINK = 80
 _FRAME = re.compile(r"(?i)footer|banner|cookie|contentinfo|menu|breadcrumb|toolbar|dialog|(?<![a-z])nav")
@@ -22,18 +21,15 @@ _BREAKS_OFF = re.compile(
 _STAND_IN = re.compile(r"^Loading\W*$|temporarily unavailable|could not be loaded|[Pp]lease try again")
 
 
-def quoted(texts: Sequence[str]) -> str:
+def left_over(texts: Sequence[str]) -> Flaw:
     """
-    >>> quoted(["IPC", "G02B13/00", "IPC"])
+    >>> left_over(["IPC", "G02B13/00", "IPC"]).words
     "text that went into no field: 'IPC', 'G02B13/00'"
     """
     distinct = list(dict.fromkeys(text[:_LONGEST_QUOTE] for text in texts))
     more = f" and {len(distinct) - _MOST_QUOTED} more" if len(distinct) > _MOST_QUOTED else ""
-    return LEFT_OVER + ", ".join(map(repr, distinct[:_MOST_QUOTED])) + more
-
-
-def warnings_for(texts: Sequence[str]) -> list[str]:
-    return [PARTIAL + quoted(texts)] if texts else []
+    quoted = ", ".join(map(repr, distinct[:_MOST_QUOTED]))
+    return Flaw(FlawKind.LEFT_OVER, f"text that went into no field: {quoted}{more}")
 
 
 def ancestry(cell: Cell) -> list[Element]:

@@ -20,11 +20,12 @@ from usptotempl.patents.extractors.cells import (
 from usptotempl.patents.extractors.ending import has_end_tag
 from usptotempl.patents.extractors.form import SHARED_LABELS, Form
 from usptotempl.patents.extractors.recognise import PATFT, require_layout
-from usptotempl.patents.extractors.review import NO_FULL_TEXT, date_key
+from usptotempl.patents.extractors.review import date_key
 from usptotempl.patents.extractors.sections import HEADING, Labels
 from usptotempl.patents.extractors.values import parties, references, related
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.patents.extractors.values.numbers import application_number
+from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import Patent
 
 LABELS = Labels(
@@ -83,11 +84,11 @@ def read_form(page: Page, labels: Labels) -> Form:
     texts = form.cells("government_interests") + form.cells("parent_case") + form.cells("description")
     patent.description = paragraphs(lines(texts))
     if not patent.claims and any(cell.text.startswith("Full text is not available") for cell in cells):
-        patent.warnings.append(NO_FULL_TEXT)
+        words = "the full text is not available for this patent: the page gives only its date and classes"
+        patent.warnings.append(Flaw(FlawKind.NO_FULL_TEXT, words))
     if _UNFILLED.search(page.text, len(page.text) - 20_000):
-        patent.warnings.append(
-            "the site garbled the end of this page, so the description may lack characters"
-        )
+        words = "the site garbled the end of this page, so the description may lack characters"
+        patent.warnings.append(Flaw(FlawKind.GARBLED, words, ["description"]))
     form.check_filled("abstract")
     form.finish(is_whole=end is not None and has_end_tag(page.text, page.text.rfind(_END_MARK)))
     return form

@@ -12,11 +12,12 @@ from usptotempl.patents.extractors.ending import is_closed
 from usptotempl.patents.extractors.escaping import mend
 from usptotempl.patents.extractors.form import SHARED_LABELS, Form
 from usptotempl.patents.extractors.recognise import PPUBS, require_layout
-from usptotempl.patents.extractors.review import FALSE_CITATION_DATES, PARTY_KEYS, date_key, unreadable
+from usptotempl.patents.extractors.review import PARTY_KEYS, date_key, unreadable
 from usptotempl.patents.extractors.sections import HEADING, NOTE, Labels
 from usptotempl.patents.extractors.values import references, related
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import ForeignCitation, Patent, UsCitation
 
 LABELS = Labels(
@@ -76,9 +77,8 @@ def read_form(page: Page, labels: Labels) -> Form:
     texts = lines(form.cells("background") + form.cells("description"))
     patent.description = paragraphs(lines(form.cells("government_interests")) + prose + texts)
     if images := html.count("img-content="):
-        patent.warnings.append(
-            f"images in the text, such as formulae and rare characters, are left out: {images}"
-        )
+        words = f"images in the text, such as formulae and rare characters, are left out: {images}"
+        patent.warnings.append(Flaw(FlawKind.LEFT_OUT, words))
     # An older text may be all summary, or have none.
     if patent.type == "utility" and (patent.issue_date or "") >= _BOTH_TEXTS_SINCE:
         form.check_filled("background", "description")
@@ -110,7 +110,7 @@ def _read_classes(form: Form) -> None:
     form.left += shapes.not_codes(lines(form.cells("ipc")))
     classes, searched = _codes(form, "us_classes"), _codes(form, "field_of_search")
     patent.cpc, patent.uspc = cpc_codes(classes), uspc_codes(classes)
-    form.check("cpc or uspc", patent.cpc or patent.uspc, _NO_CLASS.sub("", classes))
+    form.check("cpc", patent.cpc or patent.uspc, _NO_CLASS.sub("", classes), or_key="uspc")
     patent.field_of_search = cpc_codes(searched) + uspc_codes(searched)
 
 
@@ -167,7 +167,10 @@ def _read_citations(form: Form) -> None:
     if {citation["date"][4:] for citation in citations if citation["date"]} == {"-12"}:
         for citation in citations:
             citation["date"] = None
-        patent.warnings.append(FALSE_CITATION_DATES)
+        words = "citation dates are left out, since this page prints false ones; details=json has them"
+        patent.warnings.append(
+            Flaw(FlawKind.FALSE_DATES, words, ["us_citations.date", "foreign_citations.date"])
+        )
 
 
 def _grid(form: Form, key: str) -> list[tuple[str, str, str]]:

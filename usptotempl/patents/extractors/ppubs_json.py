@@ -13,27 +13,25 @@ from typing import Any
 from usptotempl.page import Page, parse
 from usptotempl.patents.extractors.cells import clean, known, lines, paragraphs, read_cells
 from usptotempl.patents.extractors.escaping import mend
-from usptotempl.patents.extractors.review import (
-    FALSE_CITATION_DATES,
-    NOT_LEARNED,
-    PARTY_KEYS,
-    date_key,
-    review,
-)
+from usptotempl.patents.extractors.review import PARTY_KEYS, date_key, found_no, not_learned, review
 from usptotempl.patents.extractors.values import parties, references, related
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
+from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import (
     CONTENT_KEYS,
-    PARTIAL,
+    CutOff,
     NotAPatentPage,
+    OnlyAScan,
     Party,
     Patent,
     RelatedApplication,
+    flaws_of,
     is_partial,
+    losses,
 )
 
 _HIGHLIGHT = re.compile(r"</?span\b[^<>]*+>")
@@ -91,11 +89,12 @@ def read_document(page: Page) -> Patent:
     document, number = _load(page)
     patent = read_values(document, number)
     update_countries(patent)
-    patent.warnings = review(patent)
+    patent.warnings += review(patent)
     if patent.claims and patent.type != "design" and not patent.description:
-        patent.warnings.append(f"{PARTIAL}found no description")
+        patent.warnings.append(found_no("description"))
     if document.unread:
-        patent.warnings.append(f"{PARTIAL}values of an unknown form in {', '.join(sorted(document.unread))}")
+        words = f"values of an unknown form in {', '.join(sorted(document.unread))}"
+        patent.warnings.append(Flaw(FlawKind.UNREADABLE, words))
     return patent
 
 
@@ -134,7 +133,7 @@ def _load(page: Page) -> tuple[Document, str]:
     try:
         values = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise NotAPatentPage("not a patent document: the JSON is cut off, or is not JSON") from error
+        raise CutOff("not a patent document: the JSON is cut off, or is not JSON") from error
     document = Document(values if isinstance(values, dict) else {})
     number = patent_number(document.text("guid")) or patent_number(
         document.text("publicationReferenceDocumentNumber")
@@ -144,7 +143,7 @@ def _load(page: Page) -> tuple[Document, str]:
         reason = f"it is the error {message[:100]!r}" if message else "the JSON has no patent number"
         raise NotAPatentPage(f"not a patent document: {reason}")
     if document.text("type") == "USOCR":
-        raise NotAPatentPage(f"{number} exists only as a scan")
+        raise OnlyAScan(f"{number} exists only as a scan")
     return document, number
 
 
@@ -221,24 +220,24 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
 
     settled = set(review(patent))
     if mends_page:
-        settled.update(warning for warning in patent.warnings if warning.startswith(PARTIAL))
+        settled.update(losses(patent))
     cited = [
         (merged.us_citations, document.us_citations),
         (merged.foreign_citations, document.foreign_citations),
     ]
     if all(theirs or not ours for ours, theirs in cited) and not is_partial(document):
-        settled.add(FALSE_CITATION_DATES)
-    kept = (_still_true(warning, merged) for warning in patent.warnings if warning not in settled)
+        settled.update(flaw for flaw in flaws_of(patent) if flaw.kind is FlawKind.FALSE_DATES)
+    kept = (_still_true(flaw, merged) for flaw in flaws_of(patent) if flaw not in settled)
     merged.warnings = [*filter(None, kept), *review(merged)]
     return merged
 
 
-def _still_true(warning: str, merged: Patent) -> str | None:
+def _still_true(flaw: Flaw, merged: Patent) -> Flaw | None:
     """A key that the document has filled is no longer left empty."""
-    if not warning.startswith(NOT_LEARNED):
-        return warning
-    empty = [key for key in warning.removeprefix(NOT_LEARNED).split(", ") if not getattr(merged, key, None)]
-    return NOT_LEARNED + ", ".join(empty) if empty else None
+    if flaw.kind is not FlawKind.NOT_LEARNED:
+        return flaw
+    empty = [key for key in flaw.keys if not getattr(merged, key, None)]
+    return not_learned(empty) if empty else None
 
 
 def _fill(entries: list[Any], details: list[Any], identity: str, lacking: str, keys: tuple[str, ...]) -> None:

@@ -6,7 +6,7 @@ import html
 import re
 
 from usptotempl.page import Page
-from usptotempl.patents.record import NotAPatentPage
+from usptotempl.patents.record import CutOff, NotAPatentPage, OtherPage, UnknownLayout
 
 PPUBS, PATFT = "ppubs", "patft"
 
@@ -49,21 +49,19 @@ def layout_of(page: Page) -> str | None:
 def require_layout(page: Page, layout: str) -> None:
     found = page.derive(layout_of)
     if found is None:
-        raise NotAPatentPage(f"not a patent page: {_describe(page.text[:_HEAD])}")
+        raise _refusal(page.text[:_HEAD])
     if found != layout:
         raise NotAPatentPage(f"a {_NAMES[found]} page, not a {_NAMES[layout]} page")
 
 
 def unreadable_page(layout: str) -> NotAPatentPage:
-    return NotAPatentPage(
-        f"looks like a {_NAMES[layout]} page, but is cut off or in a layout that cannot be read"
-    )
+    return CutOff(f"looks like a {_NAMES[layout]} page, but is cut off or in a layout that cannot be read")
 
 
-def _describe(head: str) -> str:
+def _refusal(head: str) -> NotAPatentPage:
     for sign, name in _OTHER_PAGES:
         if sign.search(head):
-            return f"it is {name}"
+            return OtherPage(f"not a patent page: it is {name}")
     title = _TITLE.search(head)
     titled = f" (its title is {' '.join(html.unescape(title[1]).split())[:100]!r})" if title else ""
-    return f"it has the labels of no known layout{titled}"
+    return UnknownLayout(f"not a patent page: it has the labels of no known layout{titled}")

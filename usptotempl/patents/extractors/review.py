@@ -1,18 +1,19 @@
-"""Warnings: what a record lacks, and what is doubtful in it."""
+"""The flaws that every layout can have: what a record lacks, and what is doubtful in it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from usptotempl.patents.extractors.values.parties import is_unsettled
-from usptotempl.patents.record import CONTENT_KEYS, PARTIAL, Patent
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.record import CONTENT_KEYS, Patent, has_flaw
 
-CUT_OFF = (
-    PARTIAL + "the page is cut off, so its claims, description and any other late field may be incomplete"
+CUT_OFF = Flaw(
+    FlawKind.CUT_OFF,
+    "the page is cut off, so its claims, description and any other late field may be incomplete",
+    ["claims", "description"],
 )
-NO_FULL_TEXT = "the full text is not available for this patent: the page gives only its date and classes"
-FALSE_CITATION_DATES = "citation dates are left out, since this page prints false ones; details=json has them"
-NOT_LEARNED = "not learned, and so left empty: "
 
 PARTY_KEYS = ("inventors", "applicants", "assignees")
 
@@ -26,45 +27,74 @@ def has_claims(patent: Patent) -> bool:
     return patent.type != "defensive publication"
 
 
-def unreadable(key: str, printed: str) -> str:
-    return f"{PARTIAL}{key} could not be read from {printed[:60]!r}"
+def unreadable(key: str, printed: str) -> Flaw:
+    return could_not_read(key, printed, [key])
 
 
-def skipped_claims(patent: Patent) -> list[str]:
+def could_not_read(what: str, printed: str, keys: Iterable[str]) -> Flaw:
+    return Flaw(FlawKind.UNREADABLE, f"{what} could not be read from {printed[:60]!r}", keys)
+
+
+def found_no(*keys: str) -> Flaw:
+    return Flaw(FlawKind.ABSENT, f"found no {', '.join(keys)}", keys)
+
+
+def not_learned(keys: Sequence[str]) -> Flaw:
+    return Flaw(
+        FlawKind.NOT_LEARNED, f"not learned, and so left empty: {', '.join(map(in_words, keys))}", keys
+    )
+
+
+def in_words(key: str) -> str:
+    """
+    >>> in_words("title"), in_words("inventors.place")
+    ('title', 'the places of inventors')
+    """
+    whole, _, part = key.partition(".")
+    return f"the {part}s of {whole}" if part else key
+
+
+def skipped_claims(patent: Patent) -> list[Flaw]:
     """A grant's claims have no gap in their numbers. A repeat or a step back shows a misprint instead."""
     numbers = [claim["number"] for claim in patent.claims if claim["number"]]
     if patent.type != "utility" or len(numbers) != len(set(numbers)) or numbers != sorted(numbers):
         return []
     absent = [before + 1 for before, after in pairwise([0, *numbers]) if after != before + 1]
-    return [f"found no claim {absent[0]}"] if absent else []
+    return [Flaw(FlawKind.ABSENT, f"found no claim {absent[0]}", ["claims"])] if absent else []
 
 
-def review(patent: Patent, *, needs_claims: bool = True) -> list[str]:
-    """The warnings that follow from the record's values alone."""
-    warnings = []
+def review(patent: Patent, *, needs_claims: bool = True) -> list[Flaw]:
+    """The flaws that follow from the record's values alone."""
+    flaws = []
     required = [date_key(patent)]
-    if NO_FULL_TEXT not in patent.warnings:
+    if not has_flaw(patent, FlawKind.NO_FULL_TEXT):
         required += ["title", "filing_date", "inventors"]
         if needs_claims and has_claims(patent):
             required.append("claims")
     if missing := [key for key in required if not getattr(patent, key)]:
-        warnings.append(f"{PARTIAL}found no {', '.join(missing)}")
-    unsettled = {
-        entry["region"] or "" for key in PARTY_KEYS for entry in getattr(patent, key) if is_unsettled(entry)
-    }
+        flaws.append(found_no(*missing))
+    unsettled = [
+        (f"{key}.country", entry["region"] or "")
+        for key in PARTY_KEYS
+        for entry in getattr(patent, key)
+        if is_unsettled(entry)
+    ]
     if unsettled:
-        warnings.append(
-            f"{', '.join(sorted(unsettled))} may be a US state or a country, so the country is left out"
-        )
+        regions = ", ".join(sorted({region for _, region in unsettled}))
+        words = f"{regions} may be a US state or a country, so the country is left out"
+        flaws.append(Flaw(FlawKind.LEFT_OUT, words, dict(unsettled)))
     if patent.application_number and "/" not in patent.application_number:
-        warnings.append("the application number is printed without its series")
+        words = "the application number is printed without its series"
+        flaws.append(Flaw(FlawKind.AS_PRINTED, words, ["application_number"]))
     numbers = [claim["number"] for claim in patent.claims if claim["number"] is not None]
     if jumps := [(before, after) for before, after in pairwise([0, *numbers]) if after != before + 1]:
         before, after = jumps[0]
-        warnings.append(f"claim {after} stands where claim {before + 1} should")
+        words = f"claim {after} stands where claim {before + 1} should"
+        flaws.append(Flaw(FlawKind.AS_PRINTED, words, ["claims"]))
     if damaged := [key for key in CONTENT_KEYS if (value := getattr(patent, key)) and _is_damaged(value)]:
-        warnings.append(f"characters that could not be decoded stand as U+FFFD in {', '.join(damaged)}")
-    return warnings
+        words = f"characters that could not be decoded stand as U+FFFD in {', '.join(damaged)}"
+        flaws.append(Flaw(FlawKind.GARBLED, words, damaged))
+    return flaws
 
 
 def _is_damaged(value: object) -> bool:

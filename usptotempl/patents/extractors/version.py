@@ -16,6 +16,7 @@ READING_CODE = (
     "patents/extractors",
     "patents/sources/bulk",
     "patents/runs/bulk/week_records.py",
+    "patents/flaws.py",
     "patents/record.py",
 )
 

@@ -2,7 +2,7 @@
 
 A witness is a small dict of plain JSON data. Its keys are those of the record, and `first_inventor` and
 `fewest_inventors` for a search row, which names only one. A key that it lacks is not compared. Under
-`doubt` it may hold a sentence that stands against any record.
+`doubt` it may hold a flaw, as data, that stands against any record.
 """
 
 from __future__ import annotations
@@ -15,7 +15,10 @@ from typing import Any
 from usptotempl.patents.extractors.ppubs_json import Document, read_values
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import patent_number
-from usptotempl.patents.record import PARTIAL, Patent, is_partial
+from usptotempl.patents.flaws import Flaw, FlawKind, joined
+from usptotempl.patents.record import Patent, losses
+
+IN_DOUBT = "doubt"
 
 _DATES = ("issue_date", "publication_date", "filing_date")
 _EXAMINERS = ("primary_examiner", "assistant_examiner")
@@ -63,26 +66,31 @@ def document_witness(patent: Patent) -> dict[str, Any]:
     return {key: value for key, value in witness.items() if value}
 
 
-def mark_conflicts(record: Patent, witness: Mapping[str, Any]) -> None:
-    """Make the record partial where the witness contradicts it."""
-    if is_partial(record):
-        owned_up = " ".join(warning for warning in record.warnings if warning.startswith(PARTIAL))
-        witness = {key: witness[key] for key in witness if key not in owned_up or getattr(record, key, True)}
-    if found := [*conflicts(record, witness), *filter(None, [witness.get("doubt")])]:
-        record.warnings.append(PARTIAL + "; ".join(found))
+def mark_conflicts(record: Patent, witness: Mapping[str, Any]) -> Flaw | None:
+    """Make the record partial where the witness contradicts it. Returns the flaw that this adds."""
+    if known_lost := {key for loss in losses(record) for key in loss.keys if not getattr(record, key, True)}:
+        witness = {key: witness[key] for key in witness.keys() - known_lost}
+    found = conflicts(record, witness)
+    if doubt := witness.get(IN_DOUBT):  # earlier releases stored only its words
+        found.append(Flaw(FlawKind.IN_DOUBT, doubt) if isinstance(doubt, str) else Flaw(*doubt))
+    if not found:
+        return None
+    record.warnings.append(flaw := joined(found))
+    return flaw
 
 
-def conflicts(record: Patent, witness: Mapping[str, Any]) -> list[str]:
-    """A sentence for each field on which the record and the witness disagree.
+def conflicts(record: Patent, witness: Mapping[str, Any]) -> list[Flaw]:
+    """A flaw for each field on which the record and the witness disagree.
 
     >>> record = Patent(number="4159541", title="Kite & reel", filing_date="1978-03-04")
     >>> conflicts(record, {"title": "KITE AND REEL", "filing_date": "1978-04-03"})
-    ["filing_date is '1978-03-04', but the service gives '1978-04-03'"]
+    ["partial: filing_date is '1978-03-04', but the service gives '1978-04-03'"]
     """
-    return [*_other_values(record, witness), *_other_names(record, witness), *_losses(record, witness)]
+    found = [*_other_values(record, witness), *_other_names(record, witness), *_too_little(record, witness)]
+    return [Flaw(FlawKind.CONFLICT, f"{key} {words}", [key]) for key, words in found]
 
 
-def _other_values(record: Patent, witness: Mapping[str, Any]) -> Iterator[str]:
+def _other_values(record: Patent, witness: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     tests: dict[str, Callable[[str, str], bool]] = {
         **dict.fromkeys(("number", "kind", *_DATES), str.__eq__),
         **dict.fromkeys(_EXAMINERS, _same_name),
@@ -92,14 +100,14 @@ def _other_values(record: Patent, witness: Mapping[str, Any]) -> Iterator[str]:
     for key, is_same in tests.items():
         ours, theirs = getattr(record, key), witness.get(key)
         if theirs and ours and not is_same(ours, theirs):
-            yield f"{key} is {ours[:80]!r}, but the service gives {theirs[:80]!r}"
+            yield key, f"is {ours[:80]!r}, but the service gives {theirs[:80]!r}"
         elif theirs and not ours and key != "kind":  # PatFT prints no kind code
-            yield f"{key} is missing, but the service gives {theirs[:80]!r}"
+            yield key, f"is missing, but the service gives {theirs[:80]!r}"
     if witness.get("pct") and not record.pct:
-        yield f"pct is missing, but the service gives {witness['pct']!r}"
+        yield "pct", f"is missing, but the service gives {witness['pct']!r}"
 
 
-def _other_names(record: Patent, witness: Mapping[str, Any]) -> Iterator[str]:
+def _other_names(record: Patent, witness: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for key in _NAME_LISTS:
         ours = [entry["name"] for entry in getattr(record, key)]
         theirs: Sequence[str] = witness.get(key) or ()
@@ -109,24 +117,24 @@ def _other_names(record: Patent, witness: Mapping[str, Any]) -> Iterator[str]:
         if not ours and not _is_printed(key, record):
             continue
         if lost := [name for name in theirs if not any(_same_name(name, each) for each in ours)]:
-            yield f"{key} lacks {lost[0]!r}, whom the service names"
+            yield key, f"lacks {lost[0]!r}, whom the service names"
         elif key == "inventors" and len(ours) < fewest:
-            yield f"{key} has {len(ours)}, but the service gives at least {fewest}"
+            yield key, f"has {len(ours)}, but the service gives at least {fewest}"
 
 
-def _losses(record: Patent, witness: Mapping[str, Any]) -> Iterator[str]:
+def _too_little(record: Patent, witness: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     # Patents are reclassified, so only the loss of a whole scheme tells.
     is_classified = any(getattr(record, key) for key in _CLASSES)
     for key in _CLASSES:
         if witness.get(key) and not getattr(record, key) and (_is_printed(key, record) or not is_classified):
-            yield f"{key} is empty, but the service gives {witness[key]}"
+            yield key, f"is empty, but the service gives {witness[key]}"
     for key in _COUNTED:
         if (ours := _size(key, getattr(record, key))) < witness.get(key, 0):
-            yield f"{key} has {ours}, but the service gives {witness[key]}"
+            yield key, f"has {ours}, but the service gives {witness[key]}"
     for key in filter(witness.get, _LONG_TEXTS):
         ours, theirs = _size(key, getattr(record, key)), witness[key]
         if not ours or ours < min(theirs * _SHARE_KEPT, theirs - _LETTERS_SPARED):
-            yield f"{key} has {ours:,} letters, but the service gives {theirs:,}"
+            yield key, f"has {ours:,} letters, but the service gives {theirs:,}"
 
 
 def _is_printed(key: str, record: Patent) -> bool:

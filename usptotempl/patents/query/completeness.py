@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from datetime import date
 
 from usptotempl.common.words import counted
+from usptotempl.patents.gaps import Gap
 from usptotempl.patents.query.manifest import Gaps, Part
 from usptotempl.patents.runs.history import StoredRun, stored_runs
 from usptotempl.patents.runs.stored.gaps import inherit_gaps
 from usptotempl.patents.store.store import Store
-from usptotempl.patents.summary import Missing, Summary
+from usptotempl.patents.summary import Summary
 
 SHOWN = 5
 
@@ -50,7 +51,7 @@ def _inherited(store: Store, runs: list[StoredRun], dates: tuple[date, date] | N
     return summary
 
 
-def _listed(entries: list[Missing], heading: str) -> list[str]:
-    lines = [f"  {entry['number']}: {entry['reason']}" for entry in entries[:SHOWN]]
+def _listed(entries: list[Gap], heading: str) -> list[str]:
+    lines = [f"  {entry.name}: {entry.words}" for entry in entries[:SHOWN]]
     lines += [f"  and {len(entries) - SHOWN:,} more"] if entries[SHOWN:] else []
     return [heading, *lines] if entries else []

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from usptotempl.common.files import replacing
-from usptotempl.patents.summary import Missing
+from usptotempl.patents.gaps import Gap
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = "manifest.json"
 
 
@@ -48,7 +48,7 @@ class Part(msgspec.Struct, kw_only=True):
     patents: int
     partial: int
     front_pages: int  # records without claims or description, as `parts=front` gives them
-    unread: list[Missing]
+    unread: list[Gap]
 
 
 class Gaps(msgspec.Struct):

@@ -14,17 +14,17 @@ from tqdm import tqdm
 
 from usptotempl.feeds.parquet import open_parquet
 from usptotempl.patents.extractors.version import extractors_version
+from usptotempl.patents.gaps import Gap
 from usptotempl.patents.query.batches import Batch, batches
 from usptotempl.patents.query.cache import TableCache
 from usptotempl.patents.query.completeness import find_gaps
 from usptotempl.patents.query.manifest import Part
 from usptotempl.patents.query.rows import TABLES, table_rows
-from usptotempl.patents.record import FRONT_PAGE, is_partial, number_order
+from usptotempl.patents.record import is_front_page, is_partial, number_order
 from usptotempl.patents.runs.bulk.week_records import WeekReader
 from usptotempl.patents.runs.patents import PATENTS
 from usptotempl.patents.runs.stored.stored_records import PAGE_CODE, StoredRecords, digest
 from usptotempl.patents.store.store import Holding, Store
-from usptotempl.patents.summary import Missing
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 
@@ -71,7 +71,7 @@ class _Dates:
 
     def build(self, day: str) -> Part:
         holdings = self._holdings(day)
-        unread: list[Missing] = []
+        unread: list[Gap] = []
         partial = front_pages = 0
         with ExitStack() as drafts:
             write = {
@@ -80,7 +80,7 @@ class _Dates:
             }
             for patent in self._records.patents(holdings, unread):
                 partial += is_partial(patent)
-                front_pages += FRONT_PAGE in patent.warnings
+                front_pages += is_front_page(patent)
                 for table, row in table_rows(patent):
                     write[table](row)
         version = digest(self._states[day], self._model, unread)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from usptotempl.patents.gaps import Gap
 from usptotempl.patents.organizations import Spelling
 from usptotempl.patents.record import Patent
 from usptotempl.patents.report.account import Account, lessons
@@ -46,9 +47,9 @@ class Report:
         """Count a page that gave no patent, with its taught `values`, or with what became of it."""
         self._tally.add_page(name, match, features, url, values, outcome)
 
-    def set_aside(self, name: str, status: str, reason: str) -> None:
+    def set_aside(self, status: str, gap: Gap) -> None:
         """Note why a file was "skipped", or is a "duplicate"."""
-        self._tally.set_aside[status].add(name, reason)
+        self._tally.set_aside[status].add(gap.name, gap.kind, gap.words)
 
     def write(
         self,

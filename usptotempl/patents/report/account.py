@@ -6,9 +6,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled
-from usptotempl.patents.report.reasons import Reasons, cause_of_missing
+from usptotempl.patents.report.reasons import MISSING_FILES, MISSING_PATENTS, Reasons
 from usptotempl.patents.report.tally import LearnedTally
-from usptotempl.patents.summary import Missing, Summary
+from usptotempl.patents.summary import Summary
 from usptotempl.templates import TemplateModel
 
 NAMED_MISSING = 50_000
@@ -30,12 +30,12 @@ class Account:
         self.summary = summary
         self.is_of_files = summary.source == "pages"
         self.lost_word = "failed" if self.is_of_files and not summary.weeks else "missing"
-        self.missing = Reasons(cause_of_missing(summary.source), NAMED_MISSING)
+        self.missing = Reasons(MISSING_FILES if self.is_of_files else MISSING_PATENTS, NAMED_MISSING)
         for gap in summary.missing:
-            self.missing.add(gap["number"], gap["reason"])
-        self.lost_weeks = [gap for gap in summary.missing if gap["number"].startswith("the week of ")]
+            self.missing.add(gap.name, gap.kind, gap.words)
+        self.lost_weeks = [gap for gap in summary.missing if gap.is_week]
         self.lost = len(summary.missing) - len(self.lost_weeks)
-        self.missing_by_week = Counter(map(_week_of, summary.missing))
+        self.missing_by_week = Counter(gap.date or gap.file for gap in summary.missing)
         # A service counts a patent's certificates too. A weekly file's second copies are never expected.
         self._copies = 0 if summary.source == "bulk" else summary.duplicates
         self._skipped = max(summary.skipped, skipped)
@@ -73,11 +73,6 @@ class Account:
         if summary.limited or summary.expected is None:
             return Count("taken" if summary.limited else "in all", counted)
         return Count("expected", summary.expected)
-
-
-def _week_of(gap: Missing) -> str:
-    """Its date, or in a run of saved files the name of its weekly file."""
-    return gap.get("date") or gap["number"].rpartition("#")[0] or gap["reason"].rpartition(" not in ")[2]
 
 
 class Lesson(NamedTuple):

@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from usptotempl.patents.extractors.review import NOT_LEARNED
+from usptotempl.patents.extractors.review import in_words
+from usptotempl.patents.flaws import FlawKind, joined
 from usptotempl.patents.organizations import Spelling, organizations
-from usptotempl.patents.record import FRONT_PAGE, PARTIAL, Patent
+from usptotempl.patents.record import Patent, flaws_of, is_front_page, losses
 from usptotempl.patents.report.patent_rows import PatentTable
-from usptotempl.patents.report.reasons import Reasons, cause_of_duplicate, cause_of_partial, cause_of_skip
+from usptotempl.patents.report.reasons import DUPLICATES, LOSSES, SKIPS, Reasons
 from usptotempl.report import PageTally
 from usptotempl.report.search_table import SearchTable
 from usptotempl.templates import TemplateModel
@@ -32,8 +33,8 @@ class RunTally(PageTally):
     def __init__(self, model: TemplateModel | None = None, every_page: bool = False) -> None:
         super().__init__(model, every_page)
         self.patents = PatentTable()
-        self.partial = Reasons(cause_of_partial)
-        self.set_aside = {"skipped": Reasons(cause_of_skip), "duplicate": Reasons(cause_of_duplicate)}
+        self.partial = Reasons(LOSSES)
+        self.set_aside = {"skipped": Reasons(SKIPS), "duplicate": Reasons(DUPLICATES)}
         self.learned: defaultdict[str, LearnedTally] = defaultdict(LearnedTally)
         self.from_documents = self.front_pages = 0
         self._owners: Counter[tuple[str, ...]] = Counter()  # patents, by the names of their assignees
@@ -49,28 +50,26 @@ class RunTally(PageTally):
             self.templates[patent.template].records += 1
             self.templates[patent.template].extractors[patent.extractor] += 1
         self.from_documents += patent.extractor == "ppubs-json"
-        self.front_pages += FRONT_PAGE in patent.warnings
+        self.front_pages += is_front_page(patent)
         self._owners[tuple(assignee["name"] for assignee in patent.assignees)] += 1
         # Sets, so that a patent counts once for a class, however often it repeats it.
         self.classes["cpc"].update({code[:4] for code in patent.cpc})
         self.classes["ipc"].update({code[:4] for code in patent.ipc})
         self.classes["uspc"].update({code.partition("/")[0] for code in patent.uspc})
-        if flaw := "; ".join(_after(PARTIAL, patent.warnings)):
-            self.partial.add(patent.number, flaw)
+        if loss := joined(lost) if (lost := losses(patent)) else None:
+            self.partial.add(patent.number, loss.kind, loss.words)
         if patent.extractor and patent.extractor.startswith(LEARNED):
             learned = self.learned[patent.extractor]
             learned.records += 1
-            learned.partial += bool(flaw)
+            learned.partial += bool(loss)
             learned.templates.add(patent.template or "unknown")
-            learned.left_empty.update(*(keys.split(", ") for keys in _after(NOT_LEARNED, patent.warnings)))
-        self.patents.add_patent(patent, flaw)
+            for flaw in flaws_of(patent):
+                if flaw.kind is FlawKind.NOT_LEARNED:
+                    learned.left_empty.update(map(in_words, flaw.keys))
+        self.patents.add_patent(patent, loss.words if loss else "")
 
     def assignees(self, aliases: Mapping[Spelling, str]) -> Counter[str]:
         """The number of patents of each organization."""
         spellings = Counter(name for names in self._owners.elements() for name in names)
         shown = organizations(spellings, aliases)
         return Counter(firm for names in self._owners.elements() for firm in {shown[name] for name in names})
-
-
-def _after(start: str, warnings: list[str]) -> list[str]:
-    return [warning.removeprefix(start) for warning in warnings if warning.startswith(start)]

@@ -73,7 +73,7 @@ def closing_lines(summary: Summary, origin: str, model: TemplateModel, files: li
     lines = [_headline(summary, origin)]
     if summary.error:
         return [*lines, f"Error: {summary.error}"]
-    lines += [f"  missing {entry['number']}: {entry['reason']}" for entry in summary.missing[:SHOWN]]
+    lines += [f"  missing {gap.name}: {gap.words}" for gap in summary.missing[:SHOWN]]
     lines += ["  ... summary.json lists them all"] if len(summary.missing) > SHOWN else []
     templates = [
         f"{name} ({counted(pages, 'page')}, {_readers(model.templates[name])})"

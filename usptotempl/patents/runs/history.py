@@ -33,7 +33,7 @@ class StoredRun(NamedTuple):
 def save_run(store: Store, run: StoredRun, numbers: Iterable[str]) -> None:
     """An unfinished run is noted only where there is no finished one of its name."""
     summary = run.summary
-    row = (summary.run, summary.finished_at, *run.coverage, summary.to_json(), " ".join(numbers))
+    row = (summary.run, summary.finished_at, *run.coverage, summary.to_stored(), " ".join(numbers))
     with store.transaction():
         on_conflict = "REPLACE" if summary.finished_at else "IGNORE"
         store.execute(f"INSERT OR {on_conflict} INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -45,7 +45,7 @@ def stored_runs(store: Store) -> dict[str, StoredRun]:
         "SELECT name, summary, first_date, last_date, whole_dates FROM runs ORDER BY finished_at, rowid"
     )
     try:
-        return {name: StoredRun(Summary.from_json(text), Coverage(*dates)) for name, text, *dates in rows}
+        return {name: StoredRun(Summary.from_stored(text), Coverage(*dates)) for name, text, *dates in rows}
     except ValueError as error:
         raise store.damaged(f"a run's summary: {error}") from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from usptotempl.patents.gaps import NO_GAP, Gap
 from usptotempl.patents.runs.bulk.week_records import CachedRecord
 from usptotempl.patents.runs.spool import Place
 from usptotempl.patents.sources.source import Hit
@@ -33,7 +34,7 @@ class Entry:
     name: str  # the patent's number, or the saved file's name
     hit: Hit | None = None
     status: Status = Status.WANTED
-    reason: str = ""
+    reason: Gap = NO_GAP
     number: str | None = None  # of its record
     attempts: int = 0
     document_attempts: int = 0
@@ -44,5 +45,5 @@ class Entry:
     row: Place | None = None  # what its row in the listing says
     record: Place | CachedRecord | None = None
 
-    def settle(self, status: Status, reason: str = "") -> None:
+    def settle(self, status: Status, reason: Gap = NO_GAP) -> None:
         self.status, self.reason = status, reason

@@ -7,11 +7,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from usptotempl.common.words import counted
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import Patent, is_partial
 from usptotempl.patents.runs.folder import RunFolder
 from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.patents.sources.given_numbers import GivenNumbers
-from usptotempl.patents.summary import NO_SUCH_NUMBER, Summary
+from usptotempl.patents.summary import Summary
 from usptotempl.patents.tables import FLAT_COLUMNS, flat_row
 
 OWN_COLUMNS = {"line": str, "status": str, "reason": str, **FLAT_COLUMNS}
@@ -22,7 +23,8 @@ def account_for_lines(summary: Summary, given: GivenNumbers) -> list[str]:
     """A line that asks for a patent in vain is missing. Returns warnings for the others that give none."""
     lost = [line for line in given.lines if line.is_loss]
     summary.missing += [
-        {"number": line.place, "reason": f"{NO_SUCH_NUMBER} as a US patent: {line.reason}"} for line in lost
+        Gap(GapKind.NOT_A_US_NUMBER, f"does not exist as a US patent: {line.reason}", line.place)
+        for line in lost
     ]
     if summary.expected is not None:
         summary.expected += len(lost)
@@ -49,7 +51,7 @@ def write_with_number_table(
     folder.write_patents(map(noted, patents))
     theirs = list(dict.fromkeys(name for line in given.lines for name in line.cells))
     ours = {name: _apart(name, {heading.lower() for heading in theirs}) for name in OWN_COLUMNS}
-    reasons = {gap["number"]: gap["reason"] for gap in folder.summary.missing}
+    reasons = {gap.number: gap.words for gap in folder.summary.missing}
     unreached = "past the limit" if folder.summary.limited else "the run did not reach it"
 
     def outcome(number: str) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from usptotempl.patents.extractors import BUILT_IN
 from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled, teach
 from usptotempl.patents.extractors.ppubs_json import merge_details, read_document
 from usptotempl.patents.extractors.witness import document_witness, mark_conflicts
+from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import Patent, is_partial
 from usptotempl.routing.reading import Extractors, Reading
 from usptotempl.templates import dom_features
 
-SAMPLE_WARNING = "sample: an invented patent from the demo portal, not USPTO data"
+SAMPLE_WARNING = Flaw(FlawKind.SAMPLE, "sample: an invented patent from the demo portal, not USPTO data")
 
 
 def is_whole(patent: Patent) -> bool:

@@ -14,8 +14,9 @@ from typing import Any, cast
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.common.output import Output
 from usptotempl.page import HTML, Page, timestamp
+from usptotempl.patents.gaps import NO_GAP, Gap, GapKind
 from usptotempl.patents.organizations import Spelling
-from usptotempl.patents.record import Patent, fullness, is_partial, number_order
+from usptotempl.patents.record import Patent, from_data, fullness, is_partial, number_order, to_data
 from usptotempl.patents.report import REPORT_FILE, Report, note_attempt
 from usptotempl.patents.runs.alias_file import read_aliases
 from usptotempl.patents.runs.bulk.week_records import CachedRecord
@@ -29,7 +30,7 @@ from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.patents.runs.verdict import judge
 from usptotempl.patents.sources.given_numbers import GivenNumbers
 from usptotempl.patents.store.store import DamagedPage, Origin, Store
-from usptotempl.patents.summary import Missing, Summary
+from usptotempl.patents.summary import Summary
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 
@@ -110,8 +111,8 @@ class Run:
         self._count_entries()
         self.entries, router.rows, router.read_by = [], {}, {}
 
-    def keep(self, entry: Entry, patent: Patent, status: Status, reason: str = "") -> None:
-        entry.record, entry.number = self.spool.put(patent), patent.number
+    def keep(self, entry: Entry, patent: Patent, status: Status, reason: Gap = NO_GAP) -> None:
+        entry.record, entry.number = self.spool.put(to_data(patent)), patent.number
         entry.settle(status, reason)
 
     def accept_page(self, page_id: int, patent: Patent, flaw: str | None = None) -> None:
@@ -122,7 +123,7 @@ class Run:
         assert entry.record
         if isinstance(entry.record, CachedRecord):
             return entry.record.patent()
-        return Patent(**self.spool.get(entry.record))
+        return from_data(self.spool.get(entry.record))
 
     def row_of(self, entry: Entry) -> dict[str, Any]:
         return dict(self.spool.get(entry.row)) if entry.row else {}
@@ -218,7 +219,7 @@ class Run:
         entries = [entry for entry in self.having(Status.EXTRACTED) if entry.record]
         entries.sort(key=lambda entry: number_order(entry.number or ""))
         at_hand = ((self.record_of(entry), self.router.rows.get(entry)) for entry in entries)
-        shelved = ((Patent(**self.spool.get(each.record)), each.row) for each in self.shelf)
+        shelved = ((from_data(self.spool.get(each.record)), each.row) for each in self.shelf)
         for patent, row in heapq.merge(shelved, at_hand, key=lambda pair: number_order(pair[0].number)):
             if patent.features and (match := self.router.match_row(row)):
                 patent.template, patent.variant = match.template, match.variant
@@ -235,6 +236,7 @@ class Run:
         return doubtful and records < earlier.extracted and earlier.selection == self.summary.selection
 
 
-def _missing(entry: Entry) -> Missing:
-    reason = entry.reason if entry.status is Status.FAILED else "the run stopped before it was read"
-    return {"number": entry.name, "reason": reason}
+def _missing(entry: Entry) -> Gap:
+    if entry.status is Status.FAILED:
+        return entry.reason.about(entry.name)
+    return Gap(GapKind.RUN_STOPPED, "the run stopped before it was read", entry.name)

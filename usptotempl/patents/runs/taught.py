@@ -8,6 +8,7 @@ from types import GenericAlias
 from typing import Any, TypedDict
 
 from usptotempl.page import Page
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.routing.reading import Reading
 from usptotempl.templates import DomFeatures, Match, dom_features
@@ -97,8 +98,9 @@ def _records(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def nothing_found(reading: Reading[Any]) -> str:
+def nothing_found(reading: Reading[Any]) -> Gap:
     """The reason to give for a page of a taught template that has none of its fields."""
-    return (
-        f"it has template {reading.match and reading.match.template}, whose learned rules find nothing on it"
+    template = reading.match and reading.match.template
+    return Gap(
+        GapKind.RULES_FIND_NOTHING, f"it has template {template}, whose learned rules find nothing on it"
     )

@@ -12,6 +12,7 @@ from scrapy.http import Request, Response
 
 from usptotempl.common.errors import UserError
 from usptotempl.page import MAX_PAGE_BYTES
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.sources.pacing import Pace, asked_pause
 from usptotempl.patents.sources.source import Refused, Service
 from usptotempl.patents.sources.walls import is_sign_in_address, wall
@@ -101,7 +102,7 @@ class Connection:
     def unanswered(self, request: Request, error: Exception) -> None:
         if not self._reached and (isinstance(error, UNREACHABLE) or request.meta.get("retry_times", 0) >= 2):
             raise UserError(
-                f"Cannot reach {self.source}: {describe(error)}. Check the network. "
+                f"Cannot reach {self.source}: {gap_of_failure(error)}. Check the network. "
                 "To try the crawler with no network, add -a source=demo."
             )
         if "kind" in request.meta:
@@ -129,10 +130,11 @@ class Connection:
         return self._paces[request.meta.get("pace") or request.meta["kind"]]
 
 
-def describe(error: object) -> str:
+def gap_of_failure(error: object) -> Gap:
     """A download's failure in plain words. The exception's own text may hold the signed URL."""
     if isinstance(error, exceptions.IgnoreRequest):
-        return str(error)
+        return Gap(GapKind.UNREAD, str(error))
     if "certificate" in repr(error).lower() or "VerificationError" in repr(error):
-        return "its TLS certificate could not be verified"
-    return FAULTS.get(type(error), "the connection was dropped, or the reply was garbled")
+        return Gap(GapKind.UNREAD, "its TLS certificate could not be verified")
+    kind = GapKind.PAST_LIMIT if type(error) is exceptions.DownloadCancelledError else GapKind.SERVICE_FAILED
+    return Gap(kind, FAULTS.get(type(error), "the connection was dropped, or the reply was garbled"))

@@ -14,10 +14,10 @@ from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page, timestamp
 from usptotempl.patents.extractors import extract
 from usptotempl.patents.extractors.values.numbers import patent_number
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import NotAPatentPage
 from usptotempl.patents.sources.selection import Selection, any_of, name_orders
 from usptotempl.patents.sources.source import BadReply, Hit, Listing, Source
-from usptotempl.patents.summary import NO_SUCH_NUMBER
 
 PROGRAM = "/netacgi/nph-Parser?"
 SEARCH = "Sect1=PTO2&Sect2=HITOFF&u=%2Fnetahtml%2FPTO%2Fsearch-adv.htm&r=0&p=1&f=S&l=50&Query={}&d=PTXT"
@@ -67,9 +67,9 @@ class Patft(Source):
         # So the last attempt asks by number.
         return self._request(hit.locator if attempt < 3 else BY_NUMBER.format(hit.number), "page")
 
-    def absence(self, response: Response) -> str | None:
+    def absence(self, response: Response) -> Gap | None:
         if len(response.body) < 20_000 and b"No patents have matched your query" in response.body:
-            return f"{NO_SUCH_NUMBER}: PatFT has no patent with this number"
+            return Gap(GapKind.NO_SUCH_PATENT, "does not exist: PatFT has no patent with this number")
         return super().absence(response)
 
     async def _read_lists(self, link: str | None, listing: Listing) -> None:

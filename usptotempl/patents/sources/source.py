@@ -12,6 +12,7 @@ from scrapy.http import Request, Response
 
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.page import Page
+from usptotempl.patents.gaps import Gap, gap_of_status
 from usptotempl.patents.sources.selection import Selection
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Listing:
     expected: int = 0  # the service's own count
     later: int = 0  # its count of the parts still to come
     hits: dict[str, Hit] = field(default_factory=dict)  # by identity or locator, so each document once
-    absent: dict[str, str] = field(default_factory=dict)  # numbers asked for in vain, with the reason
+    absent: dict[str, Gap] = field(default_factory=dict)  # numbers asked for in vain
     scans: list[str] = field(default_factory=list)  # grants of these dates that have no text
     faults: list[str] = field(default_factory=list)  # why it may not be whole, whatever the counts
     queries: list[str] = field(default_factory=list)  # as sent
@@ -136,9 +137,9 @@ class Source(Service, ABC):
     def document_request(self, hit: Hit) -> Request:
         raise NotImplementedError(f"{self.name} has no JSON documents")
 
-    def absence(self, response: Response) -> str | None:
+    def absence(self, response: Response) -> Gap | None:
         """Why there is no such page, if that is what the reply says."""
-        return f"HTTP {response.status}" if response.status in (404, 410) else None
+        return gap_of_status(response.status) if response.status in (404, 410) else None
 
 
 def _checked(base_url: str) -> str:

@@ -6,7 +6,8 @@ from usptotempl.patents.extractors.bulk.aps_groups import CLAIMS, DESCRIPTION, G
 from usptotempl.patents.extractors.bulk.draft import Draft
 from usptotempl.patents.extractors.bulk.formats import APS
 from usptotempl.patents.extractors.values import related
-from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+from usptotempl.patents.flaws import FlawKind
+from usptotempl.patents.record import NotAPatentPage, Patent
 
 _US_CLASSES = ("OCL", "XCL", "UCL", "DCL")
 _ATTORNEYS = {"FRM", "FR2", "AAT", "ATT", "AGT", "NAM"}
@@ -15,17 +16,16 @@ _RELATIONS = {"71": "continuation", "72": "continuation-in-part", "74": "divisio
 
 def read(body: bytes, front: bool) -> Patent:
     """The record of the lines from one `PATN` to the next."""
-    groups, faults = read_groups(body)
+    groups, flaws = read_groups(body)
     heading = dict(groups["PATN"][0])
     draft = _read_heading(heading)
-    for fault in faults:
-        draft.warn(PARTIAL + fault)
+    draft.patent.warnings += flaws
     _read_parties(draft, groups)
     _read_classes(draft, _lines(groups, "CLAS"))
     _read_references(draft, groups)
     draft.put_abstract(_paragraphs(groups, "ABST"))
     if not draft.patent.abstract and draft.patent.type == "utility":  # it is the last part of a front page
-        draft.warn(f"{PARTIAL}found no abstract")
+        draft.warn(FlawKind.LOST_LINES, "found no abstract", "abstract")
     if not front:
         draft.patent.description = "\n\n".join(_paragraphs(groups, *DESCRIPTION)) or None
         _read_claims(draft, _lines(groups, *CLAIMS), heading)
@@ -45,9 +45,10 @@ def _read_heading(heading: dict[str, str]) -> Draft:
     if number and len(number) != 9:
         raise NotAPatentPage(f"not a patent document: {number[:40]!r} is no number with a check character")
     draft = Draft(APS, number[:-1], "", heading.get("ISD", ""))
-    for printed in filter(None, (number, serial)):
-        if printed[-1] != _check_character(printed[:-1]):
-            draft.warn(f"{PARTIAL}the check character of {printed[:40]} does not fit its digits")
+    for key, printed in (("number", number), ("application_number", serial)):
+        if printed and printed[-1] != _check_character(printed[:-1]):
+            words = f"the check character of {printed[:40]} does not fit its digits"
+            draft.warn(FlawKind.INCONSISTENT, words, key)
     serial = serial[:-1]
     series = heading.get("SRC", "")
     draft.put_filing(f"{series}/{serial}" if series and serial else serial, heading.get("APD", ""))

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import NotAPatentPage
 
 Group = list[tuple[str, str]]  # codes and values, in order
@@ -30,20 +31,14 @@ _HOMES = {
 _ONCE_IN_AN_ENTRY = {"NAM", "PNO", "APN", "PCN"}
 _FIXED_COLUMNS = {"OCL", "XCL", "UCL", "DCL", "ICL"}
 _MOST_FAULTS = 3
-_SIGNS_OF_LOST_LINES = ("is out of place", "has no known code", "with zeros", "is cut off", "no abstract")
 _FIRST_LINE = re.compile(r"\s*(?:HHHHHT[^\n]*\s*)?PATN *\n")
 _CODE = re.compile(r"[A-Z][A-Z\d]{2}[\d ]? ?")
 _WRAP = re.compile(r"\n\n*+ ++")  # a value goes on after the empty lines of a table too
 _SENTENCE_END = re.compile(r"""(?:\.[\])"' ]*|##)$""")
 
 
-def may_have_lost_lines(warning: str) -> bool:
-    """Whether it tells of damage that can take any value of the front page with it."""
-    return any(sign in warning for sign in _SIGNS_OF_LOST_LINES)
-
-
-def read_groups(body: bytes) -> tuple[Groups, list[str]]:
-    """The groups by name, with each value on one clean line, and a sentence for each sign of damage."""
+def read_groups(body: bytes) -> tuple[Groups, list[Flaw]]:
+    """The groups by name, with each value on one clean line, and a flaw for each sign of damage."""
     text = body.decode("latin-1").replace("\r", "").rstrip("\0\x1a")
     first_line = _FIRST_LINE.match(text)
     if not first_line:
@@ -71,11 +66,12 @@ def read_groups(body: bytes) -> tuple[Groups, list[str]]:
     del faults[_MOST_FAULTS:]
     if "\0" in text:
         faults.append("a part of the document is overwritten with zeros")
+    flaws = [Flaw(FlawKind.LOST_LINES, fault) for fault in faults]
     if not text.rstrip(" ").endswith(("\n", ".")):
-        faults.append("the document is cut off in the middle of a line")
+        flaws.append(Flaw(FlawKind.LOST_LINES, "the document is cut off in the middle of a line"))
     elif not group or (name in _TEXTS and not _is_an_ending(*group[-1])):
-        faults.append("the document ends without a full stop, so it may be cut off")
-    return groups, faults
+        flaws.append(Flaw(FlawKind.CUT_OFF, "the document ends without a full stop, so it may be cut off"))
+    return groups, flaws
 
 
 @lru_cache(maxsize=1024)

@@ -7,14 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from usptotempl.patents.extractors.bulk.class_columns import ipc_code, us_code
 from usptotempl.patents.extractors.cells import known
-from usptotempl.patents.extractors.review import date_key, review, unreadable
+from usptotempl.patents.extractors.review import could_not_read, date_key, found_no, review
 from usptotempl.patents.extractors.values import parties, related
 from usptotempl.patents.extractors.values.claims import is_in_force, read_claims
 from usptotempl.patents.extractors.values.classes import cpc_codes
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
-from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.record import NotAPatentPage, Patent
 
 _KIND = re.compile(r"[A-Z]\d?")
 _PAGE_KINDS = {"S1": "S", "E1": "E", "H1": "H"}  # the pages print these without their digit
@@ -53,12 +54,12 @@ class Draft:
         key = date_key(self.patent)
         setattr(self.patent, key, self._whole_date(key, date))
 
-    def warn(self, warning: str) -> None:
-        self.patent.warnings.append(warning)
+    def warn(self, kind: FlawKind, words: str, *keys: str) -> None:
+        self.patent.warnings.append(Flaw(kind, words, keys))
 
-    def lose(self, key: str, printed: str) -> None:
+    def lose(self, key: str, printed: str, what: str = "") -> None:
         """Makes the record partial, for a value that does not have its key's shape."""
-        self.warn(unreadable(key, printed))
+        self.patent.warnings.append(could_not_read(what or key, printed, [key]))
 
     def put_filing(self, number: str, date: str) -> None:
         patent = self.patent
@@ -74,7 +75,7 @@ class Draft:
                 parties.party(name, city, region, self._country(key, country) or "")
             )
         elif name.isdigit() or city or key == "inventors":
-            self.warn(f"{PARTIAL}one of the {key} has no name, and is left out")
+            self.warn(FlawKind.ABSENT, f"one of the {key} has no name, and is left out", key)
 
     def put_classes(self, cpc: Iterable[str], ipc: Iterable[str], uspc: Iterable[str]) -> None:
         self.patent.cpc = self._codes("cpc", cpc, ipc_code)
@@ -90,7 +91,7 @@ class Draft:
             found += codes
             if not codes and (printed := " ".join(text.split())).lower() not in _NO_VALUE:
                 found.append(printed)
-                self.warn(f"field_of_search holds {printed[:60]!r} as printed, which is no class or range")
+                self._keep_as_printed("field_of_search", printed, "class or range")
         self.patent.field_of_search = [code for code in dict.fromkeys(found) if code != _NO_CLASS]
 
     def add_priority_claim(self, country: str, number: str, date: str) -> None:
@@ -107,7 +108,7 @@ class Draft:
         if granted and not entry["patent_number"]:
             self.lose(key, granted)
         if number and not application_number(number):
-            self.warn(f"{key} holds {number[:60]!r} as printed, which is no application number")
+            self._keep_as_printed(key, number, "application number")
         if number or granted or filed:
             self.patent.related_applications.append(entry)
 
@@ -132,10 +133,10 @@ class Draft:
         key = "us_citations"
         cited = patent_number(number)
         if not number:
-            self.warn(f"{PARTIAL}one of the {key} has no number, and is left out")
+            self.warn(FlawKind.ABSENT, f"one of the {key} has no number, and is left out", key)
             return
         if not cited:
-            self.warn(f"{key} holds {number[:60]!r} as printed, which is no patent number")
+            self._keep_as_printed(key, number, "patent number")
         self.patent.us_citations.append(
             {"number": cited or number, "date": self._date(key, date), "name": known(name)}
         )
@@ -143,7 +144,7 @@ class Draft:
     def add_foreign_citation(self, number: str, date: str, country: str) -> None:
         key = "foreign_citations"
         if not number:
-            self.warn(f"{PARTIAL}one of the {key} has no number, and is left out")
+            self.warn(FlawKind.ABSENT, f"one of the {key} has no number, and is left out", key)
             return
         self.patent.foreign_citations.append(
             {"number": number, "date": self._date(key, date), "country": self._country(key, country)}
@@ -159,10 +160,11 @@ class Draft:
         if not claims or not stated:
             return
         if not (stated.isdecimal() and len(stated) < 6):
-            self.lose("the number of claims", stated)
+            self.lose("claims", stated, "the number of claims")
         # The count of a reissue leaves out the claims that it strikes.
         elif int(stated) != len(claims) and int(stated) != sum(map(is_in_force, claims)):
-            self.warn(f"{PARTIAL}the document states {int(stated)} claims, and its text has {len(claims)}")
+            words = f"the document states {int(stated)} claims, and its text has {len(claims)}"
+            self.warn(FlawKind.INCONSISTENT, words, "claims")
 
     def finish(self, front: bool) -> Patent:
         """The record, with today's country codes and all its warnings."""
@@ -170,9 +172,14 @@ class Draft:
         update_countries(patent)
         has_text = not front and patent.type != "defensive publication"
         if has_text and not patent.description and patent.type != "design":
-            self.warn(f"{PARTIAL}found no description")
-        patent.warnings = list(dict.fromkeys(patent.warnings + review(patent, needs_claims=has_text)))
+            patent.warnings.append(found_no("description"))
+        patent.warnings = list(dict.fromkeys([*patent.warnings, *review(patent, needs_claims=has_text)]))
         return patent
+
+    def _keep_as_printed(self, key: str, printed: str, expected: str) -> None:
+        self.warn(
+            FlawKind.AS_PRINTED, f"{key} holds {printed[:60]!r} as printed, which is no {expected}", key
+        )
 
     def _date(self, key: str, printed: str) -> str | None:
         date = iso_date(printed)
@@ -183,14 +190,14 @@ class Draft:
     def _whole_date(self, key: str, printed: str) -> str | None:
         date = self._date(key, printed)
         if date and len(date) < len("1976-01-06"):
-            self.warn(f"{PARTIAL}{key} is printed without its day")
+            self.warn(FlawKind.UNREADABLE, f"{key} is printed without its day", key)
         return date
 
     def _country(self, key: str, printed: str) -> str | None:
         if _COUNTRY.fullmatch(printed.upper()):
             return printed[:2].upper()
         if printed.lower() not in _NO_VALUE:
-            self.lose(f"a country of {key}", printed)
+            self.lose(f"{key}.country", printed, f"a country of {key}")
         return None
 
     def _codes(self, key: str, printed: Iterable[str], parse: Callable[[str], str | None]) -> list[str]:

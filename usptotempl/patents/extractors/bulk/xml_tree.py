@@ -14,7 +14,8 @@ from usptotempl.patents.extractors.bulk.draft import Draft
 from usptotempl.patents.extractors.bulk.entities import resolve_entities
 from usptotempl.patents.extractors.bulk.formats import ROOTS, ST32, XML4, find_root
 from usptotempl.patents.extractors.bulk.tree_text import CLAIM_TAGS, TextReader, text_of
-from usptotempl.patents.record import PARTIAL, NotAPatentPage, Patent
+from usptotempl.patents.flaws import FlawKind
+from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, Patent
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
 _DECLARATION = re.compile(rb"\s*(<\?xml [^<>]*\?>)")
@@ -66,14 +67,20 @@ class Tree(TextReader):
             draft.patent.description = "\n\n".join(self.paragraphs(description, numbered=numbered)) or None
             self._read_claims(draft, claims, stated_claims)
             for annex in self.root.iterchildren(*_ANNEXES):
-                draft.warn(f"{_ANNEXES[annex.tag]} is left out")
+                draft.warn(FlawKind.LEFT_OUT, f"{_ANNEXES[annex.tag]} is left out")
         if self.images:
-            draft.warn(f"images in the text, such as rare characters, are left out: {self.images}")
+            words = f"images in the text, such as rare characters, are left out: {self.images}"
+            draft.warn(FlawKind.LEFT_OUT, words)
         if self.unknown_entities:
-            values = str(asdict(draft.patent))
-            if kept := sorted(entity for entity in self.unknown_entities if entity in values):
-                draft.warn(f"{PARTIAL}unknown characters stand as their names: {' '.join(kept[:10])}")
+            self._warn_of_entities(draft)
         return draft.finish(front)
+
+    def _warn_of_entities(self, draft: Draft) -> None:
+        texts = {key: str(value) for key, value in asdict(draft.patent).items()}
+        found = [(name, key) for name in self.unknown_entities for key in texts if name in texts[key]]
+        if names := sorted({name for name, _ in found}):
+            words = f"unknown characters stand as their names: {' '.join(names[:10])}"
+            draft.warn(FlawKind.UNREADABLE, words, *sorted({key for _, key in found} & {*CONTENT_KEYS}))
 
     def _read_claims(self, draft: Draft, sections: list[Element], stated: str) -> None:
         claims = self.claims(sections)
@@ -81,7 +88,8 @@ class Tree(TextReader):
         marked = sum(1 for section in sections for _ in section.iter(*CLAIM_TAGS))
         found = len(draft.patent.claims)
         if not stated and 0 < found < marked:
-            draft.warn(f"{PARTIAL}the document marks {marked} claims, and its text has {found}")
+            words = f"the document marks {marked} claims, and its text has {found}"
+            draft.warn(FlawKind.INCONSISTENT, words, "claims")
 
 
 def _parse(declaration: bytes, markup: bytes, format_name: str) -> tuple[Element, set[str]]:

@@ -16,13 +16,14 @@ from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME
 from usptotempl.patents.extractors.learned.people import place_of
 from usptotempl.patents.extractors.learned.spellings import Spelling, visible_text
 from usptotempl.patents.extractors.learned.wording import Wording
-from usptotempl.patents.extractors.leftovers import quoted
+from usptotempl.patents.extractors.leftovers import left_over
 from usptotempl.patents.extractors.review import (
     CUT_OFF,
-    NOT_LEARNED,
     PARTY_KEYS,
     date_key,
+    found_no,
     has_claims,
+    not_learned,
     review,
     skipped_claims,
     unreadable,
@@ -30,13 +31,13 @@ from usptotempl.patents.extractors.review import (
 from usptotempl.patents.extractors.shapes import broken_claim, misplaced_claims
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.numbers import patent_type
-from usptotempl.patents.record import CONTENT_KEYS, PARTIAL, NotAPatentPage, Patent
+from usptotempl.patents.flaws import Flaw, FlawKind, joined
+from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, Patent, has_flaw
 from usptotempl.rules import Rules, json_format
 from usptotempl.rules.rule import Value
 
 KIND = "patent"
 VERSION = 2
-RULES_MISS = "the learned rules miss "
 DATE_KEYS = ("issue_date", "publication_date")
 
 
@@ -82,7 +83,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
 
     def __call__(self, page: Page) -> Patent:
         patent, used, unused, page = self.read(page)
-        if self.wording and CUT_OFF not in patent.warnings:
+        if self.wording and not has_flaw(patent, FlawKind.CUT_OFF):
             unused += self.wording.left_over(page, [*chain(*used.values())])
         patent.warnings += self._warnings(
             patent, unused + misplaced_claims(patent.claims) + broken_claim(patent.claims)
@@ -141,44 +142,44 @@ class LearnedExtractor(json_format.Saved, frozen=True):
         if columns[names[0]] and (value := assemble(key, columns, patent)):
             setattr(patent, key, value)
             if gaps := [name for name in names if len(columns[name]) != len(columns[names[0]])]:
-                patent.warnings.append(
-                    f"{', '.join(gaps)} could not be read for every entry, and is left out"
-                )
+                words = f"{', '.join(gaps)} could not be read for every entry, and is left out"
+                patent.warnings.append(Flaw(FlawKind.LEFT_OUT, words, gaps))
             return {name: found[name] for name in names if name not in gaps}
         patent.warnings.append(unreadable(key, "; ".join(found[names[0]])))
         return {}
 
-    def _warnings(self, patent: Patent, left: list[str]) -> list[str]:
+    def _warnings(self, patent: Patent, left: list[str]) -> list[Flaw]:
         fields, date = self.fields, date_key(patent)
         usual = ("filing_date", "claims", "description") if has_claims(patent) else ("filing_date",)
         expected = [key for key in usual if key in fields]
-        warnings = [warning for warning in review(patent) if not warning.startswith(PARTIAL)]
+        warnings = [flaw for flaw in review(patent) if not flaw.is_loss]
         if missing := [key for key in ("title", date, "inventors", *expected) if not getattr(patent, key)]:
-            warnings.append(f"{PARTIAL}found no {', '.join(missing)}")
+            warnings.append(found_no(*missing))
         numbers = [claim["number"] or 0 for claim in patent.claims]
         if numbers != sorted(numbers):
-            warnings.append(f"{PARTIAL}the claims are out of order")
+            warnings.append(Flaw(FlawKind.INCONSISTENT, "the claims are out of order", ["claims"]))
         losses = list(skipped_claims(patent))
         if left:
-            losses.append(quoted(left))
+            losses.append(left_over(left))
         # A place that is missed may be another party's too, and so not be left over.
         losses += (
-            f"found no places of {key}"
+            Flaw(FlawKind.ABSENT, f"found no places of {key}", [f"{key}.place"])
             for key in PARTY_KEYS
             if f"{key}.place" in self.spellings and any(not place_of(entry) for entry in getattr(patent, key))
         )
         if self.lacking and (losses or not self.lacking_shows):
-            losses.insert(0, f"{RULES_MISS}{', '.join(self.lacking)}, which such pages hold")
+            words = f"the learned rules miss {', '.join(self.lacking)}, which such pages hold"
+            losses.insert(0, Flaw(FlawKind.RULES_MISS, words, self.lacking))
         if losses:
-            warnings.append(PARTIAL + "; ".join(losses))
+            warnings.append(joined(losses))
         unlearned = [key for key in BY_KEY if key not in fields and (key not in DATE_KEYS or key == date)]
         unlearned += [
-            f"the places of {key}"
+            f"{key}.place"
             for key in PARTY_KEYS
             if key in fields and not {f"{key}.place", f"{key}.city"} & self.spellings.keys()
         ]
         if unlearned:
-            warnings.append(NOT_LEARNED + ", ".join(unlearned))
+            warnings.append(not_learned(unlearned))
         return warnings
 
     def to_json(self) -> dict[str, Any]:

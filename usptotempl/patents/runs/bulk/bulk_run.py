@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
 from usptotempl.common.output import Output
 from usptotempl.common.words import counted, first_few
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import Patent, number_order
 from usptotempl.patents.runs.bulk.week_account import WeekAccount, hold, reads_of_day
 from usptotempl.patents.runs.bulk.week_records import FILTERED_KEYS, Read, WeekRecords
@@ -16,8 +18,13 @@ from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.bulk.matching import matches
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.selection import Selection
-from usptotempl.patents.summary import NO_SUCH_NUMBER, Summary
+from usptotempl.patents.summary import Summary
 from usptotempl.routing.router import Router
+
+WITHDRAWN = Gap(GapKind.WITHDRAWN, "does not exist: it was withdrawn")
+UNMATCHED = Gap(
+    GapKind.NOT_IN_SELECTION, "does not exist in these weeks, or does not match the rest of the selection"
+)
 
 
 class BulkRun(Run):
@@ -37,8 +44,8 @@ class BulkRun(Run):
     def is_full(self) -> bool:
         return len(self.entries) == self.selection.limit
 
-    def miss_week(self, day: date, reason: str) -> None:
-        self.summary.missing.append({"number": f"the week of {day}", "reason": reason, "date": str(day)})
+    def miss_week(self, day: date, kind: GapKind, words: str) -> None:
+        self.summary.missing.append(Gap(kind, words, date=str(day)))
 
     def enter(
         self, day: date, week: WeekRecords, yearly: bool, listed: NumberList | None, fetched: bool
@@ -47,9 +54,10 @@ class BulkRun(Run):
         reads = reads_of_day(week.reads, str(day)) if yearly else week.reads
         account, before = WeekAccount(week.name, reads, listed), len(self.entries)
         if not any(read.date == str(day) for read in reads):
-            self.miss_week(day, f"{week.name} has no document of this date")
+            self.miss_week(day, GapKind.WEEK_NOT_ON_PORTAL, f"{week.name} has no document of this date")
         elif self.selection.cpc and not any(read.facts.cpc for read in reads):
-            self.miss_week(day, f"{week.name} has no CPC classes, so the filter cannot be applied")
+            words = f"{week.name} has no CPC classes, so the filter cannot be applied"
+            self.miss_week(day, GapKind.WEEK_WITHOUT_CPC, words)
         chosen = []
         for read in self._selected(day, week, reads):
             if self.is_full:
@@ -59,22 +67,22 @@ class BulkRun(Run):
             self._add(week, read, fetched)
         hold(self.store, week, chosen)
         if not self.summary.limited:
-            self._note_gaps(day, account)
+            # A gap counts whatever the filters are, since no one can tell whether it would have matched.
+            self.summary.missing += [
+                replace(gap, date=str(day)) for gap in account.gaps(self._asked).values()
+            ]
         self._note_week(day, account, [read for read in chosen if read.date != str(day)])
         return self.entries[before:]
 
     def finish(self) -> None:
         summary = self.summary
         summary.proven = True
-        accounted_for = self._taken | {missing["number"] for missing in summary.missing}
+        accounted_for = self._taken | {gap.number for gap in summary.missing}
         for number in [] if summary.limited else self.selection.numbers:
             if number not in accounted_for:
-                why = (
-                    ": it was withdrawn"
-                    if number in summary.withdrawn
-                    else " in these weeks, or does not match the rest of the selection"
+                summary.missing.append(
+                    (WITHDRAWN if number in summary.withdrawn else UNMATCHED).about(number)
                 )
-                summary.missing.append({"number": number, "reason": NO_SUCH_NUMBER + why})
                 summary.expected = (summary.expected or 0) + 1
         if unlisted := [str(week["date"]) for week in summary.weeks if week["listed"] is None]:
             self.warn(
@@ -95,9 +103,12 @@ class BulkRun(Run):
                     yield read
                 else:
                     self.summary.duplicates += 1
-            elif doubts := [read.doubts[key] for key in self._filtered if key in read.doubts]:
-                reason = f"document {read.position} of {week.name} might match the filters, but {doubts[0]}"
-                self.summary.missing.append({"number": read.number, "reason": reason, "date": str(day)})
+            elif keys := tuple(key for key in self._filtered if key in read.doubts):
+                doubt = read.doubts[keys[0]]
+                words = f"document {read.position} of {week.name} might match the filters, but {doubt}"
+                self.summary.missing.append(
+                    Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, words, read.number, str(day), week.name, keys)
+                )
             elif selection.cpc and not read.facts.cpc and read.number.isdigit():
                 self._without_cpc += 1
 
@@ -114,20 +125,12 @@ class BulkRun(Run):
             )
         )
 
-    def _note_gaps(self, day: date, account: WeekAccount) -> None:
-        """A gap counts whatever the filters are, since no one can tell whether it would have matched."""
-        for name, reason in account.gaps().items():
-            if not self._asked or name in self._asked or "#" in name:
-                self.summary.missing.append({"number": name, "reason": reason, "date": str(day)})
-
     def _note_week(self, day: date, account: WeekAccount, strays: list[Read]) -> None:
         summary = self.summary
         summary.weeks.append(account.as_week(str(day)))
         summary.withdrawn += account.withdrawn()
         summary.listed = len(self.entries)
-        summary.expected = summary.listed + sum(
-            not gap["number"].startswith("the week") for gap in summary.missing
-        )
+        summary.expected = summary.listed + sum(not gap.is_week for gap in summary.missing)
         if strays:
             numbers = first_few([str(read.number) for read in strays])
             self.warn(f"{account.name} holds {counted(len(strays), 'document')} of another date: {numbers}.")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import groupby
 
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import number_order
 from usptotempl.patents.runs.bulk.week_records import Read, WeekRecords
 from usptotempl.patents.runs.history import stored_runs
@@ -24,18 +25,22 @@ class WeekAccount:
         self.name, self._reads, self._listed = name, reads, listed
         self._found = {read.number for read in reads if read.number and not read.fault}
 
-    def gaps(self) -> dict[str, str]:
-        """Why each has no record, by number. A document that gave no number is `file#position`."""
-        gaps = {
-            read.number
-            or f"{self.name}#{read.position}": f"document {read.position} of {self.name}: {read.fault}"
-            for read in self._reads
-            if read.fault and read.number not in self._found
-        }
-        absent = f"it is on the USPTO's list for the week, but not in {self.name}"
+    def gaps(self, asked: Container[str] = ()) -> dict[str, Gap]:
+        """Of the numbers `asked` for, or of all. A document with no number may be any: `file#position`."""
+        gaps = {}
+        for read in self._reads:
+            is_wanted = not asked or not read.number or read.number in asked
+            if read.fault and read.number not in self._found and is_wanted:
+                name = read.number or f"{self.name}#{read.position}"
+                words = f"document {read.position} of {self.name}: {read.fault}"
+                gaps[name] = Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, words, name, file=self.name)
+        words = f"it is on the USPTO's list for the week, but not in {self.name}"
         if self._listed and self._listed.doubt:
-            absent += f". It may have been withdrawn: {self._listed.doubt}"
-        return gaps | dict.fromkeys((number for number in self.absent() if number not in gaps), absent)
+            words += f". It may have been withdrawn: {self._listed.doubt}"
+        for number in self.absent():
+            if not asked or number in asked:
+                gaps.setdefault(number, Gap(GapKind.NOT_IN_WEEKLY_FILE, words, number, file=self.name))
+        return gaps
 
     def absent(self) -> list[str]:
         """Listed, not withdrawn, and without a record."""

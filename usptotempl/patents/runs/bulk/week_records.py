@@ -21,9 +21,9 @@ from usptotempl.common.files import writing_to
 from usptotempl.common.output import Output
 from usptotempl.common.parallel import in_parallel
 from usptotempl.patents.extractors.bulk import read_document
-from usptotempl.patents.extractors.bulk.aps_groups import may_have_lost_lines
 from usptotempl.patents.extractors.version import extractors_version
-from usptotempl.patents.record import FRONT_PAGE, PARTIAL, NotAPatentPage, Patent, fullness, is_partial
+from usptotempl.patents.flaws import FRONT_PAGE, FlawKind
+from usptotempl.patents.record import NotAPatentPage, Patent, from_data, fullness, is_partial, losses, to_data
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.matching import Facts
 from usptotempl.patents.sources.bulk.progress import byte_bar
@@ -66,7 +66,7 @@ class CachedRecord(NamedTuple):
         try:
             with self.cache.open("rb") as file:
                 file.seek(self.offset)
-                return Patent(**msgspec.json.decode(zstd.decompress(file.read(self.length))))
+                return from_data(msgspec.json.decode(zstd.decompress(file.read(self.length))))
         except (OSError, zstd.ZstdError):
             with suppress(OSError):
                 self.cache.unlink()
@@ -176,16 +176,15 @@ def _packed(document: Document, file: WeeklyFile) -> tuple[Read, bytes]:
         document.position, patent.number, None, date, fullness(patent), is_partial(patent), Facts.of(patent)
     )
     read.doubts = _doubts(patent)
-    return read, zstd.compress(msgspec.json.encode(patent), options=FRAME)
+    return read, zstd.compress(msgspec.json.encode(to_data(patent)), options=FRAME)
 
 
 def _doubts(patent: Patent) -> dict[str, str]:
-    faults = [warning.removeprefix(PARTIAL) for warning in patent.warnings if warning.startswith(PARTIAL)]
     return {
-        key: fault
-        for fault in faults
+        key: loss.words
+        for loss in losses(patent)
         for key in FILTERED_KEYS.values()
-        if may_have_lost_lines(fault) or (key in fault and not fault.startswith("a country"))
+        if loss.kind is FlawKind.LOST_LINES or key in loss.keys
     }
 
 

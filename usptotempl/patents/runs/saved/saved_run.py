@@ -12,6 +12,7 @@ from usptotempl.common.output import Output
 from usptotempl.common.parallel import in_batches
 from usptotempl.common.words import first_few
 from usptotempl.page import Page
+from usptotempl.patents.gaps import NO_GAP, Gap, GapKind, gap_of_reading
 from usptotempl.patents.record import Patent, fullness, is_partial
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.bulk.week_account import WeekAccount, hold
@@ -34,6 +35,7 @@ from usptotempl.routing.router import Router
 from usptotempl.saved import SavedFile
 
 FILE_COLUMNS = ("file", "status", "number", "template", "reason")
+PARTIAL_RECORD = Gap(GapKind.PARTIAL_RECORD, "a partial record")
 
 
 class Rank(NamedTuple):
@@ -55,16 +57,17 @@ class SavedRun(Run):
         self._taught_pages = TaughtPages(self.spool)
         self._taught: dict[Entry, TaughtPage] = {}
         self._given_to_rules: list[Entry] = []  # pages that a template sent to taught rules
-        self._absent: dict[str, str] = {}  # numbers that a weekly file's own list has, and the file lacks
+        self._absent: dict[str, Gap] = {}  # numbers that a weekly file's own list has, and the file lacks
 
     def add(self, file: SavedFile) -> Entry:
         """Give the file an entry. One with no page is settled at once."""
         entry = Entry(file.name, number=file.named_for)
         self.entries.append(entry)
         if file.is_copy:
-            entry.settle(Status.DUPLICATE, file.reason)
+            entry.settle(Status.DUPLICATE, Gap(GapKind.COPY, file.reason))
         elif file.page is None:
-            entry.settle(Status.FAILED if file.failed else Status.SKIPPED, file.reason)
+            kind = GapKind.PAST_LIMIT if file.is_past_limit else GapKind.UNREAD
+            entry.settle(Status.FAILED if file.failed else Status.SKIPPED, Gap(kind, file.reason))
         return entry
 
     def add_pages(self, files: Iterable[SavedFile]) -> Iterator[tuple[Entry, Page]]:
@@ -109,10 +112,11 @@ class SavedRun(Run):
             self.entries.append(entry)
             is_whole = not (read.is_partial or week.file.front)
             if read.fault:
-                entry.settle(Status.FAILED, f"{read.number}: {read.fault}" if read.number else read.fault)
+                words = f"{read.number}: {read.fault}" if read.number else read.fault
+                entry.settle(Status.FAILED, Gap(GapKind.UNREAD, words, file=name))
             elif self._is_fullest(entry, Rank(is_whole, correction, read.fullness)):
                 entry.record = week.record(read)
-                entry.settle(Status.WAITING, "a partial record" if read.is_partial else "")
+                entry.settle(Status.WAITING, PARTIAL_RECORD if read.is_partial else NO_GAP)
         hold(self.store, week, reads)
         if len(reads) < len(week.reads):
             self.summary.limited = True
@@ -132,15 +136,15 @@ class SavedRun(Run):
         if reading.taught_values:
             self._taught[entry] = self._taught_pages.add(entry.name, page, reading)
         if patent := patent_of(reading, page, self.summary.source):
-            self.accept_page(page_id, patent, flaw="a partial record" if is_partial(patent) else None)
+            self.accept_page(page_id, patent, flaw=PARTIAL_RECORD.words if is_partial(patent) else None)
             entry.number = patent.number
             if self._is_fullest(entry, Rank(not is_partial(patent), 0, fullness(patent), -page_id)):
-                self.keep(entry, patent, Status.WAITING, "a partial record" if is_partial(patent) else "")
+                self.keep(entry, patent, Status.WAITING, PARTIAL_RECORD if is_partial(patent) else NO_GAP)
         elif reading.failed:
-            entry.settle(Status.FAILED, reading.reason)
+            entry.settle(Status.FAILED, gap_of_reading(reading))
             self.store.reject(page_id, reading.reason)
         elif reading.taught_values and first is not entry:
-            entry.settle(Status.DUPLICATE, f"{first.name} has the same bytes")
+            entry.settle(Status.DUPLICATE, Gap(GapKind.COPY, f"{first.name} has the same bytes"))
         elif reading.taught_values:
             entry.settle(Status.WAITING)
             if reading.match and reading.match.template:
@@ -149,7 +153,8 @@ class SavedRun(Run):
             entry.settle(Status.FAILED, nothing_found(reading))
             self._given_to_rules.append(entry)
         else:
-            entry.settle(Status.FAILED if page.derive(has_patent_title) else Status.SKIPPED, reading.reason)
+            status = Status.FAILED if page.derive(has_patent_title) else Status.SKIPPED
+            entry.settle(status, gap_of_reading(reading))
 
     def release(self) -> Iterator[Patent | dict[str, Any]]:
         """The records, once every file is read."""
@@ -158,9 +163,8 @@ class SavedRun(Run):
             self._set_other_kinds_apart()
         for entry in self.having(Status.FAILED):
             if not entry.page_id and entry.number in self._fullest:
-                entry.settle(
-                    Status.SKIPPED, f"not read, but {self._fullest[entry.number][1].name} gave its patent"
-                )
+                words = f"not read, but {self._fullest[entry.number][1].name} gave its patent"
+                entry.settle(Status.SKIPPED, Gap(GapKind.GIVEN_BY_ANOTHER_FILE, words))
         for number, reason in self._absent.items():
             if number not in self._fullest:
                 self.entries.append(Entry(number, status=Status.FAILED, reason=reason, number=number))
@@ -184,7 +188,9 @@ class SavedRun(Run):
         if self._taught.keys() <= others.keys():
             return
         for entry, template in others.items():
-            entry.settle(Status.SKIPPED, f"it has template {template}, which no example has")
+            entry.settle(
+                Status.SKIPPED, Gap(GapKind.UNREAD, f"it has template {template}, which no example has")
+            )
         if read := [entry.name for entry in others if entry in self._taught]:
             self.warn(
                 f"Left out: {first_few(read)}. "
@@ -214,9 +220,9 @@ class SavedRun(Run):
         assert entry.number
         best_rank, best = self._fullest.setdefault(entry.number, (rank, entry))
         if best is not entry and rank <= best_rank:
-            entry.settle(Status.DUPLICATE, f"{best.name} is at least as full")
+            entry.settle(Status.DUPLICATE, Gap(GapKind.COPY, f"{best.name} is at least as full"))
             return False
-        best.settle(Status.DUPLICATE, f"{entry.name} is a fuller copy")
+        best.settle(Status.DUPLICATE, Gap(GapKind.COPY, f"{entry.name} is a fuller copy"))
         self._fullest[entry.number] = rank, entry
         return True
 
@@ -226,13 +232,13 @@ class SavedRun(Run):
             match = self.router.match_of(entry)
             status, reason = entry.status.name.lower(), entry.reason
             if entry.status in (Status.WANTED, Status.WAITING):
-                status, reason = "failed", "the run stopped"
+                status, reason = "failed", Gap(GapKind.RUN_STOPPED, "the run stopped")
             if report and entry.status in (Status.SKIPPED, Status.DUPLICATE):
-                report.set_aside(entry.name, status, reason)
+                report.set_aside(status, reason.about(entry.name))
             if report and match and entry.status is not Status.EXTRACTED:
                 row = self.router.rows[entry]
                 report.add_page(
                     entry.name, match, row.features._asdict(), row.name, None, f"{status}: {reason}"
                 )
-            values = (entry.name, status, entry.number, match and match.template, reason)
+            values = (entry.name, status, entry.number, match and match.template, reason.words)
             yield dict(zip(FILE_COLUMNS, values, strict=True))

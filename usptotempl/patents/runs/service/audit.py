@@ -9,17 +9,22 @@ from typing import Any
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.words import counted
 from usptotempl.page import HTML
-from usptotempl.patents.extractors.witness import document_witness, mark_conflicts
-from usptotempl.patents.record import PARTIAL, Patent
+from usptotempl.patents.extractors.witness import IN_DOUBT, document_witness, mark_conflicts
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.gaps import Gap, gap_of_flaw
+from usptotempl.patents.record import Patent
 from usptotempl.patents.runs.ledger import Entry, Status
 from usptotempl.patents.runs.run import Run
 from usptotempl.templates import TemplateModel
 
 ONE_IN = 50
 NEIGHBOURS = 10
-DOUBT = "other pages of its crawl disagreed with their JSON documents, and it has not been checked itself"
-# Keys of a page's witness, by which an audit outlives its run.
-UNAUDITED, DISPUTED, IN_DOUBT = "unaudited", "disputed", "doubt"
+DOUBT = Flaw(
+    FlawKind.IN_DOUBT,
+    "other pages of its crawl disagreed with their JSON documents, and it has not been checked itself",
+)
+# With IN_DOUBT, the keys of a page's witness by which an audit outlives its run.
+UNAUDITED, DISPUTED = "unaudited", "disputed"
 
 
 class Audit:
@@ -41,22 +46,23 @@ class Audit:
 
     def marks(self, entry: Entry, has_document: bool) -> dict[str, Any]:
         """For the witness of a page that has just come. To fetch a page again does not clear it of doubt."""
-        return {UNAUDITED: True} | ({IN_DOUBT: DOUBT} if entry in self.reopened and not has_document else {})
+        is_in_doubt = entry in self.reopened and not has_document
+        return {UNAUDITED: True} | ({IN_DOUBT: DOUBT.to_data()} if is_in_doubt else {})
 
     def check(self, entry: Entry, from_page: Patent, document: Patent) -> bool:
         """Whether the two agree. If not, the page is held, and the document is its witness from now on."""
-        witness, warnings = document_witness(document), len(from_page.warnings)
-        mark_conflicts(from_page, witness)
+        witness = document_witness(document)
+        conflict = mark_conflicts(from_page, witness)
         self._run.summary.audited += entry not in self.agrees
-        agrees = self.agrees[entry] = len(from_page.warnings) == warnings
+        agrees = self.agrees[entry] = not conflict
         self._mark(
             [entry], {IN_DOUBT: None, UNAUDITED: None} | ({} if agrees else witness | {DISPUTED: True})
         )
-        if not agrees:
-            self._hold(entry, from_page.warnings[-1].removeprefix(PARTIAL))
+        if conflict:
+            self._hold(entry, conflict)
         return agrees
 
-    def rounds(self, faults: Mapping[Entry, str]) -> Iterator[list[Entry]]:
+    def rounds(self, faults: Mapping[Entry, Gap]) -> Iterator[list[Entry]]:
         """A sample of the pages that no audit has covered, and more if it finds a conflict.
 
         `faults` has the failed requests. If the whole sample fails, the next run tries again.
@@ -90,7 +96,7 @@ class Audit:
 
     def _widen(self, rest: list[Entry], may_be_an_oddity: bool) -> Iterator[list[Entry]]:
         """Unless a lone conflict's neighbours all agree, each page is in doubt until it is checked."""
-        self._mark(rest, {IN_DOUBT: DOUBT})
+        self._mark(rest, {IN_DOUBT: DOUBT.to_data()})
         yield rest[:NEIGHBOURS]
         if may_be_an_oddity and all(map(self.agrees.get, rest[:NEIGHBOURS])):
             self._mark(rest, {IN_DOUBT: None})
@@ -99,7 +105,7 @@ class Audit:
         self._hold_in_doubt([entry for entry in rest if entry not in self.agrees])
 
     def _hold_in_doubt(self, entries: list[Entry]) -> None:
-        self._mark(entries, {IN_DOUBT: DOUBT})
+        self._mark(entries, {IN_DOUBT: DOUBT.to_data()})
         for entry in entries:
             self._hold(entry, DOUBT)
 
@@ -107,12 +113,12 @@ class Audit:
         """In the store, so that it outlives a kill. While a doubt stands, the page is read as partial."""
         self._run.store.add_to_witnesses((entry.page_id for entry in entries), marks)
 
-    def _hold(self, entry: Entry, fault: str) -> None:
+    def _hold(self, entry: Entry, flaw: Flaw) -> None:
         if entry.status is Status.EXTRACTED:
             self.recalled.add(entry)
         patent = self._run.record_of(entry)
-        patent.warnings.append(PARTIAL + fault)
-        self._run.keep(entry, patent, Status.HELD, fault)
+        patent.warnings.append(flaw)
+        self._run.keep(entry, patent, Status.HELD, gap_of_flaw(flaw))
 
     def _firsts_of_new_templates(self, read: list[Entry]) -> list[Entry]:
         router = self._run.router

@@ -30,7 +30,7 @@ class Intake:
         summary.listed += len(taken)
         summary.duplicates += documents - len(by_number)
         summary.limited = bool(limit and limit < listing.expected)
-        summary.missing += [{"number": number, "reason": why} for number, why in listing.absent.items()]
+        summary.missing += [gap.about(number) for number, gap in listing.absent.items()]
         summary.proven = not listing.later
         self._judge(listing, documents + len(listing.absent))
         return taken

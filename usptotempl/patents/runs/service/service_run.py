@@ -14,13 +14,16 @@ from usptotempl.common.output import Output
 from usptotempl.common.words import counted
 from usptotempl.page import HTML, JSON, Page
 from usptotempl.patents.extractors import BUILT_IN
-from usptotempl.patents.extractors.learned.extractor import RULES_MISS
-from usptotempl.patents.record import PARTIAL, Patent, is_partial
+from usptotempl.patents.extractors.review import date_key
+from usptotempl.patents.extractors.witness import IN_DOUBT
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.gaps import Gap, GapKind, gap_of_flaw, gap_of_reading, gap_of_several
+from usptotempl.patents.record import Patent, is_partial, losses
 from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
 from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
 from usptotempl.patents.runs.patents import combined, patent_of
 from usptotempl.patents.runs.run import Run
-from usptotempl.patents.runs.service.audit import IN_DOUBT, Audit
+from usptotempl.patents.runs.service.audit import Audit
 from usptotempl.patents.runs.service.intake import Intake
 from usptotempl.patents.runs.service.unread import Sameness, carries_number, ends
 from usptotempl.patents.sources.source import Hit, Listing, Source
@@ -52,7 +55,7 @@ class ServiceRun(Run):
         self._begin_part()
 
     def _begin_part(self) -> None:
-        self.document_faults: dict[Entry, str] = {}
+        self.document_faults: dict[Entry, Gap] = {}
         self.drift: Drift[Entry] = Drift(self.router.extractors.usual_fields)
         self.audit = Audit(self)
         # Pages that hold fields which their rules miss, and whether an earlier run learned those rules.
@@ -118,9 +121,9 @@ class ServiceRun(Run):
         return patent_of(self.router.read(page), page, self.summary.source)
 
     def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> Patent | None:
-        patent, reason = patent_of(reading, page, self.summary.source), reading.reason
+        patent, reason = patent_of(reading, page, self.summary.source), gap_of_reading(reading)
         if patent and patent.number != entry.name:
-            reason, patent = f"it belongs to patent {patent.number}", None
+            reason, patent = Gap(GapKind.UNREAD, f"it belongs to patent {patent.number}"), None
         if reading.record:
             self._sameness[page.format].note_patent()
         elif not (reading.failed or self.audit.is_going_on):
@@ -136,7 +139,7 @@ class ServiceRun(Run):
             self._unread(entry, page, reason)
         return None
 
-    def note_fault(self, entry: Entry, form: str, reason: str) -> None:
+    def note_fault(self, entry: Entry, form: str, reason: Gap) -> None:
         """The page or the document did not come, after all of Scrapy's retries."""
         if form == JSON:
             self.document_faults[entry], entry.document_attempts = reason, ATTEMPTS
@@ -181,8 +184,10 @@ class ServiceRun(Run):
         )
         if rules:
             return list(dict.fromkeys(self.having(Status.HELD) + suspects))
+        lost = tuple(sorted(repair.lost_fields))
+        stopped = Gap(GapKind.PARTIAL_RECORD, f"the page has stopped giving {', '.join(lost)}", keys=lost)
         for entry in repair.drifted:
-            entry.settle(Status.HELD, f"the page has stopped giving {', '.join(sorted(repair.lost_fields))}")
+            entry.settle(Status.HELD, stopped)
         return []
 
     def release(self) -> Iterator[Patent | None]:
@@ -201,39 +206,37 @@ class ServiceRun(Run):
     def fall_back(self, entry: Entry) -> Patent | None:
         """The best that is left for an entry with no good page: its JSON document, else a partial record."""
         from_page = self.record_of(entry) if entry.record else None
-        stored = self.stored_document(entry)
+        stored, reason = self.stored_document(entry), entry.reason
         from_document = self._read_document(stored or self._partial_documents.get(entry))
         if from_page and not (stored or is_partial(from_page)):
-            from_page.warnings.append(f"{PARTIAL}{entry.reason}")
-            self.store.add_to_witnesses([entry.page_id], {IN_DOUBT: entry.reason})  # for an export
+            from_page.warnings.append(doubt := Flaw(FlawKind.IN_DOUBT, reason.words, reason.keys))
+            self.store.add_to_witnesses([entry.page_id], {IN_DOUBT: doubt.to_data()})  # for an export
         patent = combined(from_page, from_document)
         if entry.page_id and from_page:
-            self.accept_page(entry.page_id, from_page, flaw=entry.reason if is_partial(from_page) else None)
+            self.accept_page(entry.page_id, from_page, flaw=reason.words if is_partial(from_page) else None)
         elif entry.page_id:
-            self.store.reject(entry.page_id, entry.reason)
+            self.store.reject(entry.page_id, reason.words)
         if stored and from_document and is_partial(from_document):
             self.store.reject(stored, "a partial record")  # which an earlier run took for whole
         if patent is None:
-            fault = self.document_faults.get(entry)
-            entry.settle(
-                Status.FAILED, f"page: {entry.reason}; JSON document: {fault}" if fault else entry.reason
-            )
+            if fault := self.document_faults.get(entry):
+                reason = gap_of_several([reason, fault], f"page: {reason}; JSON document: {fault}")
+            entry.settle(Status.FAILED, reason)
             return None
         if patent is from_document:
             self.router.rows.pop(entry, None)
-            patent.warnings.append(
-                f"read from the JSON document, for want of a readable page ({entry.reason})"
-            )
+            words = f"read from the JSON document, for want of a readable page ({reason})"
+            patent.warnings.append(Flaw(FlawKind.FROM_DOCUMENT, words))
         return self._finish(entry, patent)
 
-    def _note_document(self, entry: Entry, page_id: int, patent: Patent | None, reason: str) -> Patent | None:
+    def _note_document(self, entry: Entry, page_id: int, patent: Patent | None, reason: Gap) -> Patent | None:
         if patent is None:
             self.document_faults[entry] = reason
-            self.store.reject(page_id, reason)
+            self.store.reject(page_id, reason.words)
             return None
-        if faults := [text.removeprefix(PARTIAL) for text in patent.warnings if text.startswith(PARTIAL)]:
-            self.document_faults[entry], self._partial_documents[entry] = faults[0], page_id
-            self.accept_page(page_id, patent, flaw=faults[0])
+        if faults := losses(patent):
+            self.document_faults[entry], self._partial_documents[entry] = gap_of_flaw(faults[0]), page_id
+            self.accept_page(page_id, patent, flaw=faults[0].words)
             entry.document_attempts = ATTEMPTS
             return None
         self.document_faults.pop(entry, None)
@@ -251,11 +254,11 @@ class ServiceRun(Run):
 
     def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
         rules = self.router.learned.get(patent.extractor or "")
-        faults = [text for text in patent.warnings if text.startswith(PARTIAL)]
+        faults = losses(patent)
         self._weak.pop(entry, None)
-        if any(not fault.startswith(PARTIAL + RULES_MISS) for fault in faults):
+        if any(fault.kind is not FlawKind.RULES_MISS for fault in faults):
             self.keep(entry, patent, Status.HELD)
-            self._unread(entry, page, faults[0].removeprefix(PARTIAL))
+            self._unread(entry, page, gap_of_flaw(faults[0]))
             return None
         if document := self.document(entry):
             self.keep(entry, patent, Status.WAITING)
@@ -263,7 +266,7 @@ class ServiceRun(Run):
                 return None
         elif faults:
             self._weak[entry] = patent.extractor in self._old_rules
-            self.keep(entry, patent, Status.WAITING, faults[0].removeprefix(PARTIAL))
+            self.keep(entry, patent, Status.WAITING, gap_of_flaw(faults[0]))
             return None
         if not entry.accepted_before and entry not in self.drift.blanks:
             blanks = self.router.extractors.blank_fields(patent)
@@ -278,7 +281,7 @@ class ServiceRun(Run):
             return None
         return self._accept(entry, patent)
 
-    def _unread(self, entry: Entry, page: Page, reason: str) -> None:
+    def _unread(self, entry: Entry, page: Page, reason: Gap) -> None:
         """Hold a whole page of the right patent for repair. Ask again for anything else."""
         assert entry.page_id
         # A page that an earlier run accepted may simply be out of date.
@@ -290,11 +293,11 @@ class ServiceRun(Run):
             entry.settle(Status.HELD, reason)
         else:
             self._cut_off[entry] = entry.page_id
-            self._reject(entry, Status.WANTED, "the page is cut off")
+            self._reject(entry, Status.WANTED, Gap(GapKind.CUT_OFF, "the page is cut off"))
 
-    def _reject(self, entry: Entry, status: Status, reason: str) -> None:
+    def _reject(self, entry: Entry, status: Status, reason: Gap) -> None:
         assert entry.page_id
-        self.store.reject(entry.page_id, reason)
+        self.store.reject(entry.page_id, reason.words)
         self.router.rows.pop(entry, None)
         entry.misrouted = entry.accepted_before = False
         entry.settle(status, reason)
@@ -305,7 +308,8 @@ class ServiceRun(Run):
         document = self.document(entry)
         patent = combined(from_page, document) or from_page
         if self.details and not document:
-            patent.warnings.append(f"no details from the JSON document: {self.document_faults.get(entry)}")
+            words = f"no details from the JSON document: {self.document_faults.get(entry)}"
+            patent.warnings.append(Flaw(FlawKind.NO_DETAILS, words))
             self._doubts["got no details, since the JSON document did not come"] += 1
         return self._finish(entry, patent)
 
@@ -313,7 +317,8 @@ class ServiceRun(Run):
         first, last, _ = self.coverage
         day = patent.issue_date or patent.publication_date
         if first and last and day and not first <= day <= last:
-            patent.warnings.append("the service listed it, but it was not issued on a date asked for")
+            words = "the service listed it, but it was not issued on a date asked for"
+            patent.warnings.append(Flaw(FlawKind.OTHER_DATE, words, [date_key(patent)]))
             self._doubts["came with an issue date that was not asked for"] += 1
             self._is_disproved = True  # it may have taken the place of one that was
         self.keep(entry, patent, Status.EXTRACTED)

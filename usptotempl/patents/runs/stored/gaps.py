@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import date
 
+from usptotempl.patents.gaps import Gap
 from usptotempl.patents.runs.history import StoredRun
 from usptotempl.patents.sources.date_ranges import GRANTS, SERIES, DateRange
 from usptotempl.patents.store.store import Store
-from usptotempl.patents.summary import NO_SUCH_NUMBER, Missing, Summary
+from usptotempl.patents.summary import Summary
 
 
 def inherit_gaps(
@@ -17,18 +18,18 @@ def inherit_gaps(
     first, last = map(str, dates or (date.min, date.max))
     runs = [run for run in runs if not dates or _overlaps(run, first, last)]
     whole = [run for run in runs if run.coverage.whole and _listed_all(run) and not run.summary.limited]
-    missing: dict[str, Missing] = {}
+    missing: dict[str, Gap] = {}
     for run in runs:
         alike = [other for other in whole if _can_stand_in(other.summary, run.summary)]
         for gap in run.summary.missing:
-            day = gap.get("date")
+            day = gap.date
             made_good = any(other.summary.complete and _covers(other, day) for other in alike)
             if (
-                not (made_good or gap["reason"].startswith(NO_SUCH_NUMBER))
+                not (made_good or gap.does_not_exist)
                 and first <= (day or first) <= last
-                and not store.has_record(gap["number"], front_will_do=run.summary.parts == "front")
+                and not store.has_record(gap.name, front_will_do=run.summary.parts == "front")
             ):
-                missing[gap["number"]] = gap
+                missing[gap.name] = gap
         redone = any(
             _covers(other, run.coverage.first) and _covers(other, run.coverage.last) for other in alike
         )

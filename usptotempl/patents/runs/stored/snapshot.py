@@ -9,7 +9,8 @@ from datetime import date
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page, timestamp
-from usptotempl.patents.record import FRONT_PAGE, Patent, number_order
+from usptotempl.patents.gaps import Gap, GapKind, gap_of_reading
+from usptotempl.patents.record import Patent, is_front_page, number_order
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.bulk.week_records import WeekReader
 from usptotempl.patents.runs.folder import RunFolder
@@ -22,6 +23,8 @@ from usptotempl.patents.store.store import DamagedPage, Store
 from usptotempl.patents.summary import Summary
 from usptotempl.routing.router import Router
 from usptotempl.templates import dom_features
+
+NO_RULES = Gap(GapKind.RULES_FIND_NOTHING, "the model has no rules that read it")
 
 
 class Snapshot:
@@ -83,7 +86,7 @@ class Snapshot:
     def add_other_pages(self, report: Report) -> None:
         """Tell the report of the saved pages that give no record, since they have templates too."""
         used = {holding.page for holding in self._holdings}
-        failed = {gap["number"] for gap in self.summary.missing}
+        failed = {gap.number for gap in self.summary.missing}
         for name, page in self._pages(
             {file.page_id: file.name for file in self._all_files if file.page_id not in used}
         ):
@@ -93,7 +96,7 @@ class Snapshot:
                     name, reading.match, dom_features(page)._asdict(), page.url, None, reading.reason
                 )
                 if name not in failed:
-                    report.set_aside(name, "skipped", reading.reason)
+                    report.set_aside("skipped", gap_of_reading(reading).about(name))
 
     def open_pages(self, names: Collection[str]) -> Iterator[tuple[str, Page]]:
         """The pages of these patent numbers and file names."""
@@ -111,7 +114,7 @@ class Snapshot:
         front_pages = 0
         with closing(StoredRecords(self._store, self._router, self._reader)) as records:
             for patent in records.patents(self._holdings, self.summary.missing):
-                front_pages += FRONT_PAGE in patent.warnings
+                front_pages += is_front_page(patent)
                 yield patent
         if front_pages:
             self.summary.warnings.append(front_page_note(front_pages))
@@ -123,10 +126,8 @@ class Snapshot:
             if reading.taught_values:
                 pages.add(name, page, reading)
             elif was_taught and not reading.record:
-                reason = (
-                    nothing_found(reading) if reading.taught_by else "the model has no rules that read it"
-                )
-                self.summary.missing.append({"number": name, "reason": reason})
+                gap = nothing_found(reading) if reading.taught_by else NO_RULES
+                self.summary.missing.append(gap.about(name))
         return pages
 
     def _no_record(self) -> BadArgument:

@@ -14,20 +14,20 @@ from usptotempl.common.parallel import in_parallel
 from usptotempl.common.words import counted
 from usptotempl.page import HTML, JSON, Page
 from usptotempl.patents.extractors.version import extractors_version
-from usptotempl.patents.record import Patent
+from usptotempl.patents.gaps import Gap, GapKind, gap_of_reading, gap_of_several
+from usptotempl.patents.record import Patent, from_data, to_data
 from usptotempl.patents.runs.bulk.week_records import CachedRecord, WeekReader
 from usptotempl.patents.runs.patents import combined, patent_of
 from usptotempl.patents.runs.stored.page_cache import PageCache
 from usptotempl.patents.sources.bulk.container import DamagedFile
 from usptotempl.patents.store.store import DamagedPage, Holding, Store
 from usptotempl.patents.store.weekly_files import weekly_files
-from usptotempl.patents.summary import Missing
 from usptotempl.routing.router import Router
 from usptotempl.templates import Row, TemplateModel, row_of
 
 WEEKS_AT_HAND = 8  # numbers rise with the weeks, so few are needed at once
 # Beside the extractors, this decides what record a page gives.
-PAGE_CODE = ("routing", "templates", "patents/runs/patents.py", "patents/runs/stored")
+PAGE_CODE = ("routing", "templates", "patents/gaps.py", "patents/runs/patents.py", "patents/runs/stored")
 
 
 class Layout(NamedTuple):
@@ -43,11 +43,11 @@ class Documents(NamedTuple):
     source: str
     state: str
     pages: list[Page]
-    fault: str | None = None
+    fault: Gap | None = None
 
 
 class Parsed(NamedTuple):
-    found: Patent | str  # the record, or the reason that there is none
+    found: Patent | Gap  # the record, or the reason that there is none
     state: str
     layout: Layout | None  # None where a second try may go better, so that nothing is cached
 
@@ -86,7 +86,7 @@ class StoredRecords:
         layout = self._layout(holding) if holding.page else None
         return _route(layout.row, self._router.model) if layout else None
 
-    def patents(self, holdings: Sequence[Holding], unread: list[Missing]) -> Iterator[Patent]:
+    def patents(self, holdings: Sequence[Holding], unread: list[Gap]) -> Iterator[Patent]:
         """Their records, in order. Those that give none are added to `unread`."""
         to_parse = {each: None for each in holdings if not (each.weekly_file or self._is_cached(each))}
         work = partial(_parse, router=self._router)
@@ -103,7 +103,7 @@ class StoredRecords:
             if isinstance(found, Patent):
                 yield found
             else:
-                unread.append({"number": holding.number, "reason": found})
+                unread.append(found.about(holding.number))
 
     def _layout(self, holding: Holding) -> Layout | None:
         packed = self._cache.layout(holding.number, self.state(holding))
@@ -118,26 +118,31 @@ class StoredRecords:
         try:
             pages = [self._store.page(page) for page in (holding.page, holding.document) if page]
         except DamagedPage as damage:
-            return Documents(holding.source, state, [], str(damage))
+            return Documents(holding.source, state, [], Gap(GapKind.DAMAGED_IN_STORE, str(damage)))
         return Documents(holding.source, state, pages)
 
-    def _kept(self, holding: Holding, parsed: Parsed) -> Patent | str:
+    def _kept(self, holding: Holding, parsed: Parsed) -> Patent | Gap:
         if parsed.layout:  # json, unlike msgspec, can write half a surrogate pair
-            record = json.dumps(msgspec.to_builtins(parsed.found)).encode()
+            found = parsed.found
+            data = to_data(found) if isinstance(found, Patent) else [found.kind, found.words]
+            record = json.dumps(data).encode()
             self._cache.put(holding.number, parsed.state, msgspec.msgpack.encode(parsed.layout), record)
         return parsed.found
 
-    def _from_week(self, number: str, file_id: int) -> Patent | str:
-        if isinstance(week := self._week(file_id), str):
+    def _from_week(self, number: str, file_id: int) -> Patent | Gap:
+        if isinstance(week := self._week(file_id), Gap):
             return week
-        return record.patent() if (record := week.get(number)) else "its weekly file no longer gives it"
+        if record := week.get(number):
+            return record.patent()
+        return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
 
-    def _read_week(self, file_id: int) -> dict[str, CachedRecord] | str:
+    def _read_week(self, file_id: int) -> dict[str, CachedRecord] | Gap:
         file = self._weekly_files[file_id]
         try:
             week = self._reader.read(file)
         except DamagedFile as damage:
-            return f"{self._reader.output.weekly_files / file.path} cannot be read ({damage}). Crawl it again"
+            path = self._reader.output.weekly_files / file.path
+            return Gap(GapKind.DAMAGED_IN_STORE, f"{path} cannot be read ({damage}). Crawl it again")
         return {number: week.record(read) for number, read in week.fullest.items()}
 
 
@@ -159,11 +164,12 @@ def _parse(documents: Documents, router: Router[Patent]) -> Parsed:
         page = pages.pop(0)  # or a whole batch of trees would stay in memory
         reading = router.read(page)
         records[page.format] = patent_of(reading, page, source)
-        reasons.append(reading.reason)
+        reasons.append(gap_of_reading(reading))
         failed |= reading.failed
         if reading.match:
             row = row_of(page, router.model.method)._replace(key=0, name="")
-    found = combined(records.get(HTML), records.get(JSON)) or "; ".join(reasons)
+    patent = combined(records.get(HTML), records.get(JSON))
+    found = patent or gap_of_several(reasons, "; ".join(map(str, reasons)))
     return Parsed(found, state, None if failed else Layout(row, _route(row, router.model)))
 
 
@@ -174,8 +180,8 @@ def _route(row: Row | None, model: TemplateModel) -> str:
     return f"{match.template} {model.templates[match.template].extractor} {match.variant}"
 
 
-def _outcome(cached: dict[str, Any] | str) -> Patent | str:
-    return cached if isinstance(cached, str) else Patent(**cached)
+def _outcome(cached: dict[str, Any] | list[str]) -> Patent | Gap:
+    return from_data(cached) if isinstance(cached, dict) else Gap(GapKind(cached[0]), cached[1])
 
 
 def _size(documents: Documents) -> int:

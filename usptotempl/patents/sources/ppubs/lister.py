@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 from scrapy.http import Response
 
 from usptotempl.patents.extractors.values.numbers import patent_type
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.sources.date_ranges import DateRange
 from usptotempl.patents.sources.ppubs import protocol
 from usptotempl.patents.sources.ppubs.protocol import (
@@ -22,7 +23,6 @@ from usptotempl.patents.sources.ppubs.protocol import (
 from usptotempl.patents.sources.ppubs.query_syntax import build_query, number_query
 from usptotempl.patents.sources.selection import Selection
 from usptotempl.patents.sources.source import BadReply, Hit, Listing
-from usptotempl.patents.summary import NO_SUCH_NUMBER
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -124,20 +124,21 @@ class Lister:
             if lacking := [number for number in batch if number not in by_number]:
                 self.listing.absent |= await self._why_absent(lacking, proven=len(found) >= count)
 
-    async def _why_absent(self, numbers: list[str], proven: bool) -> dict[str, str]:
+    async def _why_absent(self, numbers: list[str], proven: bool) -> dict[str, Gap]:
         if not proven:
-            return dict.fromkeys(numbers, "the service listed fewer documents than it counted")
+            unlisted = Gap(GapKind.UNREAD, "the service listed fewer documents than it counted")
+            return dict.fromkeys(numbers, unlisted)
         query = number_query(numbers)
         count = await self._count(query, [SCANS])
         found, _ = await self._find(query, [SCANS], count, count)
         scans = {hit.number for hit in found.values()}
-        unknown = f"{NO_SUCH_NUMBER}: the service has no document with this number"
+        unknown = Gap(GapKind.NO_SUCH_PATENT, "does not exist: the service has no document with this number")
         if self.selection.dates or self.selection.terms:
-            unknown = f"{NO_SUCH_NUMBER}, or does not match the rest of the selection"
-        return {
-            number: "exists only as a scan, with no full text" if number in scans else unknown
-            for number in numbers
-        }
+            unknown = Gap(
+                GapKind.NOT_IN_SELECTION, "does not exist, or does not match the rest of the selection"
+            )
+        scan = Gap(GapKind.ONLY_A_SCAN, "exists only as a scan, with no full text")
+        return {number: scan if number in scans else unknown for number in numbers}
 
     async def _count(self, query: str, databases: Sequence[str]) -> int:
         try:
