@@ -75,7 +75,7 @@ class Account:
         return Count("expected", summary.expected)
 
 
-class Lesson(NamedTuple):
+class LearnedRules(NamedTuple):
     """One set of learned rules that gave records in this run."""
 
     name: str
@@ -85,15 +85,15 @@ class Lesson(NamedTuple):
     labels: tuple[tuple[str, str], ...] = ()  # new labels in a known layout, with what each heads
 
 
-def lessons(tallies: dict[str, LearnedTally], model: TemplateModel | None) -> list[Lesson]:
+def lessons(tallies: dict[str, LearnedTally], model: TemplateModel | None) -> list[LearnedRules]:
     found = []
     for name, tally in sorted(tallies.items()):
         data = model.rules.get(name, {}) if model else {}
         if data.get("kind") == "labels":
-            found.append(Lesson(name, tally, labels=tuple(Relabelled.from_json(data).labels.items())))
+            found.append(LearnedRules(name, tally, labels=tuple(Relabelled.from_json(data).labels.items())))
         elif data.get("kind") == "patent":
             rules = LearnedExtractor.from_json(data)
-            found.append(Lesson(name, tally, rules.fields, rules.lacking if tally.partial else ()))
+            found.append(LearnedRules(name, tally, rules.fields, rules.lacking if tally.partial else ()))
         else:
-            found.append(Lesson(name, tally))
+            found.append(LearnedRules(name, tally))
     return found
