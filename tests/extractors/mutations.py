@@ -13,7 +13,7 @@ from tests.data import DATA
 from usptotempl import extract
 from usptotempl.demo import SampleCatalogue, render_page
 from usptotempl.page import Page, parse
-from usptotempl.patents.extractors.escaping import mend
+from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, is_partial
 
 BLOCKS = ("section", "article", "p", "div", "table", "tr", "center", "h2", "h3", "h4", "dl", "ul", "details")
@@ -38,7 +38,7 @@ def text_of(element):
 
 
 def _tree(html):
-    return parse(mend(html) if "Text View" in html else html)
+    return parse(fix_escaping(html) if "Text View" in html else html)
 
 
 def _html(root):

@@ -1,4 +1,4 @@
-"""Mends the escaping of Patent Public Search, which leaves some text unescaped and escapes some twice.
+"""Fixes the escaping of Patent Public Search, which leaves some text unescaped and escapes some twice.
 
 A parser takes the raw `<` of `0<f1/f<30` for a tag, and drops the text up to the next `>`.
 """
@@ -34,10 +34,10 @@ _END_TAG = re.compile(r"</([\w:-]++)")
 _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:lt|gt|amp);)")
 
 
-def mend(html: str) -> str:
+def fix_escaping(html: str) -> str:
     """The same markup, with each `<` that opens no real tag written as `&lt;`.
 
-    >>> mend("<p>0<f1/f<30, a<b and c>d, <hkl><br />x<sub>1</sub>&amp;gt;2</p>")
+    >>> fix_escaping("<p>0<f1/f<30, a<b and c>d, <hkl><br />x<sub>1</sub>&amp;gt;2</p>")
     '<p>0&lt;f1/f&lt;30, a&lt;b and c>d, &lt;hkl><br />x<sub>1</sub>&gt;2</p>'
     """
     places = pairwise([-1, *_strays(html), len(html)])

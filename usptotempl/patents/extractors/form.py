@@ -7,16 +7,15 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
 
-from usptotempl.patents.extractors import shapes
+from usptotempl.patents.extractors import leftovers
 from usptotempl.patents.extractors.cells import BOLD, Cell, known, lines, one_line, paragraphs
-from usptotempl.patents.extractors.leftovers import left_over
 from usptotempl.patents.extractors.recognise import unreadable_page
 from usptotempl.patents.extractors.review import CUT_OFF, could_not_read, found_no, review, skipped_claims
 from usptotempl.patents.extractors.sections import CREDITS, HEADING, NOTE, Labels, Sections
 from usptotempl.patents.extractors.values import parties, references
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.countries import update_countries
-from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.extractors.values.dates import iso_date, unambiguous_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import CONTENT_KEYS, Patent
@@ -132,7 +131,7 @@ class Form:
         titles = cells if len(cells) == 1 else likely
         if len(titles) == 1 and "\n" not in titles[0].text:
             self.patent.title = known(titles[0].text)
-            self.left += shapes.not_title(titles[0])
+            self.left += leftovers.in_title(titles[0])
             cells = [cell for cell in cells if cell is not titles[0]]
         self.sections.leave(cells)
 
@@ -141,7 +140,7 @@ class Form:
         own = filled[:1] + list(takewhile(lambda cell: cell.tag == "li", filled[1:]))
         entries = parties.from_list(own, countries_are_bold=countries_are_bold)
         setattr(self.patent, key, entries)
-        self.left += shapes.not_parties(own, entries, are_people=key == "inventors")
+        self.left += leftovers.in_parties(own, entries, are_people=key == "inventors")
         if countries_are_bold and entries and BOLD not in own[0].marked:
             self.left.append(own[0].text)  # without the bold, a country would pass for a state
         self.sections.leave(filled[len(own) :])
@@ -149,7 +148,7 @@ class Form:
     def put_priority_claims(self, rows: list[list[str]]) -> None:
         for row in rows:
             claim = references.priority_claim_in(row)
-            if shapes.is_priority_claim(row, claim):
+            if leftovers.is_priority_claim(row, claim):
                 self.patent.priority_claims.append(claim)
             else:
                 self.left += filter(known, row)
@@ -161,7 +160,7 @@ class Form:
 
     def read_shared(self) -> None:
         patent = self.patent
-        self.read("filing_date", shapes.sure_date)
+        self.read("filing_date", unambiguous_date)
         self.read("application_number", lambda text: application_number(text, patent.filing_date))
         family = self.text("family_id")
         patent.family_id = family if family.isdigit() else None  # designs have no family
@@ -169,7 +168,7 @@ class Form:
         for key in CREDITS:
             self.read(key, known)
             for cell in self.cells(key):
-                self.left += shapes.not_credit(cell, is_person=key != "attorney")
+                self.left += leftovers.in_credit(cell, is_person=key != "attorney")
         self._read_pct()
         patent.abstract = paragraphs(lines(self.cells("abstract")))
         # PatFT puts a stray full stop between the references.
@@ -181,13 +180,13 @@ class Form:
         if len(publications) != sum(1 + bool(entry["date"]) for entry in patent.prior_publications):
             self.left += publications
         patent.claims = read_claims(lines(self.cells("claims")))
-        self.left += shapes.not_claims(self.cells("claims"), patent)
+        self.left += leftovers.in_claims(self.cells("claims"), patent)
 
     def _read_pct(self) -> None:
         texts = list(map(self.text, ("pct_number", "pct_filed", "pct_publication", "pct_published")))
         self.patent.pct = references.pct(*texts)
         for date in texts[1::2]:
-            self.check("pct", shapes.sure_date(date), date)
+            self.check("pct", unambiguous_date(date), date)
         for number in texts[::2]:
             self.check("pct", any(map(str.isdigit, number)) and not iso_date(number), number)
 
@@ -209,7 +208,7 @@ class Form:
         update_countries(patent)
         patent.warnings += skipped_claims(patent)
         if self.left:
-            patent.warnings.append(left_over(self.left))
+            patent.warnings.append(leftovers.left_over(self.left))
         patent.warnings += review(patent)
 
 

@@ -6,7 +6,7 @@ import re
 from itertools import takewhile
 
 from usptotempl.page import Page
-from usptotempl.patents.extractors import shapes
+from usptotempl.patents.extractors import leftovers
 from usptotempl.patents.extractors.cells import (
     BREAK,
     Cell,
@@ -24,6 +24,7 @@ from usptotempl.patents.extractors.review import date_key
 from usptotempl.patents.extractors.sections import HEADING, Labels
 from usptotempl.patents.extractors.values import parties, references, related
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
+from usptotempl.patents.extractors.values.dates import unambiguous_date
 from usptotempl.patents.extractors.values.numbers import application_number
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import Patent
@@ -114,7 +115,7 @@ def _read_heading(form: Form) -> None:
     elif form.patent.type == "application":
         form.put_kind(None)
     # A star before the date marks a terminal disclaimer.
-    dates = [shapes.sure_date(cell.text.lstrip("* ")) for cell in cells[:2]]
+    dates = [unambiguous_date(cell.text.lstrip("* ")) for cell in cells[:2]]
     if any(dates):
         place = 0 if dates[0] else 1
         setattr(form.patent, date_key(form.patent), dates[place])
@@ -122,7 +123,7 @@ def _read_heading(form: Form) -> None:
         rest = cells[place + 1 :]
         form.put_title(rest, likely=list(takewhile(lambda cell: not cell.is_heading, rest)))
     else:
-        setattr(form.patent, date_key(form.patent), shapes.sure_date(form.text("issue_date")))
+        setattr(form.patent, date_key(form.patent), unambiguous_date(form.text("issue_date")))
         form.sections.leave(cells)
 
 
@@ -164,17 +165,17 @@ def _read_classes(form: Form) -> None:
     form.read("cpc", cpc_codes)
     form.read("ipc", ipc_codes)
     form.patent.uspc = uspc_codes(form.text("uspc")) or uspc_codes(form.text("uspc_at_publication"))
-    form.left += shapes.not_codes(lines(form.cells("uspc_at_publication")))
+    form.left += leftovers.in_codes(lines(form.cells("uspc_at_publication")))
     searched = form.text("field_of_search")
     form.patent.field_of_search = cpc_codes(searched) + uspc_codes(searched)
     form.sections.leave([cell for cell in form.cells("field_of_search") if cell.text][1:])
-    form.left += shapes.not_codes([searched, *map(form.text, ("cpc", "ipc", "uspc"))])
+    form.left += leftovers.in_codes([searched, *map(form.text, ("cpc", "ipc", "uspc"))])
 
 
 def _read_tables(form: Form) -> None:
     patent = form.patent
     rows = [row for row in table_rows(form.cells("related_applications")) if not _heads_related(row)]
-    form.left += (text for row in rows if not shapes.is_related(row) for text in row if text)
+    form.left += (text for row in rows if not leftovers.is_related(row) for text in row if text)
     listed = related.from_table((row for row in rows if len(row) > 1), patent.application_number)
     told = related.from_prose(lines(form.cells("parent_case"))) if listed else []
     patent.related_applications = related.completed(listed, told)
@@ -201,7 +202,7 @@ def _citations(form: Form, key: str) -> list[tuple[str, str, str]]:
         who = "".join(rest[1:2] if date else rest[-1:])
         printed_date = date[0] if date else "".join(rest[:-1])
         fits = len(rest) <= 2 and (is_foreign or len(row) <= _WIDEST_US_CITATION)
-        if not (fits and shapes.is_citation(number, printed_date, who, is_foreign)):
+        if not (fits and leftovers.is_citation(number, printed_date, who, is_foreign)):
             form.left += texts
         elif number:
             found.append((number, date[0] if date else "", who))

@@ -6,17 +6,17 @@ import re
 from itertools import takewhile
 
 from usptotempl.page import Page, parse
-from usptotempl.patents.extractors import shapes
+from usptotempl.patents.extractors import leftovers
 from usptotempl.patents.extractors.cells import Cell, known, lines, one_line, paragraphs, read_cells
 from usptotempl.patents.extractors.ending import is_closed
-from usptotempl.patents.extractors.escaping import mend
+from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.extractors.form import SHARED_LABELS, Form
 from usptotempl.patents.extractors.recognise import PPUBS, require_layout
 from usptotempl.patents.extractors.review import PARTY_KEYS, date_key, unreadable
 from usptotempl.patents.extractors.sections import HEADING, NOTE, Labels
 from usptotempl.patents.extractors.values import references, related
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
-from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.extractors.values.dates import iso_date, unambiguous_date
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import ForeignCitation, Patent, UsCitation
 
@@ -60,7 +60,7 @@ def read_page(page: Page) -> Patent:
 
 def read_form(page: Page, labels: Labels) -> Form:
     require_layout(page, PPUBS)
-    html = mend(page.text)
+    html = fix_escaping(page.text)
     form = Form(PPUBS, read_cells(page.root if html == page.text else parse(html)), labels)
     patent = form.patent
     for key in PARTY_KEYS:
@@ -99,7 +99,7 @@ def _read_heading(form: Form) -> None:
         elif cell.text:
             rest.append(cell)
     form.put_kind(values.get("kind"))
-    form.put(date_key(form.patent), shapes.sure_date(values.get("date", "")), values.get("date", ""))
+    form.put(date_key(form.patent), unambiguous_date(values.get("date", "")), values.get("date", ""))
     form.check_first_inventor(values.get("inventor", ""))
     form.put_title(rest, likely=[cell for cell in rest if cell.tag in ("h1", "h2")])
 
@@ -107,7 +107,7 @@ def _read_heading(form: Form) -> None:
 def _read_classes(form: Form) -> None:
     patent = form.patent
     form.put("ipc", ipc_codes("; ".join(lines(form.cells("ipc")))))
-    form.left += shapes.not_codes(lines(form.cells("ipc")))
+    form.left += leftovers.in_codes(lines(form.cells("ipc")))
     classes, searched = _codes(form, "us_classes"), _codes(form, "field_of_search")
     patent.cpc, patent.uspc = cpc_codes(classes), uspc_codes(classes)
     form.check("cpc", patent.cpc or patent.uspc, _NO_CLASS.sub("", classes), or_key="uspc")
@@ -125,7 +125,7 @@ def _codes(form: Form, name: str) -> str:
             is_headed = False
         elif known(cell.text):
             form.left.append(cell.text)
-    form.left += shapes.not_codes(texts)
+    form.left += leftovers.in_codes(texts)
     return "; ".join(texts)
 
 
@@ -163,7 +163,7 @@ def _read_citations(form: Form) -> None:
     patent.us_citations = [references.us_citation(*row) for row in _grid(form, "us_citations")]
     patent.foreign_citations = [references.foreign_citation(*row) for row in _grid(form, "foreign_citations")]
     citations: list[UsCitation | ForeignCitation] = [*patent.us_citations, *patent.foreign_citations]
-    # The service prints every date as December of the year before. Another month would show it mended.
+    # The service prints every date as December of the year before. Another month would show it fixed.
     if {citation["date"][4:] for citation in citations if citation["date"]} == {"-12"}:
         for citation in citations:
             citation["date"] = None
@@ -184,7 +184,7 @@ def _grid(form: Form, key: str) -> list[tuple[str, str, str]]:
     number, date, who = (texts[width + columns.index(name) :: width] for name in ("number", "date", "who"))
     rows = list(zip(number, date, who, strict=False))
     is_foreign = key == "foreign_citations"
-    fitting = list(takewhile(lambda row: shapes.is_citation(*row, is_foreign), rows))
+    fitting = list(takewhile(lambda row: leftovers.is_citation(*row, is_foreign), rows))
     if len(texts) % width:
         form.patent.warnings.append(unreadable(key, "a table with a broken row"))
     form.left += filter(known, texts[width * (len(fitting) + 1) :])

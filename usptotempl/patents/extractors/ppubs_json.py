@@ -12,7 +12,7 @@ from typing import Any
 
 from usptotempl.page import Page, parse
 from usptotempl.patents.extractors.cells import clean, known, lines, paragraphs, read_cells
-from usptotempl.patents.extractors.escaping import mend
+from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.extractors.review import PARTY_KEYS, date_key, found_no, not_learned, review
 from usptotempl.patents.extractors.values import parties, references, related
 from usptotempl.patents.extractors.values.claims import read_claims
@@ -38,7 +38,7 @@ _HIGHLIGHT = re.compile(r"</?span\b[^<>]*+>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Document:
+class JsonFields:
     """Gives every value as clean text, whether it is absent, null, a number, a string or a list."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
@@ -81,7 +81,7 @@ def _lines(html: str) -> list[str]:
     html = encodable(html)
     if "<" not in html and "&" not in html:
         return clean(html).splitlines()
-    return lines(read_cells(parse(mend("<p>" + _HIGHLIGHT.sub("", html)))))
+    return lines(read_cells(parse(fix_escaping("<p>" + _HIGHLIGHT.sub("", html)))))
 
 
 def read_document(page: Page) -> Patent:
@@ -98,7 +98,7 @@ def read_document(page: Page) -> Patent:
     return patent
 
 
-def read_values(document: Document, number: str) -> Patent:
+def read_values(document: JsonFields, number: str) -> Patent:
     """The record of a document or of a search row, which has some of its keys, without warnings."""
     filing_date = iso_date(document.text("applicationFilingDate"))
     patent = Patent(
@@ -128,13 +128,13 @@ def read_values(document: Document, number: str) -> Patent:
     return patent
 
 
-def _load(page: Page) -> tuple[Document, str]:
+def _load(page: Page) -> tuple[JsonFields, str]:
     text = page.text
     try:
         values = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise CutOff("not a patent document: the JSON is cut off, or is not JSON") from error
-    document = Document(values if isinstance(values, dict) else {})
+    document = JsonFields(values if isinstance(values, dict) else {})
     number = patent_number(document.text("guid")) or patent_number(
         document.text("publicationReferenceDocumentNumber")
     )
@@ -147,18 +147,18 @@ def _load(page: Page) -> tuple[Document, str]:
     return document, number
 
 
-def _parties(document: Document, names: str, role: str) -> list[Party]:
+def _parties(document: JsonFields, names: str, role: str) -> list[Party]:
     keys = (names, f"{role}City", f"{role}State", f"{role}Country")
     return parties.from_columns(*map(document.column, keys))
 
 
-def _attorney(document: Document) -> str | None:
+def _attorney(document: JsonFields) -> str | None:
     """The firm, then the people, run together as PatFT prints them."""
     names = document.lines("legalFirmName", "principalAttorneyName", "associateAttorneyName", "attorneyName")
     return " ".join(dict.fromkeys(names)) or None
 
 
-def _read_classes(document: Document, patent: Patent) -> None:
+def _read_classes(document: JsonFields, patent: Patent) -> None:
     patent.cpc = cpc_codes(
         document.codes(
             "cpcInventive",
@@ -179,7 +179,7 @@ def _read_classes(document: Document, patent: Patent) -> None:
     patent.field_of_search += uspc_codes("; ".join(map("/".join, searched)))
 
 
-def _read_references(document: Document, patent: Patent) -> None:
+def _read_references(document: JsonFields, patent: Patent) -> None:
     cited = document.rows("urpn", "usRefIssueDate", "usRefPatenteeName")
     patent.us_citations = [references.us_citation(*row) for row in cited if known(row[0])]
     cited = document.rows("foreignRefPatentNumber", "foreignRefPubDate", "foreignRefCountryCode")
@@ -194,7 +194,7 @@ def _read_references(document: Document, patent: Patent) -> None:
     )
 
 
-def _related(document: Document) -> tuple[list[RelatedApplication], list[str]]:
+def _related(document: JsonFields) -> tuple[list[RelatedApplication], list[str]]:
     continuity = document.lines("continuityData")
     told, prose = related.from_continuity(continuity)
     rows = document.rows("relatedApplNumber", "relatedApplFilingDate", "relatedApplPatentNumber")
@@ -209,9 +209,9 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
     if document.number != patent.number:
         raise NotAPatentPage(f"the document is that of {document.number}, not of {patent.number}")
     merged = deepcopy(patent)
-    mends_page = is_partial(patent) and not is_partial(document)
+    overrides_page = is_partial(patent) and not is_partial(document)
     for key in CONTENT_KEYS:
-        if (value := getattr(document, key)) and (mends_page or not getattr(merged, key)):
+        if (value := getattr(document, key)) and (overrides_page or not getattr(merged, key)):
             setattr(merged, key, deepcopy(value))
     for key in PARTY_KEYS:
         _fill(getattr(merged, key), getattr(document, key), "name", "country", ("city", "region", "country"))
@@ -219,7 +219,7 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
     _fill(merged.foreign_citations, document.foreign_citations, "number", "date", ("date",))
 
     settled = set(review(patent))
-    if mends_page:
+    if overrides_page:
         settled.update(losses(patent))
     cited = [
         (merged.us_citations, document.us_citations),

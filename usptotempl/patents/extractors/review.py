@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from usptotempl.patents.extractors.values.parties import is_unsettled
+from usptotempl.patents.extractors.values.parties import has_ambiguous_region
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import CONTENT_KEYS, Patent, has_flaw
 
@@ -73,16 +73,16 @@ def review(patent: Patent, *, needs_claims: bool = True) -> list[Flaw]:
             required.append("claims")
     if missing := [key for key in required if not getattr(patent, key)]:
         flaws.append(found_no(*missing))
-    unsettled = [
+    ambiguous = [
         (f"{key}.country", entry["region"] or "")
         for key in PARTY_KEYS
         for entry in getattr(patent, key)
-        if is_unsettled(entry)
+        if has_ambiguous_region(entry)
     ]
-    if unsettled:
-        regions = ", ".join(sorted({region for _, region in unsettled}))
+    if ambiguous:
+        regions = ", ".join(sorted({region for _, region in ambiguous}))
         words = f"{regions} may be a US state or a country, so the country is left out"
-        flaws.append(Flaw(FlawKind.LEFT_OUT, words, dict(unsettled)))
+        flaws.append(Flaw(FlawKind.LEFT_OUT, words, dict(ambiguous)))
     if patent.application_number and "/" not in patent.application_number:
         words = "the application number is printed without its series"
         flaws.append(Flaw(FlawKind.AS_PRINTED, words, ["application_number"]))

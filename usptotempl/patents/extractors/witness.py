@@ -12,7 +12,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from usptotempl.patents.extractors.ppubs_json import Document, read_values
+from usptotempl.patents.extractors.ppubs_json import JsonFields, read_values
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import patent_number
 from usptotempl.patents.flaws import Flaw, FlawKind, joined
@@ -42,7 +42,7 @@ _FILLERS = frozenset(
 
 def row_witness(row: Mapping[str, Any]) -> dict[str, Any]:
     """What one row of a Patent Public Search reply says of its patent. A row of a scan says nothing."""
-    document = Document(row)
+    document = JsonFields(row)
     number = patent_number(document.text("guid") or document.text("documentId"))
     if not number or document.text("type") == "USOCR":
         return {}

@@ -10,13 +10,13 @@ import msgspec
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page, PageRefused
 from usptotempl.patents.extractors.ending import is_closed
-from usptotempl.patents.extractors.escaping import mend
+from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.extractors.learned.assembly import assemble
 from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME
 from usptotempl.patents.extractors.learned.people import place_of
 from usptotempl.patents.extractors.learned.spellings import Spelling, visible_text
 from usptotempl.patents.extractors.learned.wording import Wording
-from usptotempl.patents.extractors.leftovers import left_over
+from usptotempl.patents.extractors.leftovers import broken_claim, left_over, misplaced_claims
 from usptotempl.patents.extractors.review import (
     CUT_OFF,
     PARTY_KEYS,
@@ -28,7 +28,6 @@ from usptotempl.patents.extractors.review import (
     skipped_claims,
     unreadable,
 )
-from usptotempl.patents.extractors.shapes import broken_claim, misplaced_claims
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.numbers import patent_type
 from usptotempl.patents.flaws import Flaw, FlawKind, joined
@@ -43,7 +42,7 @@ DATE_KEYS = ("issue_date", "publication_date")
 
 def with_text_escaped(page: Page) -> Page:
     """A new layout may well leave the `<` of formulae unescaped, as the old one does."""
-    html = mend(page.text)
+    html = fix_escaping(page.text)
     return page if html == page.text else Page.of(html)
 
 

@@ -13,7 +13,7 @@ from usptotempl.page import Page
 from usptotempl.page.text import text_of
 from usptotempl.page.transcript import Transcript
 from usptotempl.page.words import has_word, squeeze
-from usptotempl.patents.extractors.shapes import not_codes
+from usptotempl.patents.extractors import leftovers
 from usptotempl.patents.extractors.values.countries import printed_forms
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number
@@ -123,7 +123,7 @@ def codes(read_all: Callable[[str], list[str]]) -> tuple[Spelling, ...]:
 
     def read(text: str) -> list[str] | None:
         text = re.sub("[|·•]", ";", text)
-        return None if not_codes([text]) else read_all(text) or None
+        return None if leftovers.in_codes([text]) else read_all(text) or None
 
     def find(page: Page, listed: str) -> str | None:
         """From one of the codes to the end of the first line that completes them."""

@@ -19,6 +19,7 @@ _FORMS = [
     )
 ]
 _YEARS = range(1600, 2200)
+DAY_AND_MONTH = re.compile(r"(?<![\d./-])(0?[1-9]|1[0-2])[./-](0?[1-9]|1[0-2])[./-]\d{4}")
 
 
 @lru_cache(maxsize=4096)  # a page can cite a thousand patents from a few hundred months
@@ -41,3 +42,13 @@ def iso_date(text: str) -> str | None:
     except ValueError:
         return None
     return whole if day else whole[:7] if month else whole[:4]
+
+
+def unambiguous_date(text: str) -> str | None:
+    """The layouts spell out their months, so nothing says which of two small figures is the day.
+
+    >>> unambiguous_date("03/07/1979"), unambiguous_date("March 7, 1979")
+    (None, '1979-03-07')
+    """
+    figures = DAY_AND_MONTH.search(text)
+    return None if figures and int(figures[1]) != int(figures[2]) else iso_date(text)

@@ -60,7 +60,7 @@ def from_addresses(cells: Sequence[Cell]) -> list[Party]:
     return found
 
 
-def is_unsettled(entry: Party) -> bool:
+def has_ambiguous_region(entry: Party) -> bool:
     """Whether the code in `region` may as well be a country."""
     return entry["country"] is None and entry["region"] in _STATE_OR_COUNTRY
 
