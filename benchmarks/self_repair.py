@@ -1,7 +1,8 @@
 """The alarm and self-repair on redesigned sites, beside Scrapling. Name sites to run only those.
 
-One page is taught, and two thirds of the site are crawled. Then the site is redesigned, every fourth page has
-a value changed, and it is crawled whole. With `--new-urls` only the last third is, so no page comes back.
+One page is taught with `learn`, and a spider with the add-on crawls two thirds of the site. Then the site is
+redesigned, every fourth page has a value changed, and it is crawled whole. With `--new-urls` only the last
+third is, so no page comes back.
 `--alone` leaves out Scrapling, and `-v` prints each miss and each alarm.
 """
 
@@ -11,18 +12,20 @@ import logging
 import random
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks import redesigns
 from benchmarks.rules import plain
 from benchmarks.web import Site, load, same
+from tests.cli import ENVIRONMENT, Cli
 from tests.data import DATA
-from tests.routing.crawling import crawl, teach
+from tests.forking import ForkServer
+from tests.routing.user import crawl, teach
 from usptotempl.repair.evidence import texts_of
 
-URL = "https://site.example/items/{}".format
+PATH = "/items/{}".format
+SITE = "https://site.example/"  # the name under which Scrapling saves elements
 
 
 def redesigned(site: Site, redesign) -> Site:
@@ -47,7 +50,7 @@ class Scrapling:
         import scrapling.parser  # noqa: F401  (it sets up its logger)
 
         logging.getLogger("scrapling").disabled = True
-        self.storage = {"storage_file": str(folder / "scrapling.db"), "url": URL(0)}
+        self.storage = {"storage_file": str(folder / "scrapling.db"), "url": SITE}
         self.fields: dict[str, tuple[str, str | None]] = {}
         page = self.parsed(body)
         elements = [*reversed(page.css("h1")), *page.css("body *"), *page.css("head *")]
@@ -75,7 +78,7 @@ class Scrapling:
     def parsed(self, body: bytes):
         from scrapling import Selector
 
-        return Selector(body, url=URL(0), adaptive=True, storage_args=self.storage)
+        return Selector(body, url=SITE, adaptive=True, storage_args=self.storage)
 
     @staticmethod
     def read(element, attribute: str | None) -> str | None:
@@ -105,15 +108,14 @@ def trial(site: Site, redesign, new_urls: bool, has_peer: bool) -> dict[str, Cou
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.json"
         teach(model, before[:1], [body for body, _ in before], "item")
-        first = crawl(model, {URL(n): body for n, (body, _) in enumerate(before)})
-        began = time.process_time()
-        second = crawl(model, {URL(n): body for n, (body, _) in after})
-        counts["alarms"]["seconds"] = time.process_time() - began
+        first = crawl(model, {PATH(n): body for n, (body, _) in enumerate(before)})
+        second = crawl(model, {PATH(n): body for n, (body, _) in after})
+        counts["alarms"]["seconds"] = second.seconds
         peer = Scrapling(Path(folder), *before[0]) if has_peer else None
         named = {name for alarm in second.alarms for name in (*alarm.lost, *alarm.changed)}
         lost = set()
         for number, (body, truth) in after:
-            found, theirs = second.values[URL(number)] or {}, peer.extract(body) if peer else {}
+            found, theirs = second.values[PATH(number)] or {}, peer.extract(body) if peer else {}
             for name, true in truth.items():
                 result = outcome(found.get(name), true)
                 counts["ours"][result] += 1
@@ -144,6 +146,7 @@ def line(title: str, counts: dict[str, Counter]) -> str:
 
 
 def main(arguments: list[str]) -> None:
+    Cli.fork_server = ForkServer(ENVIRONMENT)  # start-up is not timed
     names = [each for each in arguments if not each.startswith("-")]
     folders = [each for each in sorted((DATA / "web/details").iterdir()) if not names or each.name in names]
     print("Shares are right / wrong / blank, in percent.\n")

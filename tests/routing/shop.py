@@ -82,9 +82,9 @@ def reviews(values):
     return FRAME.format(title=values["title"], content=content)
 
 
-def books(design, numbers, root="https://shop.example"):
-    return {f"{root}/books/{number}": design(book(number)) for number in numbers}
+def books(design, numbers):
+    return {f"/books/{number}": design(book(number)) for number in numbers}
 
 
-def jobs(root="https://shop.example"):
-    return {f"{root}/jobs/{number}": job(number) for number in range(5)}
+def jobs():
+    return {f"/jobs/{number}": job(number) for number in range(5)}

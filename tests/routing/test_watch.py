@@ -1,4 +1,4 @@
-"""Names, the alarm and self-repair of taught fields, on an invented shop."""
+"""Names, the alarm and self-repair of taught fields, in real crawls of an invented shop."""
 
 import json
 import shutil
@@ -6,12 +6,15 @@ import shutil
 import pytest
 
 from tests.routing import shop
-from tests.routing.crawling import crawl, teach
 from tests.routing.shop import book, books, classic, jobs
+from tests.routing.user import crawl, teach
 from usptotempl import TemplateModel
 from usptotempl.addon import row_sample
 from usptotempl.common.errors import UnreadableFile
-from usptotempl.repair import memory
+from usptotempl.page import Page
+from usptotempl.repair import Address, Memory, Visit
+from usptotempl.routing.model_file import ModelFile
+from usptotempl.routing.router import Router
 
 KNOWN, NEW = range(15), range(100, 112)
 ALL = [*NEW, *KNOWN]
@@ -33,7 +36,7 @@ def model(crawled_once, tmp_path):
 
 
 def found(result, numbers):
-    return [result.values[f"https://shop.example/books/{number}"] for number in numbers]
+    return [result.values[f"/books/{number}"] for number in numbers]
 
 
 def test_an_unchanged_site_raises_no_alarm_and_nothing_waits(model):
@@ -42,7 +45,7 @@ def test_an_unchanged_site_raises_no_alarm_and_nothing_waits(model):
 
 
 def test_new_pages_about_the_same_items_are_no_redesign(model):
-    site = {f"https://shop.example/reviews/{n}": shop.reviews(book(n)) for n in KNOWN}
+    site = {f"/reviews/{n}": shop.reviews(book(n)) for n in KNOWN}
     result = crawl(model, site | books(classic, KNOWN))
     assert (result.alarms, {result.names[url] for url in site}) == ([], {None})
 
@@ -54,7 +57,7 @@ def test_kinds_that_look_alike_in_a_new_frame_keep_apart(model):
 
 
 @pytest.mark.parametrize("design", [shop.new_label, shop.rebuilt])
-@pytest.mark.parametrize("options", [{"method": "paper"}, {"count": 2}])
+@pytest.mark.parametrize("options", [{"TEMPLATE_METHOD": "paper"}, {"TEMPLATE_COUNT": 2}])
 def test_repair_needs_no_template_of_its_own(model, options, design):
     assert not crawl(model, books(classic, KNOWN) | jobs(), **options).alarms
     for alarms in (1, 0):
@@ -70,7 +73,12 @@ def test_a_change_late_in_a_crawl_is_repaired(model):
 
 def test_a_long_crawl_keeps_few_rows_and_its_rare_layouts(tmp_path, monkeypatch):
     monkeypatch.setattr(row_sample, "MOST_ROWS", 40)
-    crawl(tmp_path / "model.json", books(classic, range(50)) | jobs() | books(classic, range(50, 150)))
+    router = Router(ModelFile(tmp_path / "model.json"))
+    rows = row_sample.RowSample(router)
+    for path, html in (books(classic, range(50)) | jobs() | books(classic, range(50, 150))).items():
+        page = Page.of(html)
+        rows.offer(Visit(page, Address("", path), router.classify(page)))
+    router.update()
     many, few = TemplateModel.load(tmp_path / "model.json").templates.values()
     assert (many.size <= 35, few.size) == (True, 5)
 
@@ -86,7 +94,7 @@ def test_new_values_are_no_redesign(model):
 @pytest.mark.parametrize("design", [shop.new_classes, shop.new_label, shop.new_tags, shop.rebuilt])
 def test_a_redesign_is_repaired_in_the_same_crawl_and_both_layouts_are_read_after_it(model, design):
     truths = {n: book(n) | ({"price": "£1.50", "author": "Ann Other"} if n % 4 == 1 else {}) for n in ALL}
-    site = {f"https://shop.example/books/{n}": design(values) for n, values in truths.items()} | jobs()
+    site = {f"/books/{n}": design(values) for n, values in truths.items()} | jobs()
     result = crawl(model, site)
     [alarm] = result.alarms
     assert (alarm.template, alarm.is_repaired, alarm.repaired["author"]) == ("book", True, len(ALL))
@@ -210,13 +218,13 @@ def test_a_wall_at_the_remembered_urls_teaches_nothing(model):
 def test_without_repair_the_alarm_recurs_and_a_later_repair_still_has_its_teachers(model):
     for design, field in ((shop.new_label, "author"), (shop.rebuilt, "title")):
         for _ in range(2):
-            result = crawl(model, books(design, KNOWN), repairs=False)
+            result = crawl(model, books(design, KNOWN), TEMPLATE_REPAIR_ENABLED=False)
             assert (result.held, [alarm.lost[field] for alarm in result.alarms]) == (0, [15])
     assert found(crawl(model, books(shop.rebuilt, ALL)), ALL) == list(map(book, ALL))
 
 
 def test_teachers_that_come_one_at_a_time_add_up(model):
-    result = crawl(model, books(shop.rebuilt, KNOWN), most_held=1)
+    result = crawl(model, books(shop.rebuilt, KNOWN), TEMPLATE_REPAIR_MAX_HELD=1)
     assert found(result, KNOWN[9:]) == list(map(book, KNOWN[9:]))
     assert all(
         value in (None, book(n)[k]) for n in KNOWN for k, value in (found(result, [n])[0] or {}).items()
@@ -227,7 +235,7 @@ def test_a_name_with_no_fields_follows_its_pages(model):
     teach(model, [(shop.job(0), {})], name="job")
     assert TemplateModel.load(model).classify(shop.job(3)).name == "job"
     for method in ("structure", "paper", "paper", "structure"):
-        crawl(model, jobs() | books(classic, KNOWN), method)
+        crawl(model, jobs() | books(classic, KNOWN), TEMPLATE_METHOD=method)
     site = {url: shop.with_new_classes(html).replace("dl", "ol") for url, html in jobs().items()}
     result = crawl(model, site | books(classic, KNOWN))
     assert list(result.names.values()) == ["job"] * 5 + ["book"] * 15
@@ -242,16 +250,15 @@ def test_naming_keeps_the_fields_and_teaching_keeps_the_name(model):
     assert (list(result.names.values()), found(result, [2])) == (["novel"], [{"isbn": book(2)["isbn"]}])
 
 
-def test_the_memory_is_bounded_and_has_a_version(model, monkeypatch):
-    monkeypatch.setattr(memory, "SAMPLE", 10)
-    crawl(model, books(classic, range(100, 200)))
+def test_the_memory_is_bounded_and_has_a_version(model):
+    crawl(model, books(classic, range(100, 320)))
     path = model.with_name("model.memory.json")
     saved = json.loads(path.read_text())
-    assert (saved["format"], len(saved["kinds"]["book"]["entries"])) == (1, 20 + len(KNOWN))
+    assert (saved["format"], len(saved["kinds"]["book"]["entries"])) == (1, 200)
     for text, message in (('{"format": 2}', "newer release"), ('{"format": 1, "kinds": 3}', "Delete it")):
         path.write_text(text)
         with pytest.raises(UnreadableFile, match=message):
-            crawl(model, {})
+            Memory(model, ["book"])
 
 
 def test_examples_chosen_for_an_optional_field_do_not_make_it_usual(tmp_path):

@@ -1,0 +1,61 @@
+"""What a user runs: the `learn` command, and a spider with the add-on against a site on loopback."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.cli import Cli, read_jsonl, serving
+from usptotempl.repair import Alarm
+
+SPIDER = Path(__file__).with_name("spider.py")
+
+
+@dataclass
+class Crawled:
+    values: dict  # by path
+    names: dict
+    alarms: list
+    held: int
+    seconds: float  # of CPU time, without the start-up
+
+
+def teach(model, examples, pages=(), name=None):
+    """`examples` are pages with their values, and `pages` are more of the site."""
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        (folder / "pages").mkdir()
+        for number, html in enumerate(dict.fromkeys([*(html for html, _ in examples), *pages])):
+            (folder / f"pages/{number}.html").write_bytes(_bytes(html))
+        listed = [{"page": f"pages/{number}.html", **values} for number, (_, values) in enumerate(examples)]
+        (folder / "examples.json").write_text(json.dumps(listed))
+        options = ["--pages", "pages", "-s", f"TEMPLATE_MODEL={model}", *(["--name", name] if name else [])]
+        result = Cli(folder)("learn", "examples.json", *options)
+    assert result.status == 0, result.text
+
+
+def crawl(model, site, **settings):
+    """`site` has each path's page, in the order of the crawl."""
+
+    def answer(request):
+        return 200, {"Content-Type": "text/html; charset=utf-8"}, _bytes(site[request.path])
+
+    with TemporaryDirectory() as temporary, serving(answer) as server:
+        folder = Path(temporary)
+        (folder / "urls.txt").write_text("\n".join(server.url + path for path in site))
+        options = [f"-s{name}={value}" for name, value in (settings | {"TEMPLATE_MODEL": model}).items()]
+        result = Cli(folder).scrapy("runspider", SPIDER, "-O", "items.jsonl", *options)
+        assert (result.status, "ERROR" in result.text, server.asked) == (0, False, list(site)), result.text
+        items = {item["url"].removeprefix(server.url): item for item in read_jsonl(folder / "items.jsonl")}
+        summary = json.loads((folder / "summary.json").read_text())
+    return Crawled(
+        {path: items[path]["values"] for path in site},
+        {path: items[path]["name"] for path in site},
+        [Alarm(**alarm) for alarm in summary["alarms"]],
+        sum(item["was_held"] for item in items.values()),
+        summary["seconds"],
+    )
+
+
+def _bytes(html):
+    return html.encode() if isinstance(html, str) else html
