@@ -85,7 +85,7 @@ class Cli:
             process.kill()
         # Only a record of level DEBUG, which the user has to ask for, may hold a traceback.
         assert not [part for part in LOG_RECORD.split(text) if "Traceback" in part and not DEBUG.match(part)]
-        assert not re.search("ScrapyDeprecationWarning|Error in sitecustomize", text), text
+        assert "ScrapyDeprecationWarning" not in text, text
         return Result(process.returncode, text, self.output / folder)
 
     def __call__(self, *arguments, folder="run", program="usptotempl", **options):

@@ -14,13 +14,15 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partialmethod
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemBytecodeCache
 from scrapy.exceptions import ScrapyDeprecationWarning
 
 # What commands import late. None of these may install a reactor or open a connection.
@@ -38,8 +40,8 @@ READ_WHILE_RUNNING = ("USPTO_", "SCRAPY_")
 class ForkServer:
     """Starts on first use, and ends with this process."""
 
-    def __init__(self, environment):
-        self.environment = environment
+    def __init__(self, environment, template_folder):
+        self.environment, self.template_folder = environment, template_folder
 
     def can_run(self, env=None, **other_options):
         """Whether a fork would do what `Popen` does with these options."""
@@ -63,7 +65,7 @@ class ForkServer:
         ours, theirs = socket.socketpair()
         with theirs:
             server = subprocess.Popen(
-                [sys.executable, "-m", __name__, str(theirs.fileno())],
+                [sys.executable, "-m", __name__, str(theirs.fileno()), self.template_folder],
                 cwd=Path(__file__).parents[1],
                 env=self.environment,
                 pass_fds=[theirs.fileno()],
@@ -98,6 +100,11 @@ class Forked:
         if self.returncode is None:
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
+
+
+def keep_compiled_templates(folder):
+    """Compiling the report's templates is a fifth of a small crawl."""
+    Environment.__init__ = partialmethod(Environment.__init__, bytecode_cache=FileSystemBytecodeCache(folder))
 
 
 def preload():
@@ -153,9 +160,25 @@ def run(argv, cwd, env):
     os.environ.update(env)
     sys.argv, sys.path[0] = argv, cwd
     invalidate_caches()
-    runpy.run_module(argv[0], run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module(argv[0], run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        if not isinstance(stop.code, int):
+            raise
+        leave(stop.code)
+
+
+def leave(status):
+    """Python's own way out, up to where it frees every module, which costs more than many a command."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    gc.collect()  # Twisted tells of a lost error when it is collected
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":
+    keep_compiled_templates(sys.argv[2])
     preload()
     run(**next_command(socket.socket(fileno=int(sys.argv[1]))))

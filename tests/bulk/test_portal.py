@@ -44,7 +44,8 @@ def test_every_recorded_week_gets_its_latest_file():
     async def chosen():
         return [(await portal.find(day, front=False)).name for day in days]
 
-    latest = [max(name for name in names if f"pg{day:%y%m%d}" in name) for day in days]
+    stems = [f"pg{day:%y%m%d}" for day in days]
+    latest = [max(name for name in names if stem in name) for stem in stems]
     assert asyncio.run(chosen()) == latest
     assert sum("_r" in name for name in latest) == 15
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cli import ENVIRONMENT, content, read_jsonl
+from tests.cli import content, read_jsonl
 from tests.demo.fault_injector import FaultyPortal
 from tests.demo.faults import Failure, Faults
 from usptotempl.demo import SampleCatalogue, render_page
@@ -12,13 +12,15 @@ DATES = "1979-07-03..1979-07-17"
 
 @pytest.fixture
 def in_small_pieces(tmp_path):
-    """An environment in which a part is one week, and a batch for another process one page."""
-    (tmp_path / "sitecustomize.py").write_text(
+    """The script, with a part of one week, and one page as a batch for another process."""
+    (tmp_path / "small_pieces.py").write_text(
+        "from usptotempl.__main__ import main\n"
         "from usptotempl.common import parallel\n"
         "from usptotempl.patents.sources.ppubs import lister\n"
         "parallel.BATCH_BYTES, lister.PART, lister.PAGE_SIZE = 1, 10, 20\n"
+        "main()\n"
     )
-    return ENVIRONMENT | {"PYTHONPATH": f"{tmp_path}:{ENVIRONMENT.get('PYTHONPATH', '')}"}
+    return "small_pieces"
 
 
 def test_parts_add_up_to_the_whole(cli, in_small_pieces):
@@ -29,7 +31,7 @@ def test_parts_add_up_to_the_whole(cli, in_small_pieces):
         failures = [Failure("404", on, [lost]) for on in ("page", "document")]
         portal.faults = Faults(failures=failures, unlisted=[unlisted])
         command = cli.crawl_command(portal.url, date=DATES)
-        short = cli(*command, env=in_small_pieces)
+        short = cli(*command, program=in_small_pieces)
         assert (whole.status, short.status, list(short.missing)) == (0, 3, [lost])
         assert [short.summary[key] for key in ("expected", "listed", "extracted", "proven")] == [
             60,
@@ -39,7 +41,7 @@ def test_parts_add_up_to_the_whole(cli, in_small_pieces):
         ]
         assert "at most 59 to fetch" in short.text
         portal.faults = Faults()
-        mended = cli(*command, env=in_small_pieces)
+        mended = cli(*command, program=in_small_pieces)
     assert [mended.status, *(mended.summary[key] for key in ("fetched", "reused", "new"))] == [0, 2, 58, 2]
     assert list(content(mended.records).items()) == list(content(records).items())
     assert mended.summary["templates"] == {"t1": 60}
@@ -55,7 +57,9 @@ def test_two_processes_give_what_one_does(cli, small_portal, in_small_pieces):
     for processes in (1, 2):
         settings = ["-s", f"USPTO_PROCESSES={processes}", "-s", f"USPTO_OUTPUT_DIR=out{processes}"]
         assert (
-            cli("crawl", "pages", "-a", "path=saved", "-a", "run=run", *settings, env=in_small_pieces).status
+            cli(
+                "crawl", "pages", "-a", "path=saved", "-a", "run=run", *settings, program=in_small_pieces
+            ).status
             == 3
         )
         run = cli.folder / f"out{processes}/run"
