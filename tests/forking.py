@@ -28,7 +28,7 @@ from scrapy.exceptions import ScrapyDeprecationWarning
 # What commands import late. None of these may install a reactor or open a connection.
 PRELOADED = (
     *("usptotempl", "scrapy.commands", "scrapy.core", "scrapy.downloadermiddlewares", "scrapy.extensions"),
-    *("scrapy.pipelines", "scrapy.spidermiddlewares", "scrapy.spiders", "scrapy.utils"),
+    *("scrapy.pipelines", "scrapy.spidermiddlewares", "scrapy.spiders"),
 )
 LIBRARIES = (
     *("duckdb", "loky", "numpy.ma", "numpy.random", "openpyxl", "pandas", "protego", "pyarrow.compute"),
@@ -116,7 +116,8 @@ def preload():
         for name in names:
             with suppress(ImportError, ScrapyDeprecationWarning):  # a command that needs it will say so
                 import_module(name)
-    assert "twisted.internet.reactor" not in sys.modules
+    # The second comes with Twisted's servers, and changes how methods are pickled for loky's workers.
+    assert not {"twisted.internet.reactor", "twisted.persisted.styles"} & set(sys.modules)
     gc.freeze()  # or each fork's collector copies every page of memory
 
 
