@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.data import DATA, needs_data
 from tests.extractors.samples import invented, invented_document, party, paths, real, rows
 from usptotempl.page import Page
-from usptotempl.patents.extractors import extract
+from usptotempl.patents.extractors.ppubs import read_page
 from usptotempl.patents.extractors.ppubs_json import merge_details, read_document
 from usptotempl.patents.record import NotAPatentPage, is_partial
 
@@ -17,6 +17,10 @@ SAME_KEYS = (
     *("inventors", "applicants", "assignees", "primary_examiner", "assistant_examiner", "attorney"),
     *("family_id", "us_citations", "foreign_citations", "priority_claims", "prior_publications", "pct"),
 )
+
+
+def page_record(html):
+    return read_page(Page.of(html))
 
 
 def test_a_document():
@@ -65,7 +69,7 @@ def test_values_of_any_type_give_a_record(changes):
 
 def test_details_settle_countries_and_citation_dates():
     page, document = (
-        extract(invented("ppubs.html", "<p>A teapot keeps tea at 70° C.</p>", "")),
+        page_record(invented("ppubs.html", "<p>A teapot keeps tea at 70° C.</p>", "")),
         invented_document(),
     )
     before = deepcopy((page, document))
@@ -82,21 +86,21 @@ def test_details_settle_countries_and_citation_dates():
 
 
 def test_a_stub_settles_nothing():
-    page = extract(invented("ppubs.html"))
+    page = page_record(invented("ppubs.html"))
     stub = invented_document(inventorsName=None, claimsHtml=None, usRefIssueDate=None, foreignRefPubDate=None)
     assert stub.warnings == ["partial: found no inventors, claims"]
     assert merge_details(page, stub) == page
 
 
-def test_a_whole_document_mends_a_cut_page():
+def test_a_whole_document_completes_a_cut_page():
     html = invented("ppubs.html")
-    merged = merge_details(extract(html[: html.index("with a lid")]), invented_document())
+    merged = merge_details(page_record(html[: html.index("with a lid")]), invented_document())
     assert (len(merged.claims), merged.primary_examiner, merged.warnings) == (3, "Dale; Eve", [])
 
 
 def test_the_document_of_another_patent_is_refused():
     with pytest.raises(NotAPatentPage, match="9990002"):
-        merge_details(extract(invented("ppubs.html")), invented_document(guid="US-9990002-B2"))
+        merge_details(page_record(invented("ppubs.html")), invented_document(guid="US-9990002-B2"))
 
 
 @needs_data
