@@ -16,7 +16,7 @@ from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
 
-SAMPLE = 30  # unlabelled pages
+MOST_UNLABELLED = 30  # pages
 
 
 class Learner:
@@ -51,9 +51,9 @@ class Learner:
         return rules._replace(layout=Layout.of(self.pages, usual))
 
 
-def sample(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
+def sample_pages(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
     """An even sample in one pass. Only the chosen pages are kept and parsed."""
-    chosen: RandomSample[Html] = RandomSample(SAMPLE)
+    chosen: RandomSample[Html] = RandomSample(MOST_UNLABELLED)
     for html in pages:
         chosen.add(html)
     usable, bodies = [], {page.body for page in besides}

@@ -13,7 +13,7 @@ from usptotempl.page.words import squeeze_all
 from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown
 from usptotempl.rules.learning.fields import FieldLearner, Values
-from usptotempl.rules.learning.learner import Learner, sample
+from usptotempl.rules.learning.learner import Learner, sample_pages
 from usptotempl.rules.learning.records import RecordLearner
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
@@ -68,7 +68,9 @@ class Lesson:
         self._examples = examples
         self._lists = {key for example in examples for key in example.lists}
         self._links = {key for example in examples for key in example.links}
-        unlabelled = [with_divs_closed(page) for page in sample(pages, [each.page for each in examples])]
+        unlabelled = [
+            with_divs_closed(page) for page in sample_pages(pages, [each.page for each in examples])
+        ]
         self._learner = Learner([(example.page, example.texts) for example in examples], unlabelled)
         self._texts = FieldLearner(self._learner, self.warnings)
         self._records = RecordLearner(self._learner, self.warnings)

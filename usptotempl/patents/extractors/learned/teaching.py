@@ -32,7 +32,7 @@ from usptotempl.patents.record import NotAPatentPage, Patent
 from usptotempl.repair.loop import Verdict, learn_and_check
 from usptotempl.rules.learning.fields import FieldLearner
 from usptotempl.rules.learning.labels import TextJudge
-from usptotempl.rules.learning.learner import Learner, sample
+from usptotempl.rules.learning.learner import Learner, sample_pages
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
 
@@ -99,7 +99,7 @@ def teach(
     if relabelled := relabel(teachers):
         return relabelled
     taught = {page.body for page, _ in teachers}
-    others = sample(_shortest(page for page in pages if page.body not in taught), besides=[])
+    others = sample_pages(_shortest(page for page in pages if page.body not in taught), besides=[])
     end_tag = all(is_closed(page.text) for page, _ in teachers)
     # What looks like a stray `<` on most pages is an odd tag of the template's own.
     stray = sum(with_text_escaped(page).text.count("<") < page.text.count("<") for page, _ in teachers)
