@@ -13,7 +13,7 @@ from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.words import squeeze
 from usptotempl.repair.field_stats import FieldStats, shape_of
-from usptotempl.repair.memory import Address, Past
+from usptotempl.repair.memory import Address, Memory, Past
 from usptotempl.rules import Rules
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.rule import Rule
@@ -70,7 +70,7 @@ def outcome(page: Page, old: Any, new: Any, stats: FieldStats) -> Outcome:
     return Outcome.GARBLED if is_cut or is_padded else Outcome.OTHER
 
 
-def has_moved_to_another_field(page: Page, name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+def is_now_anothers(page: Page, name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
     """Whether the field's old value has replaced another's, as the full price does when a sale ends."""
     others = (other for other in old if other != name and squeezed(new.get(other)) == squeezed(old[name]))
     return any(old[other] and not is_on(page, old[other]) for other in others)
@@ -93,6 +93,16 @@ def is_on(page: Page, value: Any) -> bool:
     """Whether the page holds all of a value. One that is now crossed out or hidden does not count."""
     page = with_divs_closed(page)
     return all(_holds(page, text) for text in texts_of(value))
+
+
+def is_same_page(page: Page, past: Past, memory: Memory, *, has_moved: bool = False) -> bool:
+    """Whether the page still shows what it did, and is not an error page or a wall at that address.
+
+    One that `has_moved` to another address has more to prove.
+    """
+    marks = memory.marks(past.entry)
+    found = sum(is_on(page, mark) for mark in marks)
+    return found > 0.55 * len(marks) if has_moved else 3 * found >= len(marks)
 
 
 def still_on(page: Page, value: Any) -> Any:

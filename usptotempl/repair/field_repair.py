@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from usptotempl.page import Page
 from usptotempl.repair.comparison import LayoutComparison
-from usptotempl.repair.evidence import Visit, is_on, texts_of
+from usptotempl.repair.evidence import Visit, is_on, is_same_page, texts_of
 from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules
 from usptotempl.repair.memory import Memory, Past
 from usptotempl.repair.suspects import UNLABELLED_PAGES, by_layout, spread
@@ -35,15 +35,6 @@ class FieldRepair:
         self._groups: list[list[Visit]] = []  # of all the pages of new layouts that are being judged
         self.templates_of_no_kind: set[str | None] = set()  # those that had pages which no rules take
         self.kinds_in_old_layout: set[str] = set()  # met in this crawl, in a layout from before it
-
-    def is_same_page(self, page: Page, past: Past, *, has_moved: bool = False) -> bool:
-        """Whether the page still shows what it did, and is not an error page or a wall at that address.
-
-        One that `has_moved` to another address has more to prove.
-        """
-        marks = self._memory.marks(past.entry)
-        found = sum(is_on(page, mark) for mark in marks)
-        return found > 0.55 * len(marks) if has_moved else 3 * found >= len(marks)
 
     def repair_in_place(self, rules: str, visits: Sequence[Visit], wanted: set[str]) -> None:
         """Repair some fields of pages that these rules still take."""
@@ -126,7 +117,10 @@ class FieldRepair:
         return any(self._router.model.kind_of(rules) == kind for rules in self.changes)
 
     def _teachers(self, visits: Sequence[Visit]) -> dict[Visit, Past]:
-        return {each: each.past for each in visits if each.past and self.is_same_page(each.page, each.past)}
+        memory = self._memory
+        return {
+            each: each.past for each in visits if each.past and is_same_page(each.page, each.past, memory)
+        }
 
     def _repair(self, kind: str, visits: Sequence[Visit], wanted: set[str] | None, own: str | None) -> None:
         router, memory = self._router, self._memory.kinds[kind]

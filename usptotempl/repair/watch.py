@@ -10,11 +10,11 @@ from typing import Any
 
 from usptotempl.page import Page
 from usptotempl.repair.alarm import Alarm
-from usptotempl.repair.evidence import Outcome, Visit, has_moved_to_another_field, is_anchored, outcome
+from usptotempl.repair.crawl_counts import CrawlCounts
+from usptotempl.repair.evidence import Outcome, Visit, is_anchored, is_now_anothers, is_same_page, outcome
 from usptotempl.repair.field_repair import FieldRepair
-from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, flattened, shape_of
-from usptotempl.repair.kind_counts import KindCounts
-from usptotempl.repair.memory import MOST_OTHERS, MOST_PATTERNS, Address, Memory
+from usptotempl.repair.field_stats import FieldStats, flattened, shape_of
+from usptotempl.repair.memory import Address, Memory
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match, TemplateModel, row_of
@@ -42,20 +42,13 @@ class Watch:
         self.router, self._may_repair, self._most_held = router, repairs, most_held
         self.memory = Memory(router.file.path, map(router.model.kind_of, router.taught))
         self.held: list[Visit] = []
-        kinds = self.memory.kinds
-        self._counts = {kind: KindCounts(each) for kind, each in kinds.items()}
-        self._familiar = {kind: set(each.familiar or router.model.templates) for kind, each in kinds.items()}
-        self._repair = FieldRepair(router, self.memory)
+        self._counts = CrawlCounts(router, self.memory)
+        self._field_repair = FieldRepair(router, self.memory)
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by rules and field
         self._tries: Counter[tuple[str, str]] = Counter()
         self._trusted: set[str] = set()  # rules whose trial is over
         self._teachers: list[Visit] = []  # remembered pages that were passed on, for a later repair
         self._unrelated = TemplateModel("structure")  # new layouts that no repair could give to a kind
-        self._others: list[Address] = []  # of pages of no kind: the first ones, and one of each pattern
-        self._other_patterns: set[str] = set()
-        self._new_layout_pages: Counter[str] = Counter()  # by the pattern of their addresses
-        self._new_layout_urls: dict[str, str] = {}
-        self._pages = 0
 
     @property
     def is_full(self) -> bool:
@@ -65,17 +58,17 @@ class Watch:
     def see(self, page: Page, address: Address, match: Match, taught: TaughtValues | None = None) -> Visit:
         """Read a page, unless `taught` has what the first rules found. Held pages may be let go too."""
         visit = Visit(page, address, match)
-        if not self._counts:
+        if not self.memory.kinds:
             return visit
         visit.past = self.memory.at(address)
         if not (visit.past or self.memory.was_other(address)) and (past := self.memory.like(page, address)):
-            visit.past = past if self._repair.is_same_page(page, past, has_moved=True) else None
-        if taught is None or self._repair.changes:
+            visit.past = past if is_same_page(page, past, self.memory, has_moved=True) else None
+        if taught is None or self._field_repair.changes:
             self._read_again(visit)
         else:
             self._read(visit, taught)
-        if visit.kind and visit.is_sure and visit.rules not in self._repair.changes:
-            self._repair.kinds_in_old_layout.add(visit.kind)
+        if visit.kind and visit.is_sure and visit.rules not in self._field_repair.changes:
+            self._field_repair.kinds_in_old_layout.add(visit.kind)
         if visit.rules:
             self._confirmed.update(
                 (visit.rules, k) for k, each in visit.outcomes.items() if each is Outcome.SAME
@@ -103,18 +96,11 @@ class Watch:
 
     def alarms(self) -> list[Alarm]:
         """One for each kind of page that has changed, by the pages so far."""
-        return list(filter(None, map(self._alarm, self._counts)))
+        return self._counts.alarms()
 
     def finish(self) -> None:
         """Save what is to be remembered. Call it after the model's update. Raises UserError."""
-        templates, others = self.router.model.templates, self._others
-        kinds = {
-            kind: each.remembered(self._alarm(kind), templates, others) for kind, each in self._counts.items()
-        }
-        for kind, memory in kinds.items():
-            memory.familiar = memory.familiar or sorted(self._familiar[kind])
-        if kinds:
-            self.memory.save(kinds)
+        self._counts.remember()
 
     def _read(self, visit: Visit, taught: TaughtValues) -> None:
         model = self.router.model
@@ -123,17 +109,17 @@ class Watch:
         if (name := model.name_of(visit.rules)) != visit.match.name:
             visit.match = replace(visit.match, name=name)
         template = model.templates.get(visit.match.template or "")
-        is_new = any(visit.match.template not in each for each in self._familiar.values())
+        is_new = any(visit.match.template not in each for each in self._counts.familiar.values())
         if not model.finds_layouts:  # the other methods know no unknown page, so the address must tell
             pattern, kinds = visit.address.pattern, self.memory.kinds.values()
             is_new = any(pattern in each.patterns and pattern not in each.other_patterns for each in kinds)
         visit.has_new_layout = not visit.rules and (is_new or bool(template and template.taught))
         if visit.past and visit.past.kind != visit.kind and not self.memory.at(visit.address):
             # While the old layout is in use, a page with a remembered title is only about the same item.
-            counts = self._counts[visit.past.kind]
+            counts = self._counts.kinds[visit.past.kind]
             visit.past = visit.past if visit.has_new_layout and counts.pages == counts.moved else None
         visit.outcomes, visit.doubts = {}, set()
-        if visit.rules and visit.kind in self._counts:
+        if visit.rules and visit.kind in self.memory.kinds:
             self._doubt(visit, visit.rules, self.memory.kinds[visit.kind].stats_by_field)
 
     def _read_again(self, visit: Visit) -> None:
@@ -149,9 +135,7 @@ class Watch:
                 found = outcome(visit.page, old[name], value, stats)
                 if found is Outcome.OTHER and visit.is_sure and is_anchored(rules, name, visit.page):
                     found = Outcome.CHANGED
-                elif found is Outcome.MISSED and has_moved_to_another_field(
-                    visit.page, name, old, visit.values or {}
-                ):
+                elif found is Outcome.MISSED and is_now_anothers(visit.page, name, old, visit.values or {}):
                     found = Outcome.GONE
                 visit.outcomes[name], is_sound = found, found in SOUND
             else:
@@ -206,8 +190,8 @@ class Watch:
     def _doubted(self, rules: str, visits: Sequence[Visit]) -> set[str]:
         """The fields that any of these pages doubts, and the optional ones that have yet to show."""
         doubts = {name for visit in visits for name in visit.doubts}
-        kind = self.router.model.kind_of(rules)
-        for name, stats in self.memory.kinds[kind].stats_by_field.items() if kind in self._counts else ():
+        memory = self.memory.kinds.get(self.router.model.kind_of(rules))
+        for name, stats in memory.stats_by_field.items() if memory else ():
             is_expected = stats.rate * len(visits) >= 2 and not self._confirmed[rules, name]
             if is_expected and not any(dict(flattened(visit.values or {})).get(name) for visit in visits):
                 doubts.add(name)
@@ -226,15 +210,16 @@ class Watch:
         for rules, visits in by_rules.items():
             if doubts := self._doubted(rules, [visit for visit in visits if visit.is_held]):
                 self._tries.update((rules, name) for name in doubts)
-                self._repair.repair_in_place(rules, visits, doubts)
+                self._field_repair.repair_in_place(rules, visits, doubts)
         self._tries.update({(visit.past.kind, "") for visit in others if visit.past and visit.is_held})
-        for group in self._repair.layouts(others):
-            for visit in group if self._repair.changes else ():  # an earlier repair may have served them
-                self._read_again(visit)
+        for group in self._field_repair.layouts(others):
+            if self._field_repair.changes:  # an earlier repair may have served them
+                for visit in group:
+                    self._read_again(visit)
             left = [visit for visit in group if not visit.is_sure]
             is_read = all(visit.rules and not visit.doubts for visit in left)
             if any(visit.is_held for visit in left) and not is_read:
-                self._repair.repair_layout(left)
+                self._field_repair.repair_layout(left)
 
     def _release(self, visits: Iterable[Visit]) -> None:
         for visit in visits:
@@ -243,18 +228,10 @@ class Watch:
         self.held = [visit for visit in self.held if visit.is_held]
 
     def _count(self, visit: Visit) -> None:
-        self._pages += 1
-        url, past = visit.page.url or "", visit.past
-        if visit.rules and (counts := self._counts.get(visit.kind or "")):
-            self._count_taken(visit, visit.rules, counts)
-        if past and past.kind != visit.kind:
-            counts = self._counts[past.kind]
-            is_same = self._repair.is_same_page(visit.page, past)
-            counts.untaken += is_same
-            counts.vanished += not is_same
-            counts.urls[""] = url
-        elif not visit.rules:
-            self._count_other(visit)
+        self._counts.note(visit, self._field_repair.changes.get(visit.rules or ""))
+        past = visit.past
+        if not (visit.rules or past or visit.has_new_layout):
+            self._field_repair.templates_of_no_kind.add(visit.match.template)
         if past and self._may_repair:
             like = [each for each in self._teachers if each.rules == visit.rules]
             if len(like) >= KEPT_TEACHERS:
@@ -263,49 +240,3 @@ class Watch:
             self._teachers.append(
                 Visit(replace(visit.page), visit.address, visit.match, past, rules=visit.rules)
             )
-
-    def _count_taken(self, visit: Visit, name_of_rules: str, counts: KindCounts) -> None:
-        fields = self.router.taught[name_of_rules].fields
-        counts.note(visit, fields)
-        counts.emptied.update(
-            name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
-        )
-        if change := self._repair.changes.get(name_of_rules):
-            counts.moved += change.is_new_layout
-            counts.repaired.update(name for name in fields if name in change.fields)
-            counts.urls.setdefault("", visit.page.url or "")
-
-    def _count_other(self, visit: Visit) -> None:
-        pattern = visit.address.pattern
-        if not visit.has_new_layout:
-            self._repair.templates_of_no_kind.add(visit.match.template)
-        elif pattern in self._new_layout_pages or len(self._new_layout_pages) < MOST_PATTERNS:
-            self._new_layout_pages[pattern] += 1
-            self._new_layout_urls.setdefault(pattern, visit.page.url or "")
-        is_novel = pattern not in self._other_patterns and len(self._other_patterns) < MOST_PATTERNS
-        if is_novel or len(self._others) < MOST_OTHERS:
-            self._other_patterns.add(pattern)
-            self._others.append(visit.address)
-
-    def _alarm(self, kind: str) -> Alarm | None:
-        model, counts, memory = self.router.model, self._counts[kind], self.memory.kinds[kind]
-        names = [name for name in self.router.taught if model.kind_of(name) == kind]
-        if not names:  # `learn` replaced it during the crawl
-            return None
-        own = {*memory.patterns} - {*memory.other_patterns}
-        suspects = Counter({pattern: n for pattern, n in self._new_layout_pages.items() if pattern in own})
-        if (
-            not (counts.pages or suspects)
-            and 2 * self._new_layout_pages.total() > self._pages - counts.untaken
-        ):
-            sites = {pattern.rpartition(" /")[0] for pattern in memory.patterns}
-            on_site = (
-                each for each in self._new_layout_pages if not sites or each.rpartition(" /")[0] in sites
-            )
-            suspects = Counter({pattern: self._new_layout_pages[pattern] for pattern in on_site})
-        is_many = suspects.total() >= max(FEWEST_PAGES, 0.1 * counts.pages) or counts.untaken or counts.moved
-        newcomers = suspects.total() if is_many else 0
-        example = self._new_layout_urls[suspects.most_common(1)[0][0]] if newcomers else ""
-        ids = (each.id for each in model.templates.values() if each.taught in names)
-        template = model.name_of(names[0]) or min(ids, key=lambda each: int(each[1:]), default=kind)
-        return counts.alarm(template, self.router.taught[names[-1]].fields, newcomers, example)

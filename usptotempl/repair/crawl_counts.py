@@ -1,0 +1,103 @@
+"""The account of every page of one crawl, taken or not. It gives the alarms, and what to remember."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from usptotempl.repair.alarm import Alarm
+from usptotempl.repair.evidence import Visit, is_same_page
+from usptotempl.repair.field_repair import Change
+from usptotempl.repair.field_stats import FEWEST_PAGES
+from usptotempl.repair.kind_counts import KindCounts
+from usptotempl.repair.memory import MOST_OTHERS, MOST_PATTERNS, Address, Memory
+from usptotempl.routing.router import Router
+
+
+class CrawlCounts:
+    def __init__(self, router: Router[Any], memory: Memory) -> None:
+        self._router, self._memory = router, memory
+        self.kinds = {kind: KindCounts(each) for kind, each in memory.kinds.items()}
+        # The templates that are no news to each kind.
+        self.familiar = {
+            kind: set(each.familiar or router.model.templates) for kind, each in memory.kinds.items()
+        }
+        self._pages = 0
+        self._others: list[Address] = []  # of pages of no kind: the first ones, and one of each pattern
+        self._other_patterns: set[str] = set()
+        self._newcomers: Counter[str] = (
+            Counter()
+        )  # those of them in a new layout, by their addresses' pattern
+        self._newcomer_urls: dict[str, str] = {}
+
+    def note(self, visit: Visit, change: Change | None) -> None:
+        """Count a page whose reading is final. `change` is the repair that gave its rules, if one did."""
+        self._pages += 1
+        past = visit.past
+        if visit.rules and (counts := self.kinds.get(visit.kind or "")):
+            self._note_taken(visit, visit.rules, counts, change)
+        if past and past.kind != visit.kind:
+            counts, is_same = self.kinds[past.kind], is_same_page(visit.page, past, self._memory)
+            counts.untaken += is_same
+            counts.vanished += not is_same
+            counts.urls[""] = visit.page.url or ""
+        elif not visit.rules:
+            self._note_other(visit)
+
+    def alarms(self) -> list[Alarm]:
+        return list(filter(None, map(self._alarm, self.kinds)))
+
+    def remember(self) -> None:
+        templates, others = self._router.model.templates, self._others
+        kinds = {
+            kind: each.remembered(self._alarm(kind), templates, others) for kind, each in self.kinds.items()
+        }
+        for kind, memory in kinds.items():
+            memory.familiar = memory.familiar or sorted(self.familiar[kind])
+        if kinds:
+            self._memory.save(kinds)
+
+    def _note_taken(self, visit: Visit, rules: str, counts: KindCounts, change: Change | None) -> None:
+        fields = self._router.taught[rules].fields
+        counts.note(visit, fields)
+        counts.emptied.update(
+            name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
+        )
+        if change:
+            counts.moved += change.is_new_layout
+            counts.repaired.update(name for name in fields if name in change.fields)
+            counts.urls.setdefault("", visit.page.url or "")
+
+    def _note_other(self, visit: Visit) -> None:
+        pattern = visit.address.pattern
+        if visit.has_new_layout and (pattern in self._newcomers or len(self._newcomers) < MOST_PATTERNS):
+            self._newcomers[pattern] += 1
+            self._newcomer_urls.setdefault(pattern, visit.page.url or "")
+        is_novel = pattern not in self._other_patterns and len(self._other_patterns) < MOST_PATTERNS
+        if is_novel or len(self._others) < MOST_OTHERS:
+            self._other_patterns.add(pattern)
+            self._others.append(visit.address)
+
+    def _alarm(self, kind: str) -> Alarm | None:
+        model, taught = self._router.model, self._router.taught
+        names = [name for name in taught if model.kind_of(name) == kind]
+        if not names:  # `learn` replaced it during the crawl
+            return None
+        newcomers = self._newcomers_of(kind)
+        example = self._newcomer_urls[newcomers.most_common(1)[0][0]] if newcomers else ""
+        ids = (each.id for each in model.templates.values() if each.taught in names)
+        template = model.name_of(names[0]) or min(ids, key=lambda each: int(each[1:]), default=kind)
+        return self.kinds[kind].alarm(template, taught[names[-1]].fields, newcomers.total(), example)
+
+    def _newcomers_of(self, kind: str) -> Counter[str]:
+        """The untaken pages of new layouts that seem to have this kind's place, if there are enough."""
+        counts, memory = self.kinds[kind], self._memory.kinds[kind]
+        own = {*memory.patterns} - {*memory.other_patterns}
+        patterns = [each for each in self._newcomers if each in own]
+        if not (counts.pages or patterns) and 2 * self._newcomers.total() > self._pages - counts.untaken:
+            # The kind is gone and most of the crawl is new, so the addresses may have changed as well.
+            sites = {pattern.rpartition(" /")[0] for pattern in memory.patterns}
+            patterns = [each for each in self._newcomers if not sites or each.rpartition(" /")[0] in sites]
+        found = Counter({pattern: self._newcomers[pattern] for pattern in patterns})
+        is_many = found.total() >= max(FEWEST_PAGES, 0.1 * counts.pages) or counts.untaken or counts.moved
+        return found if is_many else Counter()
