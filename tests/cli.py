@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 DAY = date(1979, 7, 3)
+DEMO = ("crawl", "uspto", "-a", f"date={DAY}", "-a", "source=demo")
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "no_proxy": "127.0.0.1,localhost"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the project again
 SELECTORS = {"date", "numbers", "query", "assignee", "inventor", "cpc"}
@@ -88,12 +89,14 @@ class Cli:
         assert "ScrapyDeprecationWarning" not in text, text
         return Result(process.returncode, text, self.output / folder)
 
-    def __call__(self, *arguments, folder="run", program="usptotempl", **options):
+    def fork(self, *arguments, program="usptotempl", **options):
+        """Like `start`, for a command that is only handed to `finish`."""
         if self.fork_server and self.fork_server.can_run(**options):
-            process = self.fork_server.start(program, map(str, arguments), self.folder, **options)
-        else:
-            process = self.start(*arguments, program=program, **options)
-        return self.finish(process, folder)
+            return self.fork_server.start(program, map(str, arguments), self.folder, **options)
+        return self.start(*arguments, program=program, **options)
+
+    def __call__(self, *arguments, folder="run", **options):
+        return self.finish(self.fork(*arguments, **options), folder)
 
     def scrapy(self, *arguments):
         """Scrapy's own script, which knows nothing of this project's settings."""

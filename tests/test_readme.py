@@ -3,11 +3,10 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
-from tests.cli import ENVIRONMENT, ROOT, read_jsonl
+from tests.cli import DEMO, ENVIRONMENT, ROOT, read_jsonl
 from tests.crawls.truth import poorer_than_before
 from usptotempl.demo import SampleCatalogue
 
@@ -18,18 +17,18 @@ def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```\n\n", README, re.DOTALL | re.MULTILINE)
 
 
-def test_the_offline_commands_do_what_the_readme_shows(tmp_path):
-    shutil.copy(ROOT / "scrapy.cfg", tmp_path)
+def test_the_offline_commands_do_what_the_readme_shows(tmp_path, first_demo):
     lines = [line for block in blocks("sh") for line in block.splitlines()]
     commands = [line for line in lines if line.startswith("scrapy") and re.search("source=demo|--demo", line)]
     assert len(commands) == 5
     assert commands[0] in (ROOT / "Makefile").read_text()
+    assert commands[0].split() == ["scrapy", *DEMO]  # which `first_demo` has run
     done = []
-    for command in commands:
+    for command in commands[1:]:
         arguments = [sys.executable, "-m", *shlex.split(command)]
         done.append(subprocess.run(arguments, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True))
-    said = [each.stderr for each in done]
-    assert [each.returncode for each in done] == [0] * 5, said
+    said = [first_demo.text, *(each.stderr for each in done)]
+    assert [first_demo.status, *(each.returncode for each in done)] == [0] * 5, said
     assert blocks("text")[0] in said[0]
     assert blocks("text")[1] in said[3]
     mixed = read_jsonl(tmp_path / "output/demo/1979-07-17_limit-100/patents.jsonl")

@@ -10,17 +10,15 @@ import termios
 from contextlib import suppress
 from xml.etree import ElementTree
 
-from tests.cli import DAY, read_csv, read_jsonl
+from tests.cli import DAY, DEMO, read_csv, read_jsonl
 from tests.demo.faults import Failure, Faults
 from usptotempl import TemplateModel
 from usptotempl.demo import SampleCatalogue
 from usptotempl.patents.record import KEYS
 
-DEMO = ("crawl", "uspto", "-a", "date=1979-07-03", "-a", "source=demo")
 
-
-def test_the_demo_gives_819_whole_records_and_a_second_run_routes_by_the_model(cli):
-    first = cli(*DEMO, folder="demo/1979-07-03")
+def test_the_demo_gives_819_whole_records_and_a_second_run_routes_by_the_model(cli, first_demo):
+    first = first_demo
     truth = {patent.number: patent for patent in SampleCatalogue().issued_on(DAY)}
     records = first.records
     assert (first.status, len(records), len(truth)) == (0, 819, 819), first.text

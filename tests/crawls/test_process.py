@@ -83,7 +83,7 @@ def test_a_worse_run_keeps_the_good_feeds_and_model(cli, small_portal):
 def test_two_crawls_share_one_output_folder(cli, small_portal):
     dates = {"a": "1979-07-03..1979-07-10", "b": "1979-07-10..1979-07-17"}
     started = {
-        run: cli.start(*cli.crawl_command(small_portal.url, date=day, run=run)) for run, day in dates.items()
+        run: cli.fork(*cli.crawl_command(small_portal.url, date=day, run=run)) for run, day in dates.items()
     }
     results = [cli.finish(process, run) for run, process in started.items()]
     assert [(result.status, len(result.records)) for result in results] == [(0, 80), (0, 80)]

@@ -19,7 +19,7 @@ def run_job(daemon, **arguments):
 def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
     [daemon] = daemons(1, installed=True)
     arguments = {"date": "1979-07-03", "source": "demo", "limit": 60, "run": "run"}
-    local = cli.start("crawl", "uspto", *(f"-a{name}={value}" for name, value in arguments.items()))
+    local = cli.fork("crawl", "uspto", *(f"-a{name}={value}" for name, value in arguments.items()))
     settings = ["LOG_LEVEL=ERROR", "LOG_FORMAT=%(pathname)s %(message)s"]
     job, log, summary = run_job(daemon, **arguments, setting=settings)
     # A job must run the egg's code and not the installed package, or none of this shows anything.
@@ -49,7 +49,7 @@ def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_po
         "--node",
         survivor.url,
     )
-    first = cli.start(*schedule)
+    first = cli.fork(*schedule)
     doomed.wait_for(lambda: doomed.jobs("finished") and doomed.jobs("running"))
     doomed.kill()
     interrupted = cli.finish(first)
@@ -63,7 +63,7 @@ def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_po
     assert len(survivor.jobs("finished")) == 5
     assert "Scheduling 0 of 5 dates" in cli(*schedule).text
 
-    alone = cli.start(*cli.crawl_command(small_portal.url, date="1979-07-01..1979-07-31"))
+    alone = cli.fork(*cli.crawl_command(small_portal.url, date="1979-07-01..1979-07-31"))
     assert cli("merge", doomed.folder / "output", survivor.folder / "output", "-o", "merged").status == 0
     merged = cli("export", "-s", "USPTO_OUTPUT_DIR=merged", folder="../merged/export")
     single = cli.finish(alone)
