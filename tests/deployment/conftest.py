@@ -1,3 +1,4 @@
+import marshal
 import os
 import shutil
 import signal
@@ -5,8 +6,10 @@ import socket
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 import pytest
@@ -17,6 +20,9 @@ from tests.cli import ENVIRONMENT, ROOT
 SCRIPTS = Path(sys.executable).parent
 # A checkout on PYTHONPATH would be imported in place of the egg.
 NODE_ENVIRONMENT = {name: value for name, value in ENVIRONMENT.items() if name != "PYTHONPATH"}
+UNCHECKED_HEADER = MAGIC_NUMBER + b"\1".ljust(
+    12, b"\0"
+)  # of a .pyc that is not set against its source (PEP 552)
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +40,16 @@ def egg(checkout):
     build = [SCRIPTS / "scrapyd-deploy", "--build-egg", "project.egg"]
     subprocess.run(build, cwd=checkout, env=ENVIRONMENT, capture_output=True, check=True)
     return checkout / "project.egg"
+
+
+def with_bytecode(egg, folder):
+    """A copy that starts sooner. From the egg as it is built, each job compiles every module again."""
+    copy = shutil.copy(egg, folder)
+    with zipfile.ZipFile(copy, "a") as archive:
+        for name in [name for name in archive.namelist() if name.endswith(".py")]:
+            code = compile(archive.read(name), name, "exec", dont_inherit=True)
+            archive.writestr(f"{name}c", UNCHECKED_HEADER + marshal.dumps(code))
+    return copy
 
 
 class Daemon:
@@ -99,10 +115,11 @@ class Daemon:
 def daemons(tmp_path, egg):
     started = []
 
-    def start(count, installed=False):
+    def start(count, installed=False, compiled=False):
         started.extend(Daemon(tmp_path / f"node{n}", installed) for n in range(count))
+        deployed = with_bytecode(egg, tmp_path) if compiled else egg
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda daemon: daemon.deploy(egg), started))
+            list(pool.map(lambda daemon: daemon.deploy(deployed), started))
         return started
 
     yield start

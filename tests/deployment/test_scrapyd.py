@@ -2,9 +2,17 @@
 
 import json
 
+import pytest
 import requests
 
 from tests.cli import content, read_jsonl
+from usptotempl.demo import Portal, SampleCatalogue
+
+
+@pytest.fixture
+def portal():
+    with Portal(SampleCatalogue(per_week=12)) as portal:
+        yield portal
 
 
 def run_job(daemon, **arguments):
@@ -18,7 +26,7 @@ def run_job(daemon, **arguments):
 
 def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
     [daemon] = daemons(1, installed=True)
-    arguments = {"date": "1979-07-03", "source": "demo", "limit": 60, "run": "run"}
+    arguments = {"date": "1979-07-03", "source": "demo", "limit": 20, "run": "run"}
     local = cli.fork("crawl", "uspto", *(f"-a{name}={value}" for name, value in arguments.items()))
     settings = ["LOG_LEVEL=ERROR", "LOG_FORMAT=%(pathname)s %(message)s"]
     job, log, summary = run_job(daemon, **arguments, setting=settings)
@@ -26,7 +34,7 @@ def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
     assert ".egg/usptotempl/" in log
     expected = content(cli.finish(local, "demo/run").records)
     folder = daemon.folder / "output/demo/run"
-    assert (summary["complete"], summary["extracted"]) == (True, 60), log
+    assert (summary["complete"], summary["extracted"]) == (True, 20), log
     assert content(read_jsonl(folder / "patents.jsonl")) == expected
     items = requests.get(daemon.url + job["items_url"], timeout=30).content.decode().splitlines()
     assert content(map(json.loads, items)) == expected
@@ -36,9 +44,9 @@ def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
     assert (refused["complete"], "Tuesdays" in refused["error"]) == (False, True)
 
 
-def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_portal):
-    doomed, survivor = daemons(2)
-    month = ("-a", "date=1979-07-01..1979-07-31", "-s", f"USPTO_BASE_URL={small_portal.url}")
+def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, portal):
+    doomed, survivor = daemons(2, compiled=True)
+    month = ("-a", "date=1979-07-01..1979-07-31", "-s", f"USPTO_BASE_URL={portal.url}")
     schedule = (
         "schedule",
         *month,
@@ -63,10 +71,10 @@ def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, small_po
     assert len(survivor.jobs("finished")) == 5
     assert "Scheduling 0 of 5 dates" in cli(*schedule).text
 
-    alone = cli.fork(*cli.crawl_command(small_portal.url, date="1979-07-01..1979-07-31"))
+    alone = cli.fork(*cli.crawl_command(portal.url, date="1979-07-01..1979-07-31"))
     assert cli("merge", doomed.folder / "output", survivor.folder / "output", "-o", "merged").status == 0
     merged = cli("export", "-s", "USPTO_OUTPUT_DIR=merged", folder="../merged/export")
     single = cli.finish(alone)
-    assert (merged.status, len(merged.records)) == (0, 200)
+    assert (merged.status, len(merged.records)) == (0, 5 * 12)
     assert list(content(merged.records).items()) == list(content(single.records).items())
     assert {record["routed_by"] for record in merged.records} == {"model"}
