@@ -3,18 +3,22 @@ PYTHON ?= python3
 INSTALL := .venv/bin/pip install --quiet --disable-pip-version-check --no-compile --editable
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
+PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: demo test test-lowest lint benchmarks
+.PHONY: demo test test-all test-lowest lint benchmarks
 
 demo: .venv/.installed
 	$(BIN)/scrapy crawl uspto -a date=1979-07-03 -a source=demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/$(PYTEST) -m "not slow"
 
-# The same tests on the oldest release of each dependency that pyproject.toml allows.
+test-all: .venv/.installed-test
+	$(BIN)/$(PYTEST)
+
+# Every test, on the oldest release of each dependency that pyproject.toml allows.
 test-lowest: .venv/lowest/.installed
-	.venv/lowest/bin/pytest -q -n auto --dist worksteal
+	.venv/lowest/bin/$(PYTEST)
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check

@@ -44,6 +44,7 @@ def test_a_job_gives_the_same_records_as_the_command_line(cli, daemons):
     assert (refused["complete"], "Tuesdays" in refused["error"]) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_month_over_two_nodes_survives_the_death_of_one(cli, daemons, portal):
     doomed, survivor = daemons(2, compiled=True)
     month = ("-a", "date=1979-07-01..1979-07-31", "-s", f"USPTO_BASE_URL={portal.url}")

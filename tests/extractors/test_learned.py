@@ -131,6 +131,7 @@ def test_saved_rules_give_the_same_record():
 
 @needs_data
 @pytest.mark.parametrize("layout", FOLDERS)
+@pytest.mark.slow
 def test_real_layouts_can_be_taught(layout):
     pages = [(page, truth) for page, truth in records(layout, 3)[::2] if (truth.issue_date or "") > "2001"]
     short = sorted(pages, key=lambda pair: len(pair[0].body))

@@ -4,7 +4,7 @@ from tests.data import DATA, needs_data
 from tests.rules.real_layouts import FOLDERS, accuracy, printed_values
 from usptotempl.rules import learn
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 
 @pytest.mark.parametrize("start", [0, 20])

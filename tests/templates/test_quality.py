@@ -21,7 +21,7 @@ from tests.templates.corpora import (
     unknown_share,
 )
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 CORPORA = (*SITES, "swde", "books_toscrape", "patents")
 
