@@ -1,6 +1,6 @@
 """CPU time of self-repair on real pages, as if no built-in extractor knew their layout.
 
-Give the folder of another release to time the two in turns. The timed part uses released names only.
+Give the folder of another release to time the two in turns. Each runs its own copy of this file.
 """
 
 from __future__ import annotations
@@ -40,8 +40,9 @@ def measure(folder: str) -> tuple[float, int, int]:
 
 
 def measure_in(release: Path, folder: str) -> list[float]:
-    environment = os.environ | {"PYTHONPATH": str(release), "USPTO_TEST_DATA": str(DATA)}
-    return json.loads(subprocess.check_output([sys.executable, __file__, TIMED, folder], env=environment))
+    environment = os.environ | {"USPTO_TEST_DATA": str(DATA)}
+    command = [sys.executable, "-m", "benchmarks.repair", TIMED, folder]
+    return json.loads(subprocess.check_output(command, cwd=release, env=environment))
 
 
 def main(others: list[str]) -> None:

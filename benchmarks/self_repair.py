@@ -146,7 +146,6 @@ def line(title: str, counts: dict[str, Counter]) -> str:
 
 
 def main(arguments: list[str]) -> None:
-    Cli.fork_server = ForkServer(ENVIRONMENT)  # start-up is not timed
     names = [each for each in arguments if not each.startswith("-")]
     folders = [each for each in sorted((DATA / "web/details").iterdir()) if not names or each.name in names]
     print("Shares are right / wrong / blank, in percent.\n")
@@ -166,4 +165,6 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as compiled:
+        Cli.fork_server = ForkServer(ENVIRONMENT, compiled)  # start-up is not timed
+        main(sys.argv[1:])

@@ -40,7 +40,7 @@ def plain(node: Node) -> Match:
 
 
 def bare(node: Node) -> Match:
-    return Match(plain(node).tag)
+    return Match(TEXT if isinstance(node, Text) else node.tag)
 
 
 def _class_names(node: Node) -> list[str]:
