@@ -85,7 +85,8 @@ class Cli:
         finally:
             process.kill()
         # Only a record of level DEBUG, which the user has to ask for, may hold a traceback.
-        assert not [part for part in LOG_RECORD.split(text) if "Traceback" in part and not DEBUG.match(part)]
+        crashes = [part for part in LOG_RECORD.split(text) if "Traceback" in part and not DEBUG.match(part)]
+        assert not crashes, crashes[0]
         assert "ScrapyDeprecationWarning" not in text, text
         return Result(process.returncode, text, self.output / folder)
 
