@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cached_property
 from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,7 +24,8 @@ from usptotempl.patents.query.collection import open_collection
 from usptotempl.patents.query.refresh import SETTLED_SECONDS
 from usptotempl.patents.query.views import new_connection
 from usptotempl.patents.record import Patent
-from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.records.cache import RecordCache
+from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.store.store import Store
 from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
 
@@ -36,16 +38,19 @@ TOP_ASSIGNEES = """
 JOINED = "assignees JOIN patents USING (number)"
 
 
-class AlteredSamples(WeekReader):
+class AlteredSamples(WeekRecords):
     """Stands in for the weekly files, whose parsing `benchmarks.bulk_readers` measures."""
 
+    @cached_property
+    def samples(self):
+        lines = (self.cache.output.demo.folder / "samples/patents.jsonl").read_text("utf-8").splitlines()
+        return [Patent(**json.loads(line)) for line in lines]
+
     def read(self, file):
-        lines = (self.output.demo.folder / "samples/patents.jsonl").read_text("utf-8").splitlines()
-        samples, week = [Patent(**json.loads(line)) for line in lines], int(file.path)
-        return SimpleNamespace(
-            fullest={number: number for number in numbers_of(week)},
-            record=lambda number: SimpleNamespace(patent=lambda: altered(samples, number, day_of(week))),
-        )
+        return SimpleNamespace(best={n: SimpleNamespace(position=n) for n in numbers_of(int(file.path))})
+
+    def record(self, file, position):
+        return altered(self.samples, position, day_of(int(file.path)))
 
 
 def day_of(week: int) -> str:
@@ -76,7 +81,7 @@ def add_weeks(output: Output, weeks: range) -> None:
 
 
 def connection_to(output: Output):
-    return open_collection(AlteredSamples(output), output.model).connection
+    return open_collection(AlteredSamples(RecordCache(output)), output.model).connection
 
 
 def opening(output: Output, sql: str = "SELECT 1") -> tuple[float, int]:

@@ -1,6 +1,7 @@
 """Each pipeline on its own, with the demo's invented pages."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from scrapy.exceptions import DropItem
@@ -10,8 +11,8 @@ from usptotempl.common.output import Output
 from usptotempl.demo import SampleCatalogue, render_page
 from usptotempl.items import PageItem
 from usptotempl.page import Page
+from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.runs.ledger import Entry, Status
-from usptotempl.patents.runs.patents import PATENTS
 from usptotempl.patents.runs.service.service_run import ServiceRun
 from usptotempl.patents.sources.ppubs import Ppubs
 from usptotempl.patents.sources.selection import Selection
@@ -19,6 +20,7 @@ from usptotempl.patents.summary import Summary
 from usptotempl.pipelines import ExtractionPipeline, FeaturePipeline
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
+from usptotempl.spiders.steps import PageSteps
 
 PATENT = next(each for each in SampleCatalogue(per_week=20).issued_on(DAY) if each.assignees)
 
@@ -36,7 +38,11 @@ def run(tmp_path):
         Summary(run="run", source="ppubs", selection=""), Output(tmp_path), router, source, False
     )
     yield run
-    run.store.close()
+    run.publish()
+
+
+def steps(run, stats):
+    return PageSteps(SimpleNamespace(stats=stats), run)
 
 
 def item(run, page):
@@ -44,7 +50,7 @@ def item(run, page):
 
 
 def test_features_are_kept_for_html_only(run):
-    pipeline = FeaturePipeline(run.router, stats := Stats())
+    pipeline = FeaturePipeline(steps(run, stats := Stats()))
     page = item(run, Page(b"<html><body><p><b>one</b></p></body></html>"))
     document = item(run, Page(b"{}", format="json"))
     for each in (page, document, {"title": "another spider's item"}):
@@ -54,9 +60,13 @@ def test_features_are_kept_for_html_only(run):
     assert stats == {"usptotempl/feature_rows": 1}
 
 
-def test_a_page_becomes_its_patent(run):
+def test_a_page_ends_in_the_pipeline_and_its_record_passes_later(run):
     page = item(run, Page.of(render_page(PATENT)))
-    patent = ExtractionPipeline(run.router, run, stats := Stats()).process_item(page)
+    run.entries.append(page.entry)
+    pipeline = ExtractionPipeline(steps(run, stats := Stats()))
+    with pytest.raises(DropItem):
+        pipeline.process_item(page)
+    [patent] = map(pipeline.process_item, run.release())
     assert (patent.number, patent.title, page.entry.status) == (PATENT.number, PATENT.title, Status.EXTRACTED)
     assert stats == {"usptotempl/read/probe": 1}
 
@@ -64,5 +74,5 @@ def test_a_page_becomes_its_patent(run):
 def test_an_error_page_is_dropped_and_its_patent_stays_wanted(run):
     page = item(run, Page(b"<html><body>Try again later</body></html>"))
     with pytest.raises(DropItem):
-        ExtractionPipeline(run.router, run, stats := Stats()).process_item(page)
+        ExtractionPipeline(steps(run, stats := Stats())).process_item(page)
     assert (page.entry.status, stats) == (Status.WANTED, {"usptotempl/read/refused": 1})

@@ -16,26 +16,20 @@ from usptotempl.common.errors import UserError
 from usptotempl.page import Page, timestamp
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.connection import Connection
+from usptotempl.spiders.stages import CARRIER
 from usptotempl.spiders.wiring import Wired, ending_on_errors, spider_part
 
 
 @dataclass
 class StoreMiddleware(Wired):
-    """Stores each page before anything reads it, and answers a request that names a stored `page_id`."""
+    """Stores each page before anything reads it."""
 
     parts = ("current_run",)
     run: Run
 
-    def process_request(self, request: Request) -> Response | None:
-        if "page_id" not in request.meta:
-            return None
-        with _unless_stopped(self.run):
-            page = request.meta["stored_page"] = self.run.store.page(request.meta["page_id"])
-        return Response(request.url, body=page.body)
-
     def process_response(self, request: Request, response: Response) -> Response:
         meta = request.meta
-        if "entry" in meta and "page_id" not in meta and response.status == 200:
+        if "entry" in meta and response.status == 200:
             content_type = (response.headers.get("Content-Type") or b"").decode("latin-1") or None
             page = Page(response.body, response.url, timestamp(), content_type, meta["format"])
             page.witness = self.run.witness_for(meta["entry"], page.format)
@@ -54,7 +48,7 @@ class HostMiddleware(Wired):
     connection: Connection
 
     def process_request(self, request: Request) -> None:
-        if "page_id" not in request.meta:
+        if CARRIER not in request.meta:
             with ending_on_errors(self.run):
                 self.connection.check_address(request)
 
@@ -73,7 +67,7 @@ class ServiceMiddleware(Wired):
                 await self.connection.wait_turn(request, self.run.is_stopping)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if "page_id" in request.meta:
+        if CARRIER in request.meta:
             return response
         with ending_on_errors(self.run), self._sparing_the_run(request):
             if self.connection.must_repeat(request, response):

@@ -75,11 +75,13 @@ def test_extra_feeds_have_clean_values(cli, small_portal):
     feeds = [part for name in ("json", "jsonl", "csv", "xml") for part in ("-O", f"x.{name}")]
     result = cli.crawl(small_portal.url, *feeds)
     assert result.status == 0
+    assert (result.numbers, {record["template"] for record in result.records}) == (small_portal.week, {"t1"})
     assert (
-        sorted(record["number"] for record in json.loads((cli.folder / "x.json").read_text()))
-        == small_portal.week
+        json.loads((cli.folder / "x.json").read_text())
+        == read_jsonl(cli.folder / "x.jsonl")
+        == result.records
     )
-    assert {record["template"] for record in read_jsonl(cli.folder / "x.jsonl")} == {None}
+    assert (cli.folder / "x.csv").read_bytes() == (result.folder / "patents.csv").read_bytes()
     rows = read_csv(cli.folder / "x.csv")
     assert sorted(row["number"] for row in rows) == small_portal.week
     assert not any("{'" in cell or cell == "None" for row in rows for cell in row.values())

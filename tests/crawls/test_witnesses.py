@@ -60,13 +60,12 @@ def test_documents_put_right_what_no_row_can(cli, small_portal, arguments):
     assert_no_wrong_value(cli("export", folder="export").records, small_portal)
 
 
-def test_a_failed_audit_puts_unchecked_pages_and_the_streamed_feed_in_doubt(cli, small_portal):
+def test_a_failed_audit_puts_unchecked_pages_in_doubt_in_every_feed(cli, small_portal):
     small_portal.faults = Faults(failures=[Failure("404", on="document", numbers=small_portal.week[5:8])])
     with rewriting(small_portal, with_bare_rows) as proxy:
         result = cli.crawl(proxy.url, "-O", "feed.jsonl")
     assert [record["number"] for record in result.records if is_marked(record)] == small_portal.week[5:8]
-    assert (result.status, len(read_jsonl(cli.folder / "feed.jsonl"))) == (3, 40)
-    assert "The feed named by -o or -O got" in result.text
+    assert (result.status, read_jsonl(cli.folder / "feed.jsonl")) == (3, result.records)
     assert cli("export", folder="export").summary["partial"] == 3
 
 

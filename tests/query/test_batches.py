@@ -5,6 +5,7 @@ from contextlib import closing
 
 from usptotempl.page import Page
 from usptotempl.patents.query.batches import batches
+from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.store import Origin, Store
 from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
 
@@ -27,4 +28,6 @@ def test_they_hold_what_the_store_holds(tmp_path):
                 week = dice.randrange(3)
                 file = WeeklyFile(f"{week}.zip", "bulk", "", week == 2, week, None, None)
                 keep_documents(store, file, [HeldDocument(number, day, fullness, dice.random() < 0.8)])
-            assert sorted(each for batch in batches(store) for each in batch.holdings()) == store.holdings()
+            assert sorted(each for batch in batches(store) for each in batch.copies()) == list(
+                best_copies(store)
+            )

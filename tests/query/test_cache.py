@@ -63,7 +63,7 @@ def test_the_store_is_passed_over_only_while_nothing_has_changed(shelf, monkeypa
         shelf.add_week(NEXT_WEEK, {"11870001": {}})
         assert shelf.ask(COUNT) == [(4,)]
     before = shelf.files()
-    monkeypatch.setattr(refresh, "extractors_version", lambda *_: "another")
+    monkeypatch.setattr(refresh, "code_version", lambda *_: "another")
     assert shelf.ask(COUNT) == [(4,)]
     assert not before.keys() & shelf.files().keys()
 

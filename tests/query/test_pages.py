@@ -1,5 +1,6 @@
 """Stored pages are parsed once, and again whenever they would give another record."""
 
+import gc
 import shutil
 from contextlib import closing
 
@@ -9,9 +10,11 @@ from tests.cli import Cli
 from usptotempl import TemplateModel, connect
 from usptotempl.common.output import Output
 from usptotempl.demo import Portal, SampleCatalogue
-from usptotempl.patents.runs.bulk.week_records import WeekReader
-from usptotempl.patents.runs.patents import PATENTS
-from usptotempl.patents.runs.stored.stored_records import StoredRecords
+from usptotempl.patents.records.cache import RecordCache
+from usptotempl.patents.records.reading import PATENTS
+from usptotempl.patents.records.stored import StoredRecords
+from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
@@ -44,8 +47,8 @@ def parsed(monkeypatch):
 def records(output):
     with closing(Store(output.store, create=False)) as store:
         router = Router(ModelFile(output.model), PATENTS)
-        with closing(StoredRecords(store, router, WeekReader(output))) as stored:
-            return list(stored.patents(store.holdings(), []))
+        stored = StoredRecords(store, router, WeekRecords(RecordCache(output)))
+        return list(stored.patents(list(best_copies(store)), []))
 
 
 def test_bad_aliases_cost_a_crawl_only_a_warning(crawled):
@@ -53,14 +56,15 @@ def test_bad_aliases_cost_a_crawl_only_a_warning(crawled):
     assert "The report uses no aliases" in crawled.summary["warnings"][-1]
 
 
-def test_an_export_after_a_query_parses_nothing(crawled, output, parsed):
+def test_a_query_and_an_export_after_a_crawl_parse_nothing(crawled, output, parsed):
     titles = connect(output.folder).sql("select number, title from patents").fetchall()
     assert titles == [(record["number"], record["title"]) for record in crawled.records]
     cached = records(output)
-    assert len(parsed) == len(titles)
-    (output.cache / "pages.sqlite").write_bytes(b"damaged" * 999)
+    assert parsed == []
+    gc.collect()  # which closes the cache
+    (output.cache / "records.sqlite").write_bytes(b"damaged" * 999)
     assert records(output) == cached
-    assert len(parsed) == 2 * len(titles)
+    assert len(parsed) == len(titles)
 
 
 def test_a_change_of_the_model_counts_only_if_it_changes_a_route(output, parsed):
@@ -82,14 +86,14 @@ def test_a_change_of_the_model_counts_only_if_it_changes_a_route(output, parsed)
 def test_a_new_witness_counts(output):
     connect(output.folder)
     with closing(Store(output.store)) as store:
-        store.add_to_witnesses([store.holdings()[0].page], {"title": "Something else altogether"})
+        store.add_to_witnesses([next(best_copies(store)).page], {"title": "Something else altogether"})
     with pytest.warns(UserWarning, match="Partial records: 1"):
         connect(output.folder)
 
 
 def test_a_damaged_page_is_told(output):
     with closing(Store(output.store)) as store, store.transaction():
-        number, _, page, *_ = store.holdings()[0]
+        number, page, *_ = next(best_copies(store))
         store.execute("UPDATE bodies SET zstd = x'00' WHERE page = ?", [page])
     with pytest.warns(UserWarning, match=f"{number}: Its page is damaged"):
         assert connect(output.folder).sql(f"from patents where number = '{number}'").fetchall() == []

@@ -8,8 +8,7 @@ from tests.feeds.samples import party
 from usptotempl.page import Page
 from usptotempl.patents.record import Patent
 from usptotempl.patents.report import Report
-from usptotempl.patents.runs.verdict import judge
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.summary import Summary, judge
 from usptotempl.report import PageTally, write_report
 from usptotempl.templates import TemplateModel, dom_features
 

@@ -5,8 +5,7 @@ import pytest
 from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.runs.history import Coverage, StoredRun
 from usptotempl.patents.runs.stored.gaps import inherit_gaps
-from usptotempl.patents.runs.verdict import judge
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.summary import Summary, judge
 
 FACTS = {"run": "run", "source": "ppubs", "selection": "patents", "proven": True}
 

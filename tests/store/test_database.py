@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.page import Page
+from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.database import APPLICATION_ID, FORMAT_1, FORMAT_VERSION
 from usptotempl.patents.store.store import Origin, Store
 
@@ -47,7 +48,7 @@ def test_a_bad_copy_never_displaces_an_accepted_one(store):
     store.reject(store.put(PPUBS, "4159541", Page(b"bad"))[0], "an error page")
     assert store.find(PPUBS, "4159541", "html", "accepted") == good
     assert store.find(Origin("ppubs", "ppubs.uspto.gov"), "4159541", "html", "accepted") is None
-    assert [holding.page for holding in store.holdings()] == [good]
+    assert [copy.page for copy in best_copies(store)] == [good]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_a_write_waits_for_every_other_writer(tmp_path):
         with store.transaction(), pytest.raises(Timeout):
             FileLock(tmp_path / ".store.sqlite.lock").acquire(blocking=False)
         with FileLock(tmp_path / ".store.sqlite.lock", blocking=False):
-            assert store.holdings() == []
+            assert list(best_copies(store)) == []
 
 
 def test_a_store_in_a_read_only_folder_is_read_without_a_write(tmp_path, monkeypatch):

@@ -138,10 +138,13 @@ class TemplateCloseHook:
         return router, LoggedCrawl(crawler, router)
 
     def spider_closed(self, reason: str) -> None:
-        fault = None
-        if self.crawl.ended_properly(reason) and self.router.rows:
-            try:
+        self.crawl.publish(self.cluster() if self.crawl.ended_properly(reason) else None)
+
+    def cluster(self) -> UserError | None:
+        """Add the pages observed to the model, and save it. Gives what kept it from being saved."""
+        try:
+            if self.router.rows:
                 self.router.update(self.crawl.earlier_pages)
-            except UserError as error:
-                fault = error
-        self.crawl.publish(fault)
+        except UserError as error:
+            return error
+        return None

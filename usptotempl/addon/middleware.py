@@ -19,6 +19,11 @@ from usptotempl.templates import Match
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+    from scrapy.statscollectors import StatsCollector
+
+
+def count_template(stats: StatsCollector, match: Match) -> None:
+    stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
 
 
 class TemplateClassifierMiddleware:
@@ -57,7 +62,7 @@ class TemplateClassifierMiddleware:
         fields = deepcopy(visit.values) if visit else None  # the spider may change them
         response.meta.update(template_match=match or Match(None, float("inf")), template_fields=fields)
         if match and response.request:
-            self.stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
+            count_template(self.stats, match)
             kind = visit.kind if visit else None
             response.request.callback = self.callbacks.choose(response.request, match, kind)
 

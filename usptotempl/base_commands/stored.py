@@ -10,14 +10,14 @@ from datetime import date
 
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, user_path
 from usptotempl.common.errors import BadArgument
+from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.runs.console import closing_lines
-from usptotempl.patents.runs.folder import RunFolder, drafting
-from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.folder import RunFolder
 from usptotempl.patents.runs.stored.snapshot import Snapshot
-from usptotempl.patents.runs.verdict import judge
-from usptotempl.patents.setting_values import week_reader
+from usptotempl.patents.setting_values import week_records
 from usptotempl.patents.sources.date_ranges import parse_ends
 from usptotempl.patents.store.store import Store
+from usptotempl.patents.summary import judge
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 from usptotempl.templates import TemplateModel
@@ -52,12 +52,13 @@ class StoredCommand(ProjectCommand):
             snapshot = Snapshot(
                 store,
                 router,
-                week_reader(self.settings, output),
+                week_records(self.settings, output),
                 opts.run,
                 _dates(opts.date),
                 self.every_page,
             )
-            with drafting(path, snapshot.summary) as folder:
+            folder = RunFolder(path, snapshot.summary)
+            with folder.drafted():
                 self.write(folder, snapshot, router.model, opts)
         summary = snapshot.summary
         print(

@@ -15,9 +15,8 @@ from usptotempl.common.errors import COMPLETE, FAILED, BadArgument, UserError
 from usptotempl.common.files import writing_to
 from usptotempl.feeds.local_files import FAULT_STAT
 from usptotempl.patents.runs.console import log_summary
-from usptotempl.patents.runs.verdict import judge
 from usptotempl.patents.sources.selection import spider_arguments
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.summary import Summary, judge
 from usptotempl.spiders.pages import PagesSpider
 from usptotempl.spiders.uspto import UsptoSpider
 

@@ -31,6 +31,7 @@ class Command(StoredCommand):
     def write(
         self, folder: RunFolder, snapshot: Snapshot, model: TemplateModel, opts: argparse.Namespace
     ) -> None:
-        snapshot.write(folder, list(dict.fromkeys(opts.format or DEFAULT_FORMATS)), opts.tables)
+        folder.formats, folder.with_tables = list(dict.fromkeys(opts.format or DEFAULT_FORMATS)), opts.tables
+        snapshot.write(folder)
         folder.tally()
         folder.write_summary()

@@ -12,8 +12,9 @@ from usptotempl.common.output import DEMO, MODEL_FILE, Output, output_of
 from usptotempl.common.words import counted
 from usptotempl.page import PageRefused
 from usptotempl.patents.record import Patent
+from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.runs.history import copy_runs
-from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.joining import copy_pages, copy_weekly_files
 from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
@@ -60,7 +61,7 @@ class Command(ProjectCommand):
                 print(f"{part.path}: {counted(pages, 'page')}{also} added")
                 copy_runs(store, part)
             _refit(router, store, models)
-            patents, templates = len(store.holdings()), len(router.model.templates)
+            patents, templates = sum(1 for _ in best_copies(store)), len(router.model.templates)
         print(f"{output.store} holds {counted(patents, 'patent')} in {counted(templates, 'template')}.")
         print(f"To write them out: usptotempl export -s USPTO_OUTPUT_DIR={shlex.quote(str(output.folder))}")
         return COMPLETE

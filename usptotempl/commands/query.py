@@ -14,7 +14,7 @@ from usptotempl.common.words import counted
 from usptotempl.feeds import FORMATS, check_format
 from usptotempl.patents.query import check_installed
 from usptotempl.patents.query.rows import TABLES
-from usptotempl.patents.setting_values import week_reader
+from usptotempl.patents.setting_values import week_records
 from usptotempl.routing.model_file import ModelFile
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Command(ProjectCommand):
             _check_output(opts.output, opts.sql)
         output = self.stored_output(opts.demo)
         model = ModelFile.from_settings(self.settings, output.model)
-        collection = open_collection(week_reader(self.settings, output), model.path)
+        collection = open_collection(week_records(self.settings, output), model.path)
         if opts.sql is None:
             _print(_overview(collection))
         else:
@@ -107,9 +107,9 @@ def _overview(collection: Collection) -> Iterator[str]:
         )
         yield textwrap.fill(", ".join(columns), 100, initial_indent=f"{table:11}", subsequent_indent=" " * 11)
     yield "\nColumns without a type are text.\n\ndate        patents"
-    for day, part in collection.manifest.parts.items():
+    for day, tables in collection.manifest.dates.items():
         reason = collection.manifest.gaps.dates.get(day)
-        yield f"{day:10}  {part.patents:7,}  " + (f"incomplete: {reason}" if reason else "complete")
+        yield f"{day:10}  {tables.patents:7,}  " + (f"incomplete: {reason}" if reason else "complete")
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -28,7 +28,8 @@ class Command(StoredCommand):
     ) -> None:
         aliases = read_aliases(snapshot.output)
         report = folder.report = Report(model, every_page=opts.tables)
-        snapshot.write(folder, formats=())
+        folder.formats = ()
+        snapshot.write(folder)
         snapshot.add_other_pages(report)
         folder.tally()
         report.write(folder.draft / REPORT_FILE, snapshot.summary, aliases, snapshot.open_pages)

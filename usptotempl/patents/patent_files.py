@@ -11,7 +11,7 @@ from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.words import first_few
 from usptotempl.patents.extractors import extract
 from usptotempl.patents.record import NotAPatentPage, Patent, for_users
-from usptotempl.patents.runs.bulk.week_records import record_of
+from usptotempl.patents.records.weeks import record_of
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.weekly_file import number_in
 from usptotempl.patents.sources.saved_patents import has_patent_title, saved_files

@@ -6,13 +6,13 @@ import logging
 import math
 import os
 import re
-from collections.abc import Callable
 
 from scrapy.settings import BaseSettings, get_settings_priority
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.output import Output
-from usptotempl.patents.runs.bulk.week_records import WeekReader
+from usptotempl.patents.records.cache import RecordCache
+from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.sources.pacing import LIVE_REQUESTS_PER_MINUTE
 from usptotempl.patents.sources.ppubs import LIVE_URL
 
@@ -23,13 +23,16 @@ def api_key(settings: BaseSettings) -> str:
     return str(settings["USPTO_API_KEY"] or os.environ.get("USPTO_API_KEY", ""))
 
 
-def week_reader(
-    settings: BaseSettings, output: Output, check_running: Callable[[], None] = lambda: None
-) -> WeekReader:
-    processes = str(settings["USPTO_PROCESSES"] or 0)
-    if not processes.isdecimal():
-        raise BadArgument(f"USPTO_PROCESSES: {processes!r} is not a whole number.")
-    return WeekReader(output, int(processes) or None, check_running)
+def processes(settings: BaseSettings) -> int | None:
+    """None means one for each core."""
+    count = str(settings["USPTO_PROCESSES"] or 0)
+    if not count.isdecimal():
+        raise BadArgument(f"USPTO_PROCESSES: {count!r} is not a whole number.")
+    return int(count) or None
+
+
+def week_records(settings: BaseSettings, output: Output) -> WeekRecords:
+    return WeekRecords(RecordCache(output), processes(settings))
 
 
 def requests_per_minute(settings: BaseSettings, source: str) -> float:

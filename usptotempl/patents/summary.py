@@ -8,11 +8,12 @@ from typing import Any, Self, TypedDict
 
 import msgspec
 
+from usptotempl.common.errors import COMPLETE, FAILED, INCOMPLETE
 from usptotempl.patents.gaps import Gap
 from usptotempl.patents.old_gaps import OldGap, read_old_gap
 
 
-class Week(TypedDict):
+class WeekCounts(TypedDict):
     """One weekly file that a run read."""
 
     date: str | None
@@ -64,7 +65,7 @@ class Summary:
     verdict: str = "incomplete"  # or "complete", or "failed"
     documents: str = "grants"  # or "applications"
     parts: str = "all"  # or "front"
-    weeks: list[Week] = field(default_factory=list)  # one for each weekly file read
+    weeks: list[WeekCounts] = field(default_factory=list)  # one for each weekly file read
     withdrawn: list[str] = field(default_factory=list)  # numbers that were listed for a week but never issued
     scans: list[str] = field(default_factory=list)  # grants of these dates that exist only as images
     audited: int = 0  # pages that were checked against their JSON documents
@@ -95,3 +96,19 @@ class Summary:
         """The verdict and the numbers, for Scrapy's stats."""
         numbers = {name: value for name, value in vars(self).items() if type(value) is int}
         return {"verdict": self.verdict, "missing": len(self.missing), **numbers}
+
+
+def judge(summary: Summary) -> int:
+    """Set the summary's `verdict` and `complete` from its counts, and give the exit status.
+
+    The console, summary.json and the report all follow this.
+    """
+    read_nothing = summary.source == "pages" and not summary.extracted  # only a service can prove "none"
+    if summary.error:
+        summary.verdict, status = "failed", FAILED
+    elif summary.missing or summary.partial or summary.alarms or not summary.proven or read_nothing:
+        summary.verdict, status = "incomplete", INCOMPLETE
+    else:
+        summary.verdict, status = "complete", COMPLETE
+    summary.complete = status == COMPLETE
+    return status

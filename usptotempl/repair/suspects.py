@@ -45,6 +45,16 @@ class Drift(Generic[K]):
         stopped = self.stopped_fields()
         return [key for key, blanks in self.blanks.items() if blanks & stopped]
 
+    def in_open_streaks(self) -> set[K]:
+        """The latest pages that lack a field, where those are still too few to tell."""
+        typical = [key for key in self.blanks if key not in self.atypical]
+        return {
+            key
+            for name, streak in self._streaks.items()
+            if 0 < streak < self.usual_fields[name]
+            for key in [key for key in typical if name in self.blanks[key]][-streak:]
+        }
+
 
 def by_layout(keys: Sequence[K], page_of: Callable[[K], Page]) -> list[list[K]]:
     """These pages, in groups that share a layout, the largest first."""

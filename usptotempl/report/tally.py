@@ -38,9 +38,7 @@ class PageTally:
     """`model` holds the templates. With `every_page`, the paper's results take no sample of the pages."""
 
     def __init__(self, model: TemplateModel | None = None, every_page: bool = False) -> None:
-        self.model = model
-        self.saved = model.templates if model else {}
-        self._typical = {template.id: template.typical for template in self.saved.values()}
+        self.follow(model)
         self.feature_rows: RandomSample[FeatureRow] = RandomSample(None if every_page else CLUSTERED_PAGES)
         self.templates: defaultdict[str, TemplateTally] = defaultdict(TemplateTally)
         self.unknown = 0
@@ -48,6 +46,11 @@ class PageTally:
         self.other_pages = SearchTable()
         self.cut_values = 0  # pages whose taught values are too long to be searched whole
         self._results: PaperResults | None = None
+
+    def follow(self, model: TemplateModel | None) -> None:
+        self.model = model
+        self.saved = model.templates if model else {}
+        self._typical = {template.id: template.typical for template in self.saved.values()}
 
     @property
     def pages(self) -> int:

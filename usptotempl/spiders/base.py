@@ -1,4 +1,4 @@
-"""What both spiders share: checked arguments, stages that are awaited in turn, and the closing words."""
+"""What both spiders share: checked arguments, the end of a batch, and the closing words."""
 
 from __future__ import annotations
 
@@ -11,32 +11,32 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Request, Spider, signals
 from tqdm import tqdm
+from twisted.python.failure import Failure
 
-from usptotempl.addon import STATS
+from usptotempl.addon import STATS, TemplateCloseHook
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.items import PageItem
-from usptotempl.patents.record import Patent, for_users
+from usptotempl.patents.record import Patent
+from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.runs.console import closing_lines, log_always, log_summary
-from usptotempl.patents.runs.patents import PATENTS
+from usptotempl.patents.runs.ledger import Status
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
-from usptotempl.spiders.closing import watch_closing
+from usptotempl.spiders.stages import Stages
+from usptotempl.spiders.steps import PageSteps
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
     from scrapy.settings import BaseSettings
-    from scrapy.statscollectors import StatsCollector
-    from twisted.python.failure import Failure
 
     from usptotempl.common.output import Output
     from usptotempl.page import Page
-    from usptotempl.patents.runs.ledger import Entry
     from usptotempl.patents.runs.run import Run
 
 logger = logging.getLogger(__name__)
 
-BATCH = 500  # requests in the scheduler at once, which keeps memory flat
+MOST_QUEUED = 500  # requests in the scheduler at once, which keeps memory flat
 SETTINGS_MISTAKEN_FOR_ARGUMENTS = {
     "method": "TEMPLATE_METHOD",
     "k": "TEMPLATE_COUNT",
@@ -50,6 +50,8 @@ class RunSpider(Spider):
     arguments: ClassVar[dict[str, str]]  # each with its line of help
     example: ClassVar[str]
     current_run: Run
+    steps: PageSteps
+    _stages: Stages
     router: Router[Patent]
     origin: str  # where the pages come from, in words
     finished = False
@@ -71,13 +73,10 @@ class RunSpider(Spider):
         vars(spider).update(given)  # for %(name)s in a feed's URI
         spider.current_run = spider.open_run(given)
         spider.current_run.is_interrupted = lambda: not crawler.crawling
+        spider.steps, spider._stages = PageSteps(crawler, spider.current_run), Stages(crawler)
         for signal in (signals.spider_error, signals.item_error):
             crawler.signals.connect(spider._crashed, signal)
         return spider
-
-    @property
-    def stats(self) -> StatsCollector:
-        return self.crawler.stats
 
     def open_run(self, arguments: dict[str, str]) -> Run:
         """Set `origin`, and make the run. Raises UserError before anything is fetched or written."""
@@ -87,36 +86,42 @@ class RunSpider(Spider):
         self.router = Router(ModelFile.from_settings(self.settings, output.model), PATENTS)
         return self.router
 
-    def crawl(self) -> AsyncIterator[Any]:
-        """The whole crawl: awaits each stage in turn, and yields the records that had to wait."""
+    async def crawl(self) -> None:
+        """The whole crawl. It awaits each stage in turn, and ends each batch by `cluster` and `emit`."""
         raise NotImplementedError
 
     async def start(self) -> AsyncIterator[Any]:
-        watch_closing(self)
-        with self.current_run.stopped_by_errors():
-            async for record in self.crawl():
-                yield for_users(record) if isinstance(record, Patent) else record
-                self.current_run.check_running()
-            self.finished = True
+        self._stages.begin(self._crawl_to_the_end())
+        return
+        yield
 
     async def stage(self, requests: Iterable[Request | None]) -> None:
         """Send the requests, and return once each has gone through its callback and the pipelines."""
-        engine, wanted = self.crawler.engine, filter(None, requests)
-        while batch := list(islice(wanted, BATCH)):
-            for request in batch:
-                engine.crawl(request)
-            while self._is_busy():
-                await self.crawler.signals.wait_for(signals.scheduler_empty)
+        wanted = filter(None, requests)
+        while some := list(islice(wanted, MOST_QUEUED)):
+            await self._stages.send(some)
             self.current_run.check_running()
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[PageItem]:
         meta = response.meta
         yield PageItem(meta["entry"], meta["page_id"], meta.pop("stored_page"))
 
-    def from_store(self, entry: Entry, page_id: int | None = None) -> Request:
-        """A request that the store answers, so that a stored page goes the way of a fetched one."""
-        meta = {"entry": entry, "page_id": page_id or entry.page_id}
-        return Request(f"store://pages/{meta['page_id']}", self.parse, meta=meta, dont_filter=True)
+    def cluster(self) -> None:
+        """A record names its page's template, so the close hook runs at the close of each batch."""
+        if hook := self.crawler.get_extension(TemplateCloseHook):
+            self._note_model_fault(hook.cluster())
+        self.current_run.take_templates()
+
+    async def emit(self) -> None:
+        """Give the records that are ready to the run's own feeds and to Scrapy's, in one pass."""
+        run = self.current_run
+
+        def records() -> Iterator[Any]:
+            with run.stopped_by_errors():
+                yield from run.release()
+
+        if run.having(Status.READY):
+            await self._stages.emit(records())
 
     def say(self, *lines: str) -> None:
         for line in lines:
@@ -136,27 +141,35 @@ class RunSpider(Spider):
 
     def publish(self, fault: UserError | None) -> None:
         run = self.current_run
-        if isinstance(fault, BadArgument):  # the method cannot take these pages; the records stand
-            run.warn(f"The model was left as it was: {fault}")
-        elif fault:
-            run.fail(fault)
+        self._note_model_fault(fault)
         run.publish()
         for name, value in run.summary.counts().items():
-            self.stats.set_value(f"{STATS}/run/{name}", value)
+            self.crawler.stats.set_value(f"{STATS}/run/{name}", value)
         self.say(*closing_lines(run.summary, self.origin, self.router.model, run.files))
         if self.settings["LOG_FILE"]:
             log_summary(run.summary)
 
-    def _is_busy(self) -> bool:
-        """Scrapy's own test for idleness, less its wait for the end of `start`."""
-        engine = self.crawler.engine
-        assert engine.scheduler is not None
-        assert engine.scraper.slot
-        return (
-            engine.scheduler.has_pending_requests()
-            or bool(engine.downloader.active)
-            or not engine.scraper.slot.is_idle()
-        )
+    async def _crawl_to_the_end(self) -> None:
+        run = self.current_run
+        try:
+            with run.stopped_by_errors():
+                await self.crawl()
+                run.check_running()
+                self.finished = True
+            if not self.finished:  # what it had read is not lost
+                run.take_templates()
+                await self.emit()
+        except Exception:
+            logger.exception("The crawl crashed")
+            self._crashed(Failure())  # type: ignore[no-untyped-call]
+
+    def _note_model_fault(self, fault: UserError | None) -> None:
+        run, words = self.current_run, f"The model was left as it was: {fault}"
+        if not isinstance(fault, BadArgument):
+            if fault:
+                run.fail(fault)
+        elif words not in run.summary.warnings:  # the method cannot take these pages; the records stand
+            run.warn(words)
 
     def _crashed(self, failure: Failure) -> None:
         """Scrapy would log it and still exit 0."""

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from usptotempl.addon import STATS
 from usptotempl.addon.alarms import AlarmReporter, watch_over
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.common.output import output_of
 from usptotempl.common.parallel import in_batches
-from usptotempl.patents.runs.saved.saved_reading import cost_of, read_pages
-from usptotempl.patents.runs.saved.saved_run import SavedRun
-from usptotempl.patents.runs.saved.saved_watch import Read, watched
-from usptotempl.patents.setting_values import week_reader
+from usptotempl.patents.runs.files.saved_run import SavedRun, cost_of
+from usptotempl.patents.setting_values import processes
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.saved_patents import saved_files
 from usptotempl.patents.sources.selection import parse_limit, slug
 from usptotempl.patents.summary import Summary
 from usptotempl.saved import SavedFile
 from usptotempl.spiders.base import RunSpider
-from usptotempl.spiders.wiring import page_read
+from usptotempl.spiders.saved_reading import read_pages, watched
 
 
 class PagesSpider(RunSpider):
@@ -47,7 +43,6 @@ class PagesSpider(RunSpider):
         self.origin = str(path)
         self.most_pages = parse_limit(arguments.get("limit"))
         self._taken = 0  # pages and documents
-        self._reader = week_reader(self.settings, output, lambda: self.current_run.check_running())
         self.files = saved_files(path, ignore=output.folder)
         name = f"pages-{slug(path.resolve().name)}" + (f"_limit-{self.most_pages}" if self.most_pages else "")
         summary = Summary(
@@ -55,9 +50,9 @@ class PagesSpider(RunSpider):
         )
         self._watch, self._folder = watch_over(self.open_router(output), self.settings), str(path.resolve())
         self._reporter = AlarmReporter(self.crawler, lambda message: self.current_run.warn(message))
-        return SavedRun(summary, output, self.router)
+        return SavedRun(summary, output, self.router, processes(self.settings))
 
-    async def crawl(self) -> AsyncIterator[Any]:
+    async def crawl(self) -> None:
         run = self.current_run
         for is_weekly, files in groupby(self._within_limit(), key=lambda file: bool(file.dataset)):
             if is_weekly:
@@ -69,11 +64,10 @@ class PagesSpider(RunSpider):
             raise BadArgument(f"{self.origin} holds no file.")
         run.summary.proven = True
         await self._raise_alarms()
-        released = False
-        for record in run.release():
-            released = True
-            yield record
-        if not released:
+        self.cluster()
+        run.conclude()
+        await self.emit()
+        if not (run.summary.extracted or run.error):
             run.warn(
                 f"No page in {self.origin} gave a record; files.csv says why. `learn` teaches other sites."
             )
@@ -100,25 +94,14 @@ class PagesSpider(RunSpider):
             yield file
 
     async def _read_pages(self, files: Iterable[SavedFile]) -> None:
-        """They need no download, so they go straight from the store to the router."""
         run = self.current_run
-        reads = read_pages(self.router, run.add_pages(files), self._reader.processes)
-        for batch in in_batches(watched(self._watch, self._folder, reads), lambda read: cost_of(read[1])):
+        items = read_pages(self.router, run.add_pages(files), run.weeks.processes)
+        for batch in in_batches(watched(self._watch, self._folder, items), lambda item: cost_of(item.page)):
             with run.store.transaction():
-                for read in batch:
-                    self._note(read)
+                for item in batch:
+                    self.steps.take(item)
             await asyncio.sleep(0)  # so that an interrupt is heard
             run.check_running()
-
-    def _note(self, read: Read) -> None:
-        entry, page, reading = read
-        assert entry.page_id
-        if match := reading.match:
-            self.stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
-            self.stats.inc_value(f"{STATS}/feature_rows")
-        self.stats.inc_value(f"{STATS}/read/{reading.outcome}")
-        self.current_run.note(entry, entry.page_id, page, reading)
-        self.crawler.signals.send_catch_log(page_read, entry=entry)
 
     async def _read_week(self, saved: SavedFile) -> None:
         run, listed = self.current_run, None
@@ -126,7 +109,7 @@ class PagesSpider(RunSpider):
         container = Container(saved.dataset)
         try:
             file, is_new = run.store_weekly_file(container)
-            week = await asyncio.to_thread(self._reader.read, file)
+            week = await asyncio.to_thread(run.weeks.read, file)
         except DamagedFile as damage:
             run.add(SavedFile(saved.name, reason=f"a damaged weekly file: {damage}", failed=True))
             return
@@ -136,4 +119,4 @@ class PagesSpider(RunSpider):
             run.warn(f"The list in {saved.name} could not be used: {error}.")
         most = self.most_pages - self._taken if self.most_pages else None
         run.add_week(saved.name, week, listed, is_new, most)
-        self._taken += len(week.reads[:most])
+        self._taken += len(week.documents[:most])

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
 
 from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.common.output import output_of
-from usptotempl.patents.runs.bulk.bulk_run import BulkRun
 from usptotempl.patents.runs.console import bulk_advice
+from usptotempl.patents.runs.files.bulk_run import BulkRun
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.runs.service.service_run import ServiceRun
-from usptotempl.patents.setting_values import api_key, requests_per_minute, week_reader
+from usptotempl.patents.setting_values import api_key, processes, requests_per_minute
 from usptotempl.patents.sources.bulk import data_portal
 from usptotempl.patents.sources.connection import Connection, gap_of_failure
 from usptotempl.patents.sources.patft_mirror import Patft
@@ -97,31 +96,28 @@ class UsptoSpider(RunSpider):
             documents=selection.series.name,
             parts="front" if front else "all",
         )
-        reader, router = (
-            week_reader(self.settings, output, lambda: self.current_run.check_running()),
-            self.open_router(output),
-        )
+        cores, router = processes(self.settings), self.open_router(output)
         if isinstance(source, Source):
             run = ServiceRun(summary, output, router, source, "details" in arguments)
             run.given = selection.given
             self._crawl = PageCrawl(run, source, self, self.connection, self._suggest_bulk)
             return run
-        bulk_run = BulkRun(summary, output, router, selection)
+        bulk_run = BulkRun(summary, output, router, cores, selection)
         bulk_run.given = selection.given
-        self._crawl = WeekCrawl(bulk_run, source, reader, front, self.say)
+        self._crawl = WeekCrawl(bulk_run, source, front, self)
         return bulk_run
 
-    def crawl(self) -> AsyncIterator[Any]:
+    async def crawl(self) -> None:
         if self.connection.source.name == "demo":
             logger.warning("source=demo: these patents are invented samples, not USPTO data.")
         self.say(f"Getting {self.selection} from {self.origin}.")
-        return self._crawl.records()
+        await self._crawl.crawl()
 
     def publish(self, fault: UserError | None) -> None:
         super().publish(fault)
         if isinstance(self.current_run.error, Refused):
             self._suggest_bulk()
-        elif not (self.current_run.error or self.current_run.entries):
+        elif not (self.current_run.error or self.current_run.summary.listed):
             names = (*self.selection.assignees, *self.selection.inventors)
             if name := next((name for name in names if re.search("(?i)[,;]| or ", name)), None):
                 self.say(f"{name!r} was searched as one name. For several, put | between them.")

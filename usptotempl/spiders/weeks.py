@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
@@ -10,29 +9,28 @@ from pathlib import Path
 from usptotempl.common.words import counted
 from usptotempl.page import timestamp
 from usptotempl.patents.gaps import GapKind
-from usptotempl.patents.record import Patent
-from usptotempl.patents.runs.bulk.bulk_run import BulkRun
-from usptotempl.patents.runs.bulk.downloads import Downloads
-from usptotempl.patents.runs.bulk.week_records import WeekReader, WeekRecords
+from usptotempl.patents.records.weeks import Week
+from usptotempl.patents.runs.files.bulk_run import BulkRun
+from usptotempl.patents.runs.files.downloads import Downloads
+from usptotempl.patents.runs.ledger import Status
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.bulk.products import FIRST_YEAR_WITH_LISTS, ListedFile, revision
 from usptotempl.patents.sources.source import BadReply
 from usptotempl.patents.store.weekly_files import WeeklyFile, weekly_files
+from usptotempl.spiders.base import RunSpider
 
 
 class WeekCrawl:
     """With `front`, it takes the front-page files."""
 
-    def __init__(
-        self, run: BulkRun, portal: DataPortal, reader: WeekReader, front: bool, say: Callable[[str], None]
-    ) -> None:
-        self._run, self._reader, self._front, self._say = run, reader, front, say
+    def __init__(self, run: BulkRun, portal: DataPortal, front: bool, spider: RunSpider) -> None:
+        self._run, self._front, self._spider = run, front, spider
         self._downloads = Downloads(portal, run, run.output.weekly_files)
         self._stored = {(file.path, file.digest): file for file in weekly_files(run.store).values()}
 
-    async def records(self) -> AsyncIterator[Patent]:
+    async def crawl(self) -> None:
         run = self._run
         assert run.selection.dates
         for day in run.selection.dates.issues():
@@ -48,14 +46,17 @@ class WeekCrawl:
                 run.miss_week(day, GapKind.WEEK_NOT_FETCHED, str(error))
                 continue
             fetched = file.name in self._downloads.fetched
-            entries = run.enter(day, week, file.is_yearly, await self._list(day), fetched)
+            run.enter(day, week, file.is_yearly, await self._list(day), fetched)
             how = "fetched" if fetched else "reused"
-            self._say(f"{day}: {counted(len(entries), 'record')} from {file.name}, {how}.")
-            for entry in entries:
-                yield run.record_of(entry)
+            self._spider.say(
+                f"{day}: {counted(len(run.having(Status.READY)), 'record')} from {file.name}, {how}."
+            )
+            await self._spider.emit()
+            run.check_running()
+            run.forget_entries()
         run.finish()
 
-    def _read(self, listed: ListedFile, path: Path) -> WeekRecords:
+    def _read(self, listed: ListedFile, path: Path) -> Week:
         container = Container(path)
         if packed := container.packed_members():
             raise DamagedFile(
@@ -65,7 +66,7 @@ class WeekCrawl:
         fetched_at = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
         url = listed.url.partition("?")[0]
         file = WeeklyFile(place, "bulk", digest, self._front, revision(path.name), url, fetched_at)
-        return self._reader.read(self._stored.setdefault((place, digest), file))
+        return self._run.weeks.read(self._stored.setdefault((place, digest), file))
 
     async def _list(self, day: date) -> NumberList | None:
         """The USPTO's list of the week's numbers, which comes in the week's front-page zip."""

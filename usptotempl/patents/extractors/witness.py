@@ -18,7 +18,8 @@ from usptotempl.patents.extractors.values.numbers import patent_number
 from usptotempl.patents.flaws import Flaw, FlawKind, joined
 from usptotempl.patents.record import Patent, losses
 
-IN_DOUBT = "doubt"
+# The marks that an audit leaves in a page's witness, by which it outlives its run.
+IN_DOUBT, UNAUDITED, DISPUTED = "doubt", "unaudited", "disputed"
 
 _DATES = ("issue_date", "publication_date", "filing_date")
 _EXAMINERS = ("primary_examiner", "assistant_examiner")

@@ -23,14 +23,15 @@ def connect(folder: str | os.PathLike[str] = "output", *, demo: bool = False) ->
     """
     check_installed()
     from usptotempl.patents.query.collection import open_collection
-    from usptotempl.patents.runs.bulk.week_records import WeekReader
+    from usptotempl.patents.records.cache import RecordCache
+    from usptotempl.patents.records.weeks import WeekRecords
 
     output = Output(Path(folder).expanduser())
     if demo or (not output.store.exists() and output.demo.store.exists()):
         output = output.demo
     if not output.store.exists():
         raise BadArgument(f"There is no store at {output.store}. Crawl first, or name another folder.")
-    collection = open_collection(WeekReader(output), output.model)
+    collection = open_collection(WeekRecords(RecordCache(output)), output.model)
     notes = collection.notes
     if not demo and output.folder != Path(folder).expanduser():
         notes = [f"Reading the demo's invented samples in {output.store}.", *notes]

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import atexit
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from usptotempl.common.files import writing_to
+from usptotempl.common.files import scratch_folder, writing_to
 from usptotempl.common.output import Output
 from usptotempl.patents.query.manifest import File, Manifest
 
@@ -46,8 +43,8 @@ class TableCache:
         self.manifest.save(self._folder)
 
     def sweep(self, tables: Iterable[str]) -> None:
-        """Delete the files of these tables that belong to no part."""
-        kept = {file.path for part in self.manifest.parts.values() for file in part.files.values()}
+        """Delete the files of these tables that belong to no date."""
+        kept = {file.path for date in self.manifest.dates.values() for file in date.files.values()}
         for table in tables:
             for path in self._folder.glob(f"{table}/*.parquet"):
                 if f"{table}/{path.name}" not in kept:
@@ -67,10 +64,3 @@ def open_cache(output: Output) -> Iterator[TableCache]:
         cache = TableCache(folder, read_only)
         yield cache
         cache.save()
-
-
-def scratch_folder() -> Path:
-    """It lasts as long as this process, and so as long as any connection."""
-    folder = Path(tempfile.mkdtemp(prefix="usptotempl-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder

@@ -12,16 +12,16 @@ from duckdb import DuckDBPyConnection
 
 from usptotempl.common.errors import UserError
 from usptotempl.common.words import first_few
-from usptotempl.patents.extractors.version import extractors_version
 from usptotempl.patents.organizations import Spelling, organizations
 from usptotempl.patents.query.cache import TableCache, open_cache
 from usptotempl.patents.query.manifest import File, Manifest
 from usptotempl.patents.query.refresh import refresh
 from usptotempl.patents.query.rows import TABLES
 from usptotempl.patents.query.views import create_views, new_connection, source
+from usptotempl.patents.records.stored import front_page_note
+from usptotempl.patents.records.version import code_version, digest
+from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.runs.alias_file import read_aliases
-from usptotempl.patents.runs.bulk.week_records import WeekReader
-from usptotempl.patents.runs.stored.stored_records import digest, front_page_note
 
 ORGANIZATIONS = "organizations"
 GROUP_ROWS = 120_000
@@ -35,25 +35,25 @@ class Collection(NamedTuple):
     @property
     def notes(self) -> list[str]:
         """What the user must know before trusting an answer."""
-        gaps, held = self.manifest.gaps, len(self.manifest.parts)
+        gaps, held = self.manifest.gaps, len(self.manifest.dates)
         if not held:
             return ["The store holds no patents.", *gaps.faults]
         notes = []
         if gaps.dates:
             notes.append(f"Incomplete dates, {len(gaps.dates):,} of {held:,}: {first_few(list(gaps.dates))}.")
-        if front := sum(part.front_pages for part in self.manifest.parts.values()):
+        if front := sum(tables.front_pages for tables in self.manifest.dates.values()):
             notes.append(front_page_note(front))
         return notes + gaps.faults
 
 
-def open_collection(reader: WeekReader, model: Path) -> Collection:
+def open_collection(weeks: WeekRecords, model: Path) -> Collection:
     """Bring the cache up to date, and connect to it. `model` is the file of the templates."""
-    aliases = read_aliases(reader.output)
+    aliases = read_aliases(weeks.cache.output)
     connection = new_connection()
-    with open_cache(reader.output) as cache:
-        refresh(cache, reader, model)
-        parts = cache.manifest.parts.values()
-        files = {table: [_path(cache, part.files[table]) for part in parts] for table in TABLES}
+    with open_cache(weeks.cache.output) as cache:
+        refresh(cache, weeks, model)
+        dates = cache.manifest.dates.values()
+        files = {table: [_path(cache, tables.files[table]) for tables in dates] for table in TABLES}
         files["assignees"] = [_with_organizations(cache, connection, files["assignees"], aliases)]
         create_views(connection, files)
     return Collection(connection, cache.manifest, [path for paths in files.values() for path in paths])
@@ -63,9 +63,9 @@ def _with_organizations(
     cache: TableCache, connection: DuckDBPyConnection, assignees: list[Path], aliases: Mapping[Spelling, str]
 ) -> Path:
     """All assignees in one file. No date's file can hold a name that the whole collection decides."""
-    checksums = [part.files["assignees"].checksum for part in cache.manifest.parts.values()]
+    checksums = [tables.files["assignees"].checksum for tables in cache.manifest.dates.values()]
     version = digest(
-        extractors_version("patents/organizations.py", "patents/query"), checksums, list(aliases.items())
+        code_version("patents/organizations.py", "patents/query"), checksums, list(aliases.items())
     )[:12]
     file = cache.manifest.organizations
     if not (file and version in file.path and cache.find(file)):

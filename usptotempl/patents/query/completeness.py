@@ -7,7 +7,7 @@ from datetime import date
 
 from usptotempl.common.words import counted
 from usptotempl.patents.gaps import Gap
-from usptotempl.patents.query.manifest import Gaps, Part
+from usptotempl.patents.query.manifest import DateTables, Gaps
 from usptotempl.patents.runs.history import StoredRun, stored_runs
 from usptotempl.patents.runs.stored.gaps import inherit_gaps
 from usptotempl.patents.store.store import Store
@@ -16,10 +16,10 @@ from usptotempl.patents.summary import Summary
 SHOWN = 5
 
 
-def find_gaps(store: Store, parts: Mapping[str, Part]) -> Gaps:
+def find_gaps(store: Store, dates: Mapping[str, DateTables]) -> Gaps:
     runs = list(stored_runs(store).values())
     whole = _inherited(store, runs, None)
-    unread = [entry for part in parts.values() for entry in part.unread]
+    unread = [entry for tables in dates.values() for entry in tables.unread]
     faults = [
         *whole.warnings,
         *_listed(
@@ -27,14 +27,18 @@ def find_gaps(store: Store, parts: Mapping[str, Part]) -> Gaps:
         ),  # patents, files or weeks
         *_listed(unread, f"Cannot read {counted(len(unread), 'patent')} in the store:"),
     ]
-    if partial := sum(part.partial for part in parts.values()):
+    if partial := sum(tables.partial for tables in dates.values()):
         faults.append(f'Partial records: {partial:,}. Their warnings, after "partial:", say what they lack.')
-    reasons = {day: "; ".join(_reasons(store, runs, day, part)) for day, part in parts.items()}
+    reasons = {day: "; ".join(_reasons(store, runs, day, tables)) for day, tables in dates.items()}
     return Gaps(faults, {day: reason for day, reason in reasons.items() if reason})
 
 
-def _reasons(store: Store, runs: list[StoredRun], day: str, part: Part) -> list[str]:
-    counts = {"unreadable": len(part.unread), "partial": part.partial, "front page only": part.front_pages}
+def _reasons(store: Store, runs: list[StoredRun], day: str, tables: DateTables) -> list[str]:
+    counts = {
+        "unreadable": len(tables.unread),
+        "partial": tables.partial,
+        "front page only": tables.front_pages,
+    }
     runs = [run for run in runs if (run.coverage.first or "~") <= day <= (run.coverage.last or "")]
     reasons = ["no crawl took the whole date"]
     if runs and len(day) == len("1979-07-03"):

@@ -38,7 +38,7 @@ class File(msgspec.Struct):
         return False
 
 
-class Part(msgspec.Struct, kw_only=True):
+class DateTables(msgspec.Struct, kw_only=True):
     """The patents of one date."""
 
     state: str | None  # a digest of their bytes and of the code that read them; None to read them again
@@ -60,8 +60,8 @@ class Gaps(msgspec.Struct):
 
 class Manifest(msgspec.Struct):
     format: int = FORMAT
-    stamp: str | None = None  # of the store, the model and the code, once every part agrees with them
-    parts: dict[str, Part] = {}  # by date
+    stamp: str | None = None  # of the store, the model and the code, once every date agrees with them
+    dates: dict[str, DateTables] = {}
     gaps: Gaps = msgspec.field(default_factory=Gaps)
     organizations: File | None = None
 

@@ -13,18 +13,19 @@ from pathlib import Path
 from tqdm import tqdm
 
 from usptotempl.feeds.parquet import open_parquet
-from usptotempl.patents.extractors.version import extractors_version
 from usptotempl.patents.gaps import Gap
 from usptotempl.patents.query.batches import Batch, batches
 from usptotempl.patents.query.cache import TableCache
 from usptotempl.patents.query.completeness import find_gaps
-from usptotempl.patents.query.manifest import Part
+from usptotempl.patents.query.manifest import DateTables
 from usptotempl.patents.query.rows import TABLES, table_rows
 from usptotempl.patents.record import is_front_page, is_partial, number_order
-from usptotempl.patents.runs.bulk.week_records import WeekReader
-from usptotempl.patents.runs.patents import PATENTS
-from usptotempl.patents.runs.stored.stored_records import PAGE_CODE, StoredRecords, digest
-from usptotempl.patents.store.store import Holding, Store
+from usptotempl.patents.records.reading import PATENTS
+from usptotempl.patents.records.stored import StoredRecords
+from usptotempl.patents.records.version import PAGE_CODE, code_version, digest
+from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.store.copies import BestCopy
+from usptotempl.patents.store.store import Store
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 
@@ -34,43 +35,46 @@ UNDATED = "undated"
 SETTLED_SECONDS = 2  # a file's time may be this coarse, so a younger file can change without showing it
 
 
-def refresh(cache: TableCache, reader: WeekReader, model: Path) -> None:
+def refresh(cache: TableCache, weeks: WeekRecords, model: Path) -> None:
     """Afterwards the cache's manifest lists every stored patent, as today's extractors read it."""
-    manifest, stamp = cache.manifest, _stamp(reader.output.store, model)
-    if stamp and stamp == manifest.stamp and all(_is_usable(part, cache) for part in manifest.parts.values()):
+    manifest, stamp = cache.manifest, _stamp(weeks.cache.output.store, model)
+    if (
+        stamp
+        and stamp == manifest.stamp
+        and all(_is_usable(tables, cache) for tables in manifest.dates.values())
+    ):
         return
     manifest.stamp = None
     model_digest = hashlib.sha256(model.read_bytes()).hexdigest() if model.exists() else ""
     router = Router(ModelFile(model), PATENTS)
-    with closing(Store(reader.output.store, create=False)) as store:
+    with closing(Store(weeks.cache.output.store, create=False)) as store:
         store.execute("BEGIN", ())  # one moment of the store, whatever a crawl adds to it
-        with closing(StoredRecords(store, router, reader)) as records:
-            dates = _Dates(store, records, cache, model_digest)
-            for day in tqdm(dates.stale(), desc="building tables", unit="date", leave=False, disable=None):
-                manifest.parts[day] = dates.build(day)
-                cache.save()
-        manifest.parts = {day: manifest.parts[day] for day in dates.days}
-        manifest.gaps = find_gaps(store, manifest.parts)
+        dates = _Dates(store, StoredRecords(store, router, weeks), cache, model_digest)
+        for day in tqdm(dates.stale(), desc="building tables", unit="date", leave=False, disable=None):
+            manifest.dates[day] = dates.build(day)
+            cache.save()
+        manifest.dates = {day: manifest.dates[day] for day in dates.days}
+        manifest.gaps = find_gaps(store, manifest.dates)
     cache.sweep(TABLES)
     manifest.stamp = stamp
 
 
 class _Dates:
-    """The store's holdings by date, set against the cache's parts."""
+    """The store's patents by date, set against the cache's dates."""
 
     def __init__(self, store: Store, records: StoredRecords, cache: TableCache, model: str) -> None:
         self._records, self._cache, self._model = records, cache, model
         self._batches: defaultdict[str, list[Batch]] = defaultdict(list)
         for batch in batches(store):
-            self._batches[_part_name(batch.place.date)].append(batch)
+            self._batches[_date_name(batch.place.date)].append(batch)
         self._states = {day: self._state(day) for day in self._batches}
         self.days = sorted(self._states)
 
     def stale(self) -> list[str]:
         return [day for day in self.days if not self._is_fresh(day)]
 
-    def build(self, day: str) -> Part:
-        holdings = self._holdings(day)
+    def build(self, day: str) -> DateTables:
+        copies = self._copies(day)
         unread: list[Gap] = []
         partial = front_pages = 0
         with ExitStack() as drafts:
@@ -78,56 +82,56 @@ class _Dates:
                 table: drafts.enter_context(open_parquet(self._cache.draft(table), columns))
                 for table, columns in TABLES.items()
             }
-            for patent in self._records.patents(holdings, unread):
+            for patent in self._records.patents(copies, unread):
                 partial += is_partial(patent)
                 front_pages += is_front_page(patent)
                 for table, row in table_rows(patent):
                     write[table](row)
-        version = digest(self._states[day], self._model, unread)
+        version = digest(self._states[day], self._model, [gap.shown() for gap in unread])
         files = {table: self._cache.keep_draft(table, day, version) for table in TABLES}
-        return Part(
+        return DateTables(
             state=None if unread else self._states[day],  # a damaged file or page may be restored
-            routes=self._routes(holdings),
-            model=self._model if any(holding.page for holding in holdings) else "any",
+            routes=self._routes(copies),
+            model=self._model if any(copy.page for copy in copies) else "any",
             files=files,
-            patents=len(holdings) - len(unread),
+            patents=len(copies) - len(unread),
             partial=partial,
             front_pages=front_pages,
             unread=unread,
         )
 
     def _is_fresh(self, day: str) -> bool:
-        part = self._cache.manifest.parts.get(day)
-        if not (part and part.state == self._states[day] and _is_usable(part, self._cache)):
+        tables = self._cache.manifest.dates.get(day)
+        if not (tables and tables.state == self._states[day] and _is_usable(tables, self._cache)):
             return False
-        if part.model not in (self._model, "any"):
-            if part.routes != self._routes(self._holdings(day)):
+        if tables.model not in (self._model, "any"):
+            if tables.routes != self._routes(self._copies(day)):
                 return False
-            part.model = self._model
+            tables.model = self._model
         return True
 
-    def _holdings(self, day: str) -> list[Holding]:
-        holdings = (holding for batch in self._batches[day] for holding in batch.holdings())
-        return sorted(holdings, key=lambda holding: number_order(holding.number))
+    def _copies(self, day: str) -> list[BestCopy]:
+        copies = (copy for batch in self._batches[day] for copy in batch.copies())
+        return sorted(copies, key=lambda copy: number_order(copy.number))
 
     def _state(self, day: str) -> str:
         states = sorted((batch.numbers, self._records.state(batch.place)) for batch in self._batches[day])
-        return digest(extractors_version(*TABLE_CODE), states)
+        return digest(code_version(*TABLE_CODE), states)
 
-    def _routes(self, holdings: list[Holding]) -> str:
-        routes = [self._records.route(holding) for holding in holdings if holding.page]
-        # A route that the page cache has lost is known for this model alone.
+    def _routes(self, copies: list[BestCopy]) -> str:
+        routes = [self._records.pages.placing(copy.page) for copy in copies if copy.page]
+        # A route that the cache of records has lost is known for this model alone.
         return digest(routes, self._model if None in routes else "")
 
 
 @lru_cache(maxsize=4096)
-def _part_name(date: str | None) -> str:
+def _date_name(date: str | None) -> str:
     """It names files, so nothing but a date may stand in it."""
     return date if date and re.fullmatch(r"[0-9-]{4,10}", date) else UNDATED
 
 
-def _is_usable(part: Part, cache: TableCache) -> bool:
-    return bool(part.state) and all(map(cache.find, part.files.values()))
+def _is_usable(tables: DateTables, cache: TableCache) -> bool:
+    return bool(tables.state) and all(map(cache.find, tables.files.values()))
 
 
 def _stamp(store: Path, model: Path) -> str | None:
@@ -140,4 +144,4 @@ def _stamp(store: Path, model: Path) -> str | None:
     if any(time.time() - file.st_mtime < SETTLED_SECONDS for file in files):
         return None
     marks = [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
-    return digest(extractors_version(*ALL_CODE), marks)
+    return digest(code_version(*ALL_CODE), marks)

@@ -12,8 +12,8 @@ import pyarrow as pa
 from duckdb.func import ARROW
 from duckdb.sqltypes import BIGINT, VARCHAR
 
+from usptotempl.common.files import scratch_folder
 from usptotempl.feeds.parquet import arrow_schema
-from usptotempl.patents.query.cache import scratch_folder
 from usptotempl.patents.query.rows import TABLES
 
 MEMORY_LIMIT = "600MB"  # past it DuckDB works on disk

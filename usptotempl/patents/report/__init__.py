@@ -31,6 +31,10 @@ class Report:
     def __init__(self, model: TemplateModel | None = None, every_page: bool = False) -> None:
         self._tally = RunTally(model, every_page)
 
+    def follow(self, model: TemplateModel) -> None:
+        """A crawl's model changes with each batch."""
+        self._tally.follow(model)
+
     def add(self, patent: Patent) -> None:
         """Count a patent, and its page if it has one."""
         self._tally.add_patent(patent)

@@ -76,7 +76,7 @@ def closing_lines(summary: Summary, origin: str, model: TemplateModel, files: li
     lines += [f"  missing {gap.name}: {gap.words}" for gap in summary.missing[:SHOWN]]
     lines += ["  ... summary.json lists them all"] if len(summary.missing) > SHOWN else []
     templates = [
-        f"{name} ({counted(pages, 'page')}, {_readers(model.templates[name])})"
+        f"{name} ({counted(pages, 'page')}, {_readers(model.templates.get(name))})"
         for name, pages in summary.templates.items()
     ]
     templates += [counted(summary.unknown, "unknown page")] if summary.unknown else []
@@ -90,15 +90,16 @@ def closing_lines(summary: Summary, origin: str, model: TemplateModel, files: li
         )
     if summary.partial:
         lines.append('The warnings of each partial record, after "partial:", say what it lacks.')
-        if any(str(model.templates[name].extractor).startswith(LEARNED) for name in summary.templates):
+        if any(_readers(model.templates.get(name)).startswith(LEARNED) for name in summary.templates):
             lines.append("Where learned rules miss fields, -a details=json completes the records.")
     if files:
         lines.append(f"Files: {files[0].parent}/ ({', '.join(file.name for file in files)})")
     return lines
 
 
-def _readers(template: Template) -> str:
-    return " and ".join(filter(None, [template.extractor, template.taught])) or "no extractor"
+def _readers(template: Template | None) -> str:
+    """A later batch may have fitted the templates anew."""
+    return (template and " and ".join(filter(None, [template.extractor, template.taught]))) or "no extractor"
 
 
 def _headline(summary: Summary, origin: str) -> str:

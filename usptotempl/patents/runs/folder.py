@@ -1,96 +1,118 @@
-"""A run's folder: feeds, report and summary. It is drafted whole, then moved into place file by file."""
+"""A run's folder: feeds, report and summary. It grows as a draft, and is moved into place file by file."""
 
 from __future__ import annotations
 
 import shutil
+import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from usptotempl.common.errors import UserError
 from usptotempl.common.files import writing_to
 from usptotempl.feeds import open_records
-from usptotempl.feeds.schema import Columns
+from usptotempl.feeds.schema import Columns, FeedRow
 from usptotempl.patents.record import CONTENT_KEYS, Patent, is_partial
 from usptotempl.patents.report import Report
-from usptotempl.patents.runs.taught import TaughtPages
-from usptotempl.patents.runs.verdict import judge
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.runs.taught import TaughtPage, TaughtPages
+from usptotempl.patents.summary import Summary, judge
 from usptotempl.patents.tables import SHEET_STYLE, open_feed, open_tables
 
-SUMMARY_FILE = "summary.json"
+SUMMARY_FILE, LOCK = "summary.json", ".lock"
 DEFAULT_FORMATS = ("jsonl", "csv")
 
 
 class RunFolder:
-    """Whatever is written through it is counted into `summary`."""
+    """Each record that is added goes to the feeds, and is counted into `summary` and `report`."""
 
-    def __init__(self, draft: Path, summary: Summary) -> None:
-        self.draft, self.summary = draft, summary
+    def __init__(self, path: Path, summary: Summary, report: Report | None = None) -> None:
+        self.path, self.summary, self.report = path, summary, report
+        self.formats: Sequence[str] = DEFAULT_FORMATS
+        self.with_tables = False
         self.files: list[Path] = []  # once they are in place
-        self.report: Report | None = None  # if set, it is told of every record too
+        self._feeds, self._cleanup = ExitStack(), ExitStack()
+        self._fault: UserError | None = None  # after it the feeds are not whole
         self._pages: Counter[str] = Counter()
         self._filled: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def write_patents(
-        self, patents: Iterable[Patent], formats: Sequence[str] = DEFAULT_FORMATS, tables: bool = False
-    ) -> None:
-        with ExitStack() as files:
-            writers = [
-                files.enter_context(open_feed(self.draft / f"patents.{name}", name)) for name in formats
-            ]
-            if tables:
-                writers += [files.enter_context(open_tables(self.draft / "tables", name)) for name in formats]
-            for patent in patents:
-                for write in writers:
-                    write(patent)
-                if self.report:
-                    self.report.add(patent)
-                self.summary.extracted += 1
-                self.summary.partial += is_partial(patent)
-                if patent.features:
-                    self._count_page(patent.template, {key: getattr(patent, key) for key in CONTENT_KEYS})
+    @cached_property
+    def draft(self) -> Path:
+        """This run's own, since another of the same name may be going on."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path / LOCK):
+            for other in self.path.glob(".draft*"):
+                with suppress(Timeout), FileLock(other / LOCK, timeout=0):  # its run was killed
+                    shutil.rmtree(other, ignore_errors=True)
+            draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.path))
+            self._cleanup.callback(shutil.rmtree, draft, ignore_errors=True)
+            self._cleanup.enter_context(FileLock(draft / LOCK))
+        return draft
 
-    def write_taught(self, pages: TaughtPages, formats: Sequence[str] = DEFAULT_FORMATS) -> None:
-        """`records.*`: the fields that a user taught, a row a page or, in a spreadsheet, a record."""
-        flat = [name for name in formats if name in ("csv", "xlsx")]
-        nested = [name for name in formats if name not in flat]
-        self.write_rows("records", nested, pages.columns, map(pages.record, pages))
-        self.write_rows("records", flat, pages.flat_columns, pages.flat_rows())
+    @contextmanager
+    def drafted(self) -> Iterator[None]:
+        """The draft is put in place if the block succeeds, and else nothing changes. Other files stay."""
+        with self._cleanup, self._writing():
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # `close_feeds` would have told of it
+                    self._feeds.close()
+            self._put_in_place()
+
+    def add(self, patent: Patent) -> None:
+        with self._writing():
+            for write in self._patent_writers:
+                write(patent)
+        if self.report:
+            self.report.add(patent)
+        self.summary.extracted += 1
+        self.summary.partial += is_partial(patent)
+        if patent.features:
+            self._count_page(patent.template, {key: getattr(patent, key) for key in CONTENT_KEYS})
+
+    def add_taught(self, pages: TaughtPages) -> Iterator[tuple[TaughtPage, dict[str, Any]]]:
+        """`records.*`: a row a page or, in a spreadsheet, a record. Gives each row once it is written."""
+        flat = [name for name in self.formats if name in ("csv", "xlsx")]
+        with self._writing():
+            nested = self._open_rows("records", [n for n in self.formats if n not in flat], pages.columns)
+            flattened = self._open_rows("records", flat, pages.flat_columns)
         for page in pages:
-            if not page.is_patent:  # a patent's page was counted with its patent
+            values = pages.values(page)
+            row = dict.fromkeys(pages.columns) | {"page": page.name, "template": page.match.template} | values
+            with self._writing():
+                nested(row)
+                for each in pages.flat_rows(row):
+                    flattened(each)
+            if not page.is_patent:  # a patent's page is counted with its patent
                 self.summary.extracted += 1
-                self._count_page(page.match.template, values := pages.values(page))
+                self._count_page(page.match.template, values)
                 if self.report:
                     self.report.add_page(page.name, page.match, page.features._asdict(), page.url, values)
+            yield page, row
 
     def write_rows(
-        self,
-        name: str,
-        formats: Sequence[str],
-        fields: Columns | Sequence[str],
-        rows: Iterable[dict[str, Any]],
+        self, name: str, formats: Sequence[str], fields: Columns | Sequence[str], rows: Iterable[FeedRow]
     ) -> None:
-        with ExitStack() as files:
-            writers = [
-                files.enter_context(open_records(self.draft / f"{name}.{form}", form, fields, SHEET_STYLE))
-                for form in formats
-            ]
+        with self._feeds:
+            write = self._open_rows(name, formats, fields)
             for row in rows:
-                for write in writers:
-                    write(row)
+                write(row)
 
-    def _count_page(self, template: str | None, values: dict[str, Any]) -> None:
-        if template is None:
-            self.summary.unknown += 1
-            return
-        self._pages[template] += 1
-        filled = self._filled[template]
-        for name, value in values.items():
-            filled[name] += bool(value)
+    def close_feeds(self) -> None:
+        with self._writing(), self._feeds:
+            self._patent_writers  # noqa: B018  # a run with no patent has empty feeds
+
+    def drop_feeds(self) -> None:
+        """Leave those that the folder has."""
+        with suppress(OSError):
+            self._feeds.close()
+        for file in self._drafted_files():
+            file.unlink()
 
     def tally(self) -> None:
         """Finish the summary, once every record is written."""
@@ -106,23 +128,53 @@ class RunFolder:
         text = self.summary.to_json(indent=2)
         (self.draft / SUMMARY_FILE).write_text(text + "\n", encoding="utf-8", errors="replace")
 
+    @cached_property
+    def _patent_writers(self) -> list[Callable[[Patent], None]]:
+        feeds = [open_feed(self.draft / f"patents.{name}", name) for name in self.formats]
+        feeds += [open_tables(self.draft / "tables", name) for name in self.formats if self.with_tables]
+        return list(map(self._feeds.enter_context, feeds))
 
-@contextmanager
-def drafting(folder: Path, summary: Summary) -> Iterator[RunFolder]:
-    """Nothing in `folder` changes unless the block succeeds. Files of the user's own stay."""
-    draft = folder / ".draft"
-    with writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock"):
-            shutil.rmtree(draft, ignore_errors=True)  # a killed run may have left one
-            draft.mkdir()
-            try:
-                yield (written := RunFolder(draft, summary))
-                written.files = [folder / file.name for file in sorted(draft.iterdir())]
-                # The summary goes last, so it never speaks of files that are not there yet.
-                for file in sorted(draft.rglob("*.*"), key=lambda file: file.name == SUMMARY_FILE):
-                    target = folder / file.relative_to(draft)
-                    target.parent.mkdir(exist_ok=True)
-                    file.replace(target)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+    def _open_rows(
+        self, name: str, formats: Sequence[str], fields: Columns | Sequence[str]
+    ) -> Callable[[FeedRow], None]:
+        feeds = (open_records(self.draft / f"{name}.{form}", form, fields, SHEET_STYLE) for form in formats)
+        writers = list(map(self._feeds.enter_context, feeds))
+
+        def write(row: FeedRow) -> None:
+            for writer in writers:
+                writer(row)
+
+        return write
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        if self._fault:
+            raise self._fault
+        try:
+            with writing_to(self.path):
+                yield
+        except UserError as fault:
+            self._fault = fault
+            raise
+
+    def _count_page(self, template: str | None, values: dict[str, Any]) -> None:
+        if template is None:
+            self.summary.unknown += 1
+            return
+        self._pages[template] += 1
+        filled = self._filled[template]
+        for name, value in values.items():
+            filled[name] += bool(value)
+
+    def _drafted_files(self) -> list[Path]:
+        return [file for file in self.draft.rglob("*.*") if file.name != LOCK]
+
+    def _put_in_place(self) -> None:
+        names = sorted(file.name for file in self.draft.iterdir() if file.name != LOCK)
+        with FileLock(self.path / LOCK):
+            # The summary goes last, so it never speaks of files that are not there yet.
+            for file in sorted(self._drafted_files(), key=lambda file: file.name == SUMMARY_FILE):
+                target = self.path / file.relative_to(self.draft)
+                target.parent.mkdir(exist_ok=True)
+                file.replace(target)
+        self.files = [self.path / name for name in names]

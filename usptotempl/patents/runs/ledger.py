@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from usptotempl.patents.flaws import Flaw
 from usptotempl.patents.gaps import NO_GAP, Gap
-from usptotempl.patents.runs.bulk.week_records import CachedRecord
-from usptotempl.patents.runs.spool import Place
+from usptotempl.patents.record import Patent
 from usptotempl.patents.sources.source import Hit
+from usptotempl.templates import Match, Row
 
 ATTEMPTS = 3  # for a 200 that is not the patent's whole page or document; Scrapy retries other faults
 
@@ -21,7 +23,8 @@ class Status(Enum):
     WAITING = auto()  # it has a record, which a later page may call into question
     ABSENT = auto()  # the service says that it has no page
     NO_PAGE = auto()  # its page did not come, or could not be read
-    EXTRACTED = auto()
+    READY = auto()  # its record goes to the feeds with its batch
+    EXTRACTED = auto()  # the feeds have its record
     DUPLICATE = auto()
     SKIPPED = auto()
     FAILED = auto()
@@ -42,8 +45,12 @@ class Entry:
     page_id: int | None = None
     accepted_before: bool = False
     misrouted: bool = False
-    row: Place | None = None  # what its row in the listing says
-    record: Place | CachedRecord | None = None
+    row: Row | None = None  # of the feature matrix
+    match: Match | None = None  # its page's template, once its batch is clustered
+    record: Callable[[], Patent] | None = None  # takes it from the cache
+    doubt: Flaw | None = None  # what the run has found against that record
+    document_id: int | None = None  # the JSON document that completes it, or stands in for it
+    note: Flaw | None = None  # on the two together
 
     def settle(self, status: Status, reason: Gap = NO_GAP) -> None:
         self.status, self.reason = status, reason

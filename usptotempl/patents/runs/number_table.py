@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,7 +10,6 @@ from usptotempl.common.words import counted
 from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import Patent, is_partial
 from usptotempl.patents.runs.folder import RunFolder
-from usptotempl.patents.runs.spool import Place, Spool
 from usptotempl.patents.sources.given_numbers import GivenNumbers
 from usptotempl.patents.summary import Summary
 from usptotempl.patents.tables import FLAT_COLUMNS, flat_row
@@ -37,26 +36,18 @@ def account_for_lines(summary: Summary, given: GivenNumbers) -> list[str]:
     return passed[:WARNINGS] + ([more] if passed[WARNINGS:] else [])
 
 
-def write_with_number_table(
-    folder: RunFolder, patents: Iterable[Patent], given: GivenNumbers, spool: Spool
+def write_number_table(
+    folder: RunFolder, given: GivenNumbers, record_of: Callable[[str], Patent | None]
 ) -> None:
-    """The feeds, and `numbers.csv`: the user's rows, each beside its record or why it has none."""
-    places: dict[str, Place] = {}  # the rows wait in the spool, since the user's order is another
-
-    def noted(patent: Patent) -> Patent:
-        row = {**flat_row(patent), "status": "partial" if is_partial(patent) else "found"}
-        places[patent.number] = spool.put({name: row.get(name) for name in OWN_COLUMNS})
-        return patent
-
-    folder.write_patents(map(noted, patents))
+    """`numbers.csv`: the user's rows, in their order, each beside its record or why it has none."""
     theirs = list(dict.fromkeys(name for line in given.lines for name in line.cells))
     ours = {name: _apart(name, {heading.lower() for heading in theirs}) for name in OWN_COLUMNS}
     reasons = {gap.number: gap.words for gap in folder.summary.missing}
     unreached = "past the limit" if folder.summary.limited else "the run did not reach it"
 
     def outcome(number: str) -> dict[str, Any]:
-        if place := places.get(number):
-            return dict(spool.get(place))
+        if patent := record_of(number):
+            return {**flat_row(patent), "status": "partial" if is_partial(patent) else "found"}
         return {"number": number, "status": "missing", "reason": reasons.get(number, unreached)}
 
     def rows() -> Iterator[dict[str, Any]]:

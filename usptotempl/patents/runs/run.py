@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-import heapq
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from usptotempl.common.errors import BadArgument, UserError
+from usptotempl.common.errors import UserError
 from usptotempl.common.output import Output
 from usptotempl.page import HTML, Page, timestamp
-from usptotempl.patents.gaps import NO_GAP, Gap, GapKind
+from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.organizations import Spelling
-from usptotempl.patents.record import Patent, from_data, fullness, is_partial, number_order, to_data
+from usptotempl.patents.record import Patent, for_users, fullness, number_order
+from usptotempl.patents.records.cache import RecordCache
+from usptotempl.patents.records.pages import PageRecords
 from usptotempl.patents.report import REPORT_FILE, Report, note_attempt
 from usptotempl.patents.runs.alias_file import read_aliases
-from usptotempl.patents.runs.bulk.week_records import CachedRecord
-from usptotempl.patents.runs.changes import changes_since
-from usptotempl.patents.runs.folder import RunFolder, drafting
-from usptotempl.patents.runs.history import Coverage, StoredRun, save_run, stored_runs
+from usptotempl.patents.runs.folder import RunFolder
+from usptotempl.patents.runs.history import Coverage, StoredRun, changes_since, save_run, stored_runs
 from usptotempl.patents.runs.ledger import Entry, Status
-from usptotempl.patents.runs.number_table import account_for_lines, write_with_number_table
-from usptotempl.patents.runs.shelf import Shelf, Shelved
-from usptotempl.patents.runs.spool import Place, Spool
-from usptotempl.patents.runs.verdict import judge
+from usptotempl.patents.runs.number_table import account_for_lines, write_number_table
 from usptotempl.patents.sources.given_numbers import GivenNumbers
 from usptotempl.patents.store.store import DamagedPage, Origin, Store
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.summary import Summary, judge
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 
@@ -45,11 +41,12 @@ class Run:
     def __init__(self, summary: Summary, output: Output, router: Router[Patent]) -> None:
         self.summary, self.output, self.router = summary, output, router
         self.origin, self.coverage = Origin(summary.source), Coverage()
-        self.folder = output.run(summary.run)
-        self.store = Store(output.store)
-        self.spool = Spool(output.folder)
+        self.report = Report()
+        self.folder = RunFolder(output.run(summary.run), summary, self.report)
+        self.store, self.cache = Store(output.store), RecordCache(output)
+        self.pages = PageRecords(self.cache, self.store, router, router.file.method)
         self.entries: list[Entry] = []
-        self.shelf = Shelf()  # the records of entries that are no longer in `entries`
+        self.numbers: set[str] = set()  # of the records that the feeds have
         self.given = GivenNumbers()  # the user's file of numbers, if there is one
         self.error: UserError | None = None
         self.files: list[Path] = []  # written at the close
@@ -59,8 +56,8 @@ class Run:
         self._began = time.time()
         self._templates_before = set(router.model.templates)
 
-    def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> Patent | None:
-        """Enter the reading of one of the entry's stored documents. Returns its record, if that is final."""
+    def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> None:
+        """Enter the reading of one of the entry's stored documents."""
         raise NotImplementedError
 
     def having(self, *statuses: Status) -> list[Entry]:
@@ -97,63 +94,83 @@ class Run:
         self._is_disproved = True
         self.warn(message)
 
-    def shelve(self) -> None:
-        """Count and cluster the entries so far, which are all settled, and free their memory."""
-        router = self.router
-        try:
-            router.update(self.store.pages)
-        except BadArgument as fault:
-            self.warn(f"The model was left as it was: {fault}")
-        self.shelf.add(
-            Shelved(entry.name, cast("Place", entry.record), router.rows.get(entry))
-            for entry in self.having(Status.EXTRACTED)
-        )
-        self._count_entries()
-        self.entries, router.rows, router.read_by = [], {}, {}
-
-    def keep(self, entry: Entry, patent: Patent, status: Status, reason: Gap = NO_GAP) -> None:
-        entry.record, entry.number = self.spool.put(to_data(patent)), patent.number
-        entry.settle(status, reason)
+    def keep(self, entry: Entry, page: Page, patent: Patent) -> None:
+        """The record of the entry's page waits in the cache."""
+        assert entry.page_id
+        key = self.pages.keep(entry.page_id, page, patent, entry.row)
+        entry.record, entry.number = partial(self.pages.as_kept, entry.page_id, key), patent.number
+        entry.doubt = None
 
     def accept_page(self, page_id: int, patent: Patent, flaw: str | None = None) -> None:
         date = patent.issue_date or patent.publication_date
         self.store.accept(page_id, patent.number, date, fullness(patent), flaw)
 
-    def record_of(self, entry: Entry) -> Patent:
-        assert entry.record
-        if isinstance(entry.record, CachedRecord):
-            return entry.record.patent()
-        return from_data(self.spool.get(entry.record))
-
-    def row_of(self, entry: Entry) -> dict[str, Any]:
-        return dict(self.spool.get(entry.row)) if entry.row else {}
-
     def witness_for(self, entry: Entry, form: str) -> dict[str, Any]:
         """What is stored beside a document of the entry that has just come."""
-        return self.row_of(entry)
+        return {}
 
     def page_of(self, entry: Entry) -> Page:
         assert entry.page_id
         return self.store.page(entry.page_id)
 
+    def take_templates(self) -> None:
+        """Give each page its template by the model as it is now, and let go of the rows that are done."""
+        router = self.router
+        for entry in self.entries:
+            if entry.row:
+                entry.match = router.match_row(entry.row) or entry.match
+            if entry.status is not Status.WAITING:
+                for observed in (router.rows, router.read_by, router.taken_by):
+                    observed.pop(entry, None)
+        self.report.follow(router.model)
+
+    def release(self) -> Iterator[Patent | dict[str, Any]]:
+        """The records that are ready, in order of number. The run's own feeds get each as it is given."""
+        ready = [entry for entry in self.having(Status.READY) if entry.number]
+        for entry in sorted(ready, key=lambda entry: number_order(entry.number or "")):
+            patent = self.final_record(entry)
+            self.write(patent)
+            entry.status, entry.row = Status.EXTRACTED, None
+            yield for_users(patent)
+
+    def final_record(self, entry: Entry) -> Patent:
+        patent = self.assembled(entry)
+        if patent.features and entry.match:
+            patent.template, patent.variant = entry.match.template, entry.match.variant
+        return patent
+
+    def assembled(self, entry: Entry) -> Patent:
+        assert entry.record
+        return entry.record()
+
+    def write(self, patent: Patent) -> None:
+        self.folder.add(patent)
+        self.numbers.add(patent.number)
+        self.summary.new += (self.store.first_read(patent.number) or self._began) >= self._began
+
+    def forget_entries(self) -> None:
+        """Count the entries so far, which are all final, and free their memory."""
+        if not self.given.lines:  # numbers.csv needs them
+            self._count_entries()
+            self.entries = []
+
     def publish(self) -> None:
-        """Write the run's folder, and close the store."""
-        with self.stopped_by_errors():
+        """Put the run's folder in place, and close the store."""
+        with self.stopped_by_errors(), self.folder.drafted():
             self._count()
-            with drafting(self.folder, self.summary) as folder:
-                self._write(folder)
-            self.files = folder.files
+            self._finish_folder()
+        self.files = self.folder.files
         judge(self.summary)
-        self.spool.close()
-        self.shelf.close()
         self.store.close()
         self.is_published = True
 
-    def write_feeds(self, folder: RunFolder) -> None:
+    def write_other_files(self) -> None:
+        """What the folder holds besides the feeds, the report and the summary."""
         if self.given.lines:
-            write_with_number_table(folder, self._patents(), self.given, self.spool)
-        else:
-            folder.write_patents(self._patents())
+            found = {entry.number: entry for entry in self.having(Status.EXTRACTED)}
+            write_number_table(
+                self.folder, self.given, lambda n: self.final_record(found[n]) if n in found else None
+            )
 
     def _count(self) -> None:
         summary = self.summary
@@ -168,36 +185,35 @@ class Run:
         summary = self.summary
         summary.fetched += sum(entry.fetched for entry in self.entries)
         summary.reused += sum(
-            not entry.fetched for entry in self.having(*SETTLED) if entry.page_id or entry.record
+            not entry.fetched for entry in self.having(*SETTLED) if entry.page_id or entry.number
         )
         summary.misrouted += sum(entry.misrouted for entry in self.entries)
         summary.duplicates += len(self.having(Status.DUPLICATE))
         summary.skipped += len(self.having(Status.SKIPPED))
         summary.missing += [_missing(entry) for entry in self.entries if entry.status not in SETTLED]
 
-    def _write(self, folder: RunFolder) -> None:
-        summary, extracted = self.summary, self.having(Status.EXTRACTED)
+    def _finish_folder(self) -> None:
+        summary, folder = self.summary, self.folder
         runs = {name: run.summary for name, run in stored_runs(self.store).items() if run.summary.finished_at}
         earlier = runs.get(summary.run)
-        records = len(self.shelf) + len(extracted)
-        if earlier and self._would_lose(earlier, records):
-            summary.extracted, summary.proven = records, summary.proven and bool(records)
-            summary.partial = sum(map(is_partial, self._patents()))
-            self.warn(f"The feeds and the report in {self.folder} are still those of {earlier.finished_at}.")
+        if earlier and self._would_lose(earlier):
+            summary.proven &= bool(summary.extracted)
+            self.warn(f"The feeds and the report in {folder.path} are still those of {earlier.finished_at}.")
+            folder.drop_feeds()
             folder.tally()
-            note_attempt(self.folder / REPORT_FILE, folder.draft / REPORT_FILE, summary, earlier)
+            note_attempt(folder.path / REPORT_FILE, folder.draft / REPORT_FILE, summary, earlier)
         else:
-            report = folder.report = Report(self.router.model)
-            self.write_feeds(folder)
+            folder.close_feeds()
+            self.report.follow(self.router.model)
+            self.write_other_files()
             folder.tally()
             summary.changes = changes_since(earlier, list(runs.values()), summary, self._templates_before)
-            report.write(folder.draft / REPORT_FILE, summary, self._aliases(), self._open_pages)
-            numbers = chain((each.number for each in self.shelf), (e.number for e in extracted if e.number))
-            save_run(self.store, StoredRun(summary, self.coverage), numbers)
+            self.report.write(folder.draft / REPORT_FILE, summary, self._aliases(), self._open_pages)
+            save_run(self.store, StoredRun(summary, self.coverage), sorted(self.numbers))
         folder.write_summary()
 
     def _open_pages(self, names: Collection[str]) -> Iterator[tuple[str, Page]]:
-        """A page that gave a patent goes by its number. That of a shelved entry is looked up in the store."""
+        """A page that gave a patent goes by its number. That of a forgotten entry is found in the store."""
         page_ids = {}
         for entry in self.entries:
             name = entry.number if entry.record and entry.status is Status.EXTRACTED else entry.name
@@ -215,25 +231,15 @@ class Run:
             self.warn(f"The report uses no aliases. {error}")
             return {}
 
-    def _patents(self) -> Iterator[Patent]:
-        entries = [entry for entry in self.having(Status.EXTRACTED) if entry.record]
-        entries.sort(key=lambda entry: number_order(entry.number or ""))
-        at_hand = ((self.record_of(entry), self.router.rows.get(entry)) for entry in entries)
-        shelved = ((from_data(self.spool.get(each.record)), each.row) for each in self.shelf)
-        for patent, row in heapq.merge(shelved, at_hand, key=lambda pair: number_order(pair[0].number)):
-            if patent.features and (match := self.router.match_row(row)):
-                patent.template, patent.variant = match.template, match.variant
-            self.summary.new += (self.store.first_read(patent.number) or self._began) >= self._began
-            yield patent
-
-    def _would_lose(self, earlier: Summary, records: int) -> bool:
+    def _would_lose(self, earlier: Summary) -> bool:
         """Whether this run's feeds would replace better ones."""
-        if not (self.folder / "patents.jsonl").exists():
+        summary, records = self.summary, self.summary.extracted
+        if not (self.folder.path / "patents.jsonl").exists():
             return False
         if self.error:
             return earlier.complete or records <= earlier.extracted
-        doubtful = not (self.summary.proven and records) or bool(self.summary.missing)
-        return doubtful and records < earlier.extracted and earlier.selection == self.summary.selection
+        doubtful = not (summary.proven and records) or bool(summary.missing)
+        return doubtful and records < earlier.extracted and earlier.selection == summary.selection
 
 
 def _missing(entry: Entry) -> Gap:

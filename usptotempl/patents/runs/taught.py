@@ -2,39 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from types import GenericAlias
 from typing import Any, TypedDict
 
 from usptotempl.page import Page
 from usptotempl.patents.gaps import Gap, GapKind
-from usptotempl.patents.runs.spool import Place, Spool
+from usptotempl.patents.records.cache import CacheKey, RecordCache, packed
+from usptotempl.patents.records.version import digest
 from usptotempl.routing.reading import Reading
 from usptotempl.templates import DomFeatures, Match, dom_features
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class TaughtPage:
     name: str
     match: Match
     features: DomFeatures
     is_patent: bool
-    place: Place
+    key: CacheKey
     url: str | None
 
 
 class TaughtPages(list[TaughtPage]):
-    """The values wait in `spool`, since the columns are known only once every page is read."""
+    """The values wait in the cache, since the columns are known only once every page is read."""
 
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
+    def __init__(self, cache: RecordCache) -> None:
+        self._cache = cache
         self._fields: dict[str, Any] = {}
         self._listings: dict[str, dict[str, Any]] = {}  # the fields of each list of records
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, Any]:
-        """The type of each key of `record`."""
+        """The type of each key of a page's row."""
         nested = {
             name: GenericAlias(list, TypedDict("Record", fields))  # type: ignore[operator]
             for name, fields in self._listings.items()
@@ -50,19 +51,21 @@ class TaughtPages(list[TaughtPage]):
             columns |= {self._heading(name, key): inner[key] for key in inner} if inner else {name: kind}
         return columns
 
-    def flat_rows(self) -> Iterator[dict[str, Any]]:
-        """A row for each record of a listing, with its page's single fields. A page with none has one row."""
-        headings = {
+    def flat_rows(self, row: dict[str, Any]) -> list[dict[str, Any]]:
+        """One for each record of a listing, with its page's single fields. A page with none has one."""
+        single = {name: value for name, value in row.items() if name not in self._listings}
+        records = [
+            {self._headings[name][key]: value for key, value in record.items()}
+            for name in self._listings
+            for record in _records(row[name])
+        ]
+        return [single | record for record in records or [{}]]
+
+    @cached_property
+    def _headings(self) -> dict[str, dict[str, str]]:
+        return {
             name: {key: self._heading(name, key) for key in keys} for name, keys in self._listings.items()
         }
-        for page in self:
-            single = self.record(page)
-            rows = [
-                {headings[name][key]: value for key, value in record.items()}
-                for name in headings
-                for record in _records(single.pop(name, None))
-            ]
-            yield from (single | row for row in rows or [{}])
 
     def _heading(self, listing: str, key: str) -> str:
         """A record's field goes by its own name, unless another column has that."""
@@ -70,24 +73,22 @@ class TaughtPages(list[TaughtPage]):
         taken.update(*(keys for name, keys in self._listings.items() if name != listing))
         return f"{listing}.{key}" if key in taken else key
 
-    def add(self, name: str, page: Page, reading: Reading[Any]) -> TaughtPage:
+    def add(self, name: str, page_id: int, page: Page, reading: Reading[Any]) -> TaughtPage:
         assert reading.match
         assert reading.taught_values
         for field, value in reading.taught_values.items():
             self._fields.setdefault(field, _type_of(value))
             for record in _records(value)[:1]:
                 self._listings.setdefault(field, {}).update({key: _type_of(v) for key, v in record.items()})
-        place = self._spool.put(reading.taught_values)
-        self.append(
-            TaughtPage(name, reading.match, dom_features(page), bool(reading.record), place, page.url)
-        )
+        key = CacheKey(f"page {page_id} fields {reading.taught_by}", digest(reading.taught_values))
+        self._cache.put([(key, packed(reading.taught_values))])
+        self.append(TaughtPage(name, reading.match, dom_features(page), bool(reading.record), key, page.url))
         return self[-1]
 
     def values(self, page: TaughtPage) -> dict[str, Any]:
-        return dict(self._spool.get(page.place))
-
-    def record(self, page: TaughtPage) -> dict[str, Any]:
-        return {"page": page.name, "template": page.match.template, **self.values(page)}
+        if not (values := self._cache.data(page.key)):
+            raise self._cache.lost()
+        return dict(values)
 
 
 def _type_of(value: object) -> Any:

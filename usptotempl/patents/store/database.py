@@ -152,6 +152,10 @@ class Database:
         with self._plain_errors():
             return self._db.execute(sql, values).fetchall()
 
+    def each_row(self, sql: str, *values: object) -> Iterator[Any]:
+        with self._plain_errors():
+            yield from self._db.execute(sql, values)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """One that is begun within another is a part of it."""

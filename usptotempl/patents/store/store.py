@@ -6,28 +6,18 @@ import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import groupby
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from usptotempl.common.compression import zstd
 from usptotempl.common.errors import UnreadableFile
-from usptotempl.page import HTML, JSON, Page
+from usptotempl.page import Page
 from usptotempl.patents.store.database import Database
 
 SAME_COPY = "(source, host, asked_for, format, digest) = (?, ?, ?, ?, ?)"
 SET_WITNESS = "REPLACE INTO witnesses VALUES (?, ?)"
 SAVED_COPY = "(source, host, asked_for, format, pages.digest) = ('pages', '', '', 'html', files.digest)"
-
-COPIES = """
-SELECT number, source, format, id, date, state = 'accepted' AS whole, 0 AS revision, fullness, read_at
-FROM pages
-UNION ALL
-SELECT number, source, 'weekly', id, date, whole AND NOT front, iif(front, 0, revision), fullness, read_at
-FROM documents JOIN weekly_files ON file = id
-"""
 
 
 class Origin(NamedTuple):
@@ -43,17 +33,6 @@ class NamedFile(NamedTuple):
     name: str
     page_id: int
     taught: bool
-
-
-class Holding(NamedTuple):
-    """The best copy of one patent: in a weekly file, or else its best page and its best JSON document."""
-
-    number: str
-    source: str
-    page: int | None = None
-    document: int | None = None
-    weekly_file: int | None = None
-    date: str | None = None
 
 
 class DamagedPage(UnreadableFile):
@@ -74,7 +53,7 @@ class Store(Database):
                 (*key, page.url, page.fetched_at, page.content_type),
             )
             [(page_id,)] = self.rows(f"SELECT id FROM pages WHERE {SAME_COPY}", *key)
-            if inserted.rowcount or not self._intact(page_id):
+            if inserted.rowcount or not self.is_intact(page_id):
                 self.execute("REPLACE INTO bodies VALUES (?, ?)", (page_id, zstd.compress(page.body)))
             if page.witness:
                 self.execute(SET_WITNESS, (page_id, msgspec.json.encode(page.witness)))
@@ -92,6 +71,16 @@ class Store(Database):
             if _digest(body := zstd.decompress(packed)) == digest:
                 return Page(body, url, fetched_at, content_type, form, self.witness(page_id))
         raise DamagedPage(f"Its page is damaged in the store {self.path}. Crawl it again.")
+
+    def about(self, page_id: int) -> tuple[str, str, Page]:
+        """A page's source, the digest of its bytes, and the page without them."""
+        [(source, digest, *origin)] = self.rows(
+            "SELECT source, hex(digest), url, fetched_at, content_type FROM pages WHERE id = ?", page_id
+        )
+        page = Page(b"", *origin)
+        with suppress(TypeError, msgspec.DecodeError):  # `page` tells of the damage
+            page.witness = self.witness(page_id)
+        return source, digest, page
 
     def witness(self, page_id: int) -> dict[str, Any]:
         rows = self.rows("SELECT json FROM witnesses WHERE page = ?", page_id)
@@ -119,7 +108,10 @@ class Store(Database):
             form,
             state,
         )
-        return int(page_id) if page_id and self._intact(page_id) else None
+        return int(page_id) if page_id and self.is_intact(page_id) else None
+
+    def is_intact(self, page_id: int) -> bool:
+        return self._intact(page_id) is not None
 
     def _intact(self, page_id: int) -> Page | None:
         with suppress(DamagedPage):
@@ -143,7 +135,11 @@ class Store(Database):
 
     def first_read(self, number: str) -> float | None:
         """When the store first had a record of this patent."""
-        [(moment,)] = self.rows(f"SELECT min(read_at) FROM ({COPIES}) WHERE number = ?", number)
+        [(moment,)] = self.rows(
+            "SELECT min(read_at) FROM (SELECT number, read_at FROM pages UNION ALL"
+            " SELECT number, read_at FROM documents) WHERE number = ?",
+            number,
+        )
         return float(moment) if moment else None
 
     def has_record(self, number: str, front_will_do: bool) -> bool:
@@ -155,25 +151,6 @@ class Store(Database):
                 front_will_do,
             )
         )
-
-    def holdings(self, first: str = "", last: str = "9999", source: str | None = None) -> list[Holding]:
-        """Each patent dated from `first` to `last`, once."""
-        return list(self.each_holding(first, last, source))
-
-    def each_holding(
-        self, first: str = "", last: str = "9999", source: str | None = None
-    ) -> Iterator[Holding]:
-        """`holdings`, in flat memory."""
-        with self._plain_errors():
-            rows = self.execute(
-                f"SELECT number, source, format, id, date, whole FROM ({COPIES})"
-                " WHERE number NOT NULL AND coalesce(date, '') BETWEEN ? AND ?"
-                " AND source = coalesce(?, source)"
-                " ORDER BY number, whole DESC, revision DESC, fullness DESC, format = 'weekly', id",
-                (first, last, source),
-            )
-            for _, copies in groupby(rows, itemgetter(0)):
-                yield _best_of(list(copies))
 
     def page_ids(self) -> list[int]:
         """Of every HTML page but those that were rejected."""
@@ -218,13 +195,3 @@ class Store(Database):
 
 def _digest(body: bytes) -> bytes:
     return hashlib.sha256(body).digest()[:16]
-
-
-def _best_of(copies: list[tuple[str, str, str, int, str | None, bool]]) -> Holding:
-    number, source, form, best, date, is_whole = copies[0]
-    if form == "weekly":
-        return Holding(number, source, None, None, best, date)
-    pages = (page for _, origin, form, page, *_ in copies if form == HTML and origin == source)
-    # A document in doubt adds nothing to a sound page.
-    documents = (page for _, _, form, page, _, whole in copies if form == JSON and whole >= is_whole)
-    return Holding(number, source, next(pages, None), next(documents, None), None, date)

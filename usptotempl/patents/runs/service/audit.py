@@ -9,7 +9,13 @@ from typing import Any
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.words import counted
 from usptotempl.page import HTML
-from usptotempl.patents.extractors.witness import IN_DOUBT, document_witness, mark_conflicts
+from usptotempl.patents.extractors.witness import (
+    DISPUTED,
+    IN_DOUBT,
+    UNAUDITED,
+    document_witness,
+    mark_conflicts,
+)
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.gaps import Gap, gap_of_flaw
 from usptotempl.patents.record import Patent
@@ -19,12 +25,11 @@ from usptotempl.templates import TemplateModel
 
 ONE_IN = 50
 NEIGHBOURS = 10
+HAS_GOOD_RECORD = (Status.WAITING, Status.READY, Status.EXTRACTED)
 DOUBT = Flaw(
     FlawKind.IN_DOUBT,
     "other pages of its crawl disagreed with their JSON documents, and it has not been checked itself",
 )
-# With IN_DOUBT, the keys of a page's witness by which an audit outlives its run.
-UNAUDITED, DISPUTED = "unaudited", "disputed"
 
 
 class Audit:
@@ -33,7 +38,7 @@ class Audit:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.agrees: dict[Entry, bool] = {}
-        self.recalled: set[Entry] = set()  # found wanting after their records had gone to the feeds
+        self.too_late: dict[Entry, None] = {}  # found wanting, though their own batch had passed its audit
         self.reopened: set[Entry] = set()  # an earlier run doubted their pages, and no new document has come
         self.is_going_on = False
 
@@ -67,7 +72,7 @@ class Audit:
 
         `faults` has the failed requests. If the whole sample fails, the next run tries again.
         """
-        read = self._unaudited()
+        read = [entry for entry in self._unaudited() if entry.status is not Status.EXTRACTED]
         self.is_going_on = True
         yield (sample := list(dict.fromkeys([*self._firsts_of_new_templates(read), *_one_in_fifty(read)])))
         if failed := [faults[entry] for entry in sample if entry in faults]:
@@ -86,7 +91,7 @@ class Audit:
             self._hold_in_doubt(self._unaudited())
 
     def _unaudited(self) -> list[Entry]:
-        read, witness = self._run.having(Status.EXTRACTED, Status.WAITING), self._run.store.witness
+        read, witness = self._run.having(*HAS_GOOD_RECORD), self._run.store.witness
         return [
             entry
             for entry in read
@@ -115,10 +120,12 @@ class Audit:
 
     def _hold(self, entry: Entry, flaw: Flaw) -> None:
         if entry.status is Status.EXTRACTED:
-            self.recalled.add(entry)
-        patent = self._run.record_of(entry)
-        patent.warnings.append(flaw)
-        self._run.keep(entry, patent, Status.HELD, gap_of_flaw(flaw))
+            assert entry.page_id
+            self.too_late[entry] = None
+            self._run.store.reject(entry.page_id, flaw.words)
+        else:
+            entry.doubt = flaw
+            entry.settle(Status.HELD, gap_of_flaw(flaw))
 
     def _firsts_of_new_templates(self, read: list[Entry]) -> list[Entry]:
         router = self._run.router

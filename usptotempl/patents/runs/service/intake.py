@@ -22,7 +22,7 @@ class Intake:
         summary, limit = self._run.summary, self._limit
         by_number: dict[str, Hit] = {}
         for hit in sorted(listing.hits.values(), key=lambda hit: bool(CERTIFICATE.search(hit.locator))):
-            if hit.number not in self._run.shelf:
+            if hit.number not in self._run.numbers:
                 by_number.setdefault(hit.number, hit)
         taken, documents = list(by_number.values())[:limit], len({h.identity for h in listing.hits.values()})
         self._counted += listing.expected

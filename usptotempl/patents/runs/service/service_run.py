@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.output import Output
-from usptotempl.common.words import counted
+from usptotempl.common.words import counted, first_few
 from usptotempl.page import HTML, JSON, Page
 from usptotempl.patents.extractors import BUILT_IN
 from usptotempl.patents.extractors.review import date_key
 from usptotempl.patents.extractors.witness import IN_DOUBT
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.gaps import Gap, GapKind, gap_of_flaw, gap_of_reading, gap_of_several
-from usptotempl.patents.record import Patent, is_partial, losses
+from usptotempl.patents.record import Patent, flaws_of, is_partial, losses
+from usptotempl.patents.records.reading import combined, patent_of
 from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
 from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
-from usptotempl.patents.runs.patents import combined, patent_of
 from usptotempl.patents.runs.run import Run
-from usptotempl.patents.runs.service.audit import Audit
+from usptotempl.patents.runs.service.audit import HAS_GOOD_RECORD, Audit
 from usptotempl.patents.runs.service.intake import Intake
 from usptotempl.patents.runs.service.unread import Sameness, carries_number, ends
-from usptotempl.patents.sources.source import Hit, Listing, Source
+from usptotempl.patents.sources.source import Listing, Source
 from usptotempl.patents.store.store import Origin
 from usptotempl.patents.summary import Summary
 from usptotempl.repair import FEWEST_PAGES, Drift, Repair, needed_repairs
@@ -35,7 +36,11 @@ from usptotempl.routing.router import Router
 
 # So many pages with no closing tag, each the same when fetched again, show a layout and not a bad line.
 UNENDED_PAGES = 5
-HAS_GOOD_RECORD = (Status.EXTRACTED, Status.WAITING)
+# What a run says of the whole records that have these flaws.
+NOTABLE = {
+    FlawKind.NO_DETAILS: "got no details, since the JSON document did not come",
+    FlawKind.OTHER_DATE: "came with an issue date that was not asked for",
+}
 
 
 class ServiceRun(Run):
@@ -51,7 +56,7 @@ class ServiceRun(Run):
         self._intake = Intake(self, self.selection.limit)
         self._old_rules = set(router.learned)
         self._sameness = {HTML: Sameness(), JSON: Sameness()}
-        self._doubts: Counter[str] = Counter()  # about whole records, by cause
+        self._flaws: Counter[FlawKind] = Counter()
         self._begin_part()
 
     def _begin_part(self) -> None:
@@ -64,14 +69,14 @@ class ServiceRun(Run):
         self._cut_off: dict[Entry, int] = {}
         self._partial_documents: dict[Entry, int] = {}  # a last resort, which neither checks nor teaches
 
-    def shelve(self) -> None:
-        super().shelve()
+    def forget_entries(self) -> None:
+        self._warn_of_late_findings()
+        super().forget_entries()
         self._begin_part()
 
     def enter(self, listing: Listing) -> None:
         for hit in self._intake.take(listing):
-            entry = Entry(hit.number, Hit(hit.number, hit.locator), fetched=bool(hit.page))
-            entry.row = self.spool.put(msgspec.Raw(hit.row))
+            entry = Entry(hit.number, replace(hit, page=None), fetched=bool(hit.page))
             self.entries.append(entry)
             if hit.page:
                 self.store.put(self.origin, hit.number, hit.page)
@@ -80,8 +85,15 @@ class ServiceRun(Run):
         save_run(self.store, StoredRun(self.summary, self.coverage), [])  # so that an export knows of a kill
 
     def publish(self) -> None:
-        for doubt, records in self._doubts.items():
-            self.warn(f"{counted(records, 'record')} {doubt}.")
+        self.take_templates()
+        with self.stopped_by_errors():
+            deque(self.release(), 0)  # what an interrupted crawl had read
+        self._warn_of_late_findings()
+        for kind, words in NOTABLE.items():
+            if self._flaws[kind]:
+                self.warn(f"{counted(self._flaws[kind], 'record')} {words}.")
+        # Such a record may have taken the place of one that was asked for.
+        self._is_disproved |= bool(self._flaws[FlawKind.OTHER_DATE])
         super().publish()
 
     def to_fetch(self) -> int:
@@ -97,15 +109,15 @@ class ServiceRun(Run):
         entry.accepted_before = bool(accepted)
         entry.page_id = accepted or self.store.find(self.origin, entry.name, HTML, "fetched")
         if entry.page_id:
-            self.store.add_to_witnesses([entry.page_id], self.row_of(entry))
+            self.store.add_to_witnesses([entry.page_id], _listed_facts(entry))
         else:
             self.audit.reopen(entry)
 
     def witness_for(self, entry: Entry, form: str) -> dict[str, Any]:
         if form == JSON:
-            return self.row_of(entry)
+            return _listed_facts(entry)
         has_document = entry in self.audit.reopened and bool(self.stored_document(entry))
-        return self.row_of(entry) | self.audit.marks(entry, has_document)
+        return _listed_facts(entry) | self.audit.marks(entry, has_document)
 
     def stored_document(self, entry: Entry) -> int | None:
         return self.store.find(self.origin, entry.name, JSON, "accepted")
@@ -115,12 +127,32 @@ class ServiceRun(Run):
         return self._read_document(self.stored_document(entry))
 
     def _read_document(self, stored: int | None) -> Patent | None:
-        if not stored:
-            return None
-        page = self.store.page(stored)
-        return patent_of(self.router.read(page), page, self.summary.source)
+        found = self.pages.record(stored) if stored else None
+        return found if isinstance(found, Patent) else None
 
-    def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> Patent | None:
+    def _page_record(self, entry: Entry) -> Patent:
+        assert entry.record
+        patent = entry.record()
+        patent.warnings += filter(None, [entry.doubt])
+        return patent
+
+    def assembled(self, entry: Entry) -> Patent:
+        from_page = self._page_record(entry) if entry.record else None
+        if not (patent := combined(from_page, self._read_document(entry.document_id))):
+            raise self.cache.lost()
+        patent.warnings += filter(None, [entry.note])
+        first, last, _ = self.coverage
+        day = patent.issue_date or patent.publication_date
+        if first and last and day and not first <= day <= last:
+            words = "the service listed it, but it was not issued on a date asked for"
+            patent.warnings.append(Flaw(FlawKind.OTHER_DATE, words, [date_key(patent)]))
+        return patent
+
+    def write(self, patent: Patent) -> None:
+        super().write(patent)
+        self._flaws.update(flaw.kind for flaw in flaws_of(patent))
+
+    def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> None:
         patent, reason = patent_of(reading, page, self.summary.source), gap_of_reading(reading)
         if patent and patent.number != entry.name:
             reason, patent = Gap(GapKind.UNREAD, f"it belongs to patent {patent.number}"), None
@@ -129,15 +161,16 @@ class ServiceRun(Run):
         elif not (reading.failed or self.audit.is_going_on):
             self._sameness[page.format].note_unread(entry.name, page)
         if page.format == JSON:
-            return self._note_document(entry, page_id, patent, reason)
+            self._note_document(entry, page_id, page, patent, reason)
+            return
         entry.page_id = page_id
         if patent:
-            return self._judge(entry, page, patent)
-        if reading.failed or reading.record:
+            self.keep(entry, page, patent)
+            self._judge(entry, page, patent)
+        elif reading.failed or reading.record:
             self._reject(entry, Status.NO_PAGE if reading.failed else Status.WANTED, reason)
         else:
             self._unread(entry, page, reason)
-        return None
 
     def note_fault(self, entry: Entry, form: str, reason: Gap) -> None:
         """The page or the document did not come, after all of Scrapy's retries."""
@@ -190,8 +223,8 @@ class ServiceRun(Run):
             entry.settle(Status.HELD, stopped)
         return []
 
-    def release(self) -> Iterator[Patent | None]:
-        """The waiting records, once nothing calls them into question.
+    def end_waiting(self, more_to_come: bool) -> None:
+        """Accept the waiting records, since nothing has called them into question.
 
         Those that weak rules left partial are held for their JSON documents, unless they are most of what
         the rules read. To double the requests is the user's choice.
@@ -200,16 +233,25 @@ class ServiceRun(Run):
         if 2 * len(self._weak) <= by_rules:
             for entry in self._weak:
                 entry.status = Status.HELD
+        self._weak = {}
+        # The latest blanks may be the start of a streak, which only the next batch can show.
+        undecided = self.drift.in_open_streaks() if more_to_come else set()
         for entry in self.having(Status.WAITING):
-            yield self._accept(entry, self.record_of(entry))
+            if entry not in undecided:
+                self._accept(entry, self._page_record(entry))
+        self.drift.blanks = {
+            e: blanks for e, blanks in self.drift.blanks.items() if e.status is Status.WAITING
+        }
 
-    def fall_back(self, entry: Entry) -> Patent | None:
+    def fall_back(self, entry: Entry) -> None:
         """The best that is left for an entry with no good page: its JSON document, else a partial record."""
-        from_page = self.record_of(entry) if entry.record else None
+        from_page = self._page_record(entry) if entry.record else None
         stored, reason = self.stored_document(entry), entry.reason
-        from_document = self._read_document(stored or self._partial_documents.get(entry))
+        entry.document_id, entry.note = stored or self._partial_documents.get(entry), None
+        from_document = self._read_document(entry.document_id)
         if from_page and not (stored or is_partial(from_page)):
-            from_page.warnings.append(doubt := Flaw(FlawKind.IN_DOUBT, reason.words, reason.keys))
+            entry.doubt = doubt = Flaw(FlawKind.IN_DOUBT, reason.words, reason.keys)
+            from_page.warnings.append(doubt)
             self.store.add_to_witnesses([entry.page_id], {IN_DOUBT: doubt.to_data()})  # for an export
         patent = combined(from_page, from_document)
         if entry.page_id and from_page:
@@ -222,64 +264,64 @@ class ServiceRun(Run):
             if fault := self.document_faults.get(entry):
                 reason = gap_of_several([reason, fault], f"page: {reason}; JSON document: {fault}")
             entry.settle(Status.FAILED, reason)
-            return None
+            return
         if patent is from_document:
             self.router.rows.pop(entry, None)
             words = f"read from the JSON document, for want of a readable page ({reason})"
-            patent.warnings.append(Flaw(FlawKind.FROM_DOCUMENT, words))
-        return self._finish(entry, patent)
+            entry.note = Flaw(FlawKind.FROM_DOCUMENT, words)
+        entry.number = patent.number
+        entry.settle(Status.READY)
 
-    def _note_document(self, entry: Entry, page_id: int, patent: Patent | None, reason: Gap) -> Patent | None:
+    def _note_document(
+        self, entry: Entry, page_id: int, page: Page, patent: Patent | None, reason: Gap
+    ) -> None:
         if patent is None:
             self.document_faults[entry] = reason
             self.store.reject(page_id, reason.words)
-            return None
+            return
+        self.pages.keep(page_id, page, patent, None)
         if faults := losses(patent):
             self.document_faults[entry], self._partial_documents[entry] = gap_of_flaw(faults[0]), page_id
             self.accept_page(page_id, patent, flaw=faults[0].words)
             entry.document_attempts = ATTEMPTS
-            return None
+            return
         self.document_faults.pop(entry, None)
         if entry in self.audit.reopened:
             self.audit.reopened.remove(entry)
             if earlier := self.stored_document(entry):
                 self.store.reject(earlier, "it was fetched again")
-        agrees = entry.status in HAS_GOOD_RECORD and self.audit.check(entry, self.record_of(entry), patent)
+        agrees = entry.status in HAS_GOOD_RECORD and self.audit.check(entry, self._page_record(entry), patent)
         # An audit that passes adds nothing to the record, which would then differ from its neighbours'.
         if not (agrees and self.audit.is_going_on):
             self.accept_page(page_id, patent)
         has_other_doubts = entry in self.drift.blanks or entry in self._weak
-        waited_for_this = self.details and entry.status is Status.WAITING and not has_other_doubts
-        return self._accept(entry, self.record_of(entry)) if waited_for_this else None
+        if self.details and entry.status is Status.WAITING and not has_other_doubts:
+            self._accept(entry, self._page_record(entry))
 
-    def _judge(self, entry: Entry, page: Page, patent: Patent) -> Patent | None:
+    def _judge(self, entry: Entry, page: Page, patent: Patent) -> None:
         rules = self.router.learned.get(patent.extractor or "")
         faults = losses(patent)
         self._weak.pop(entry, None)
         if any(fault.kind is not FlawKind.RULES_MISS for fault in faults):
-            self.keep(entry, patent, Status.HELD)
             self._unread(entry, page, gap_of_flaw(faults[0]))
-            return None
+            return
+        entry.settle(Status.WAITING)
         if document := self.document(entry):
-            self.keep(entry, patent, Status.WAITING)
             if not self.audit.check(entry, patent, document):
-                return None
+                return
         elif faults:
             self._weak[entry] = patent.extractor in self._old_rules
-            self.keep(entry, patent, Status.WAITING, gap_of_flaw(faults[0]))
-            return None
+            entry.reason = gap_of_flaw(faults[0])
+            return
         if not entry.accepted_before and entry not in self.drift.blanks:
             blanks = self.router.extractors.blank_fields(patent)
             self.drift.note(
                 entry, blanks.intersection(rules.fields) if rules else blanks, patent.type == "utility"
             )
             if entry in self.drift.blanks:
-                self.keep(entry, patent, Status.WAITING)
-                return None
-        if self.details and not self.stored_document(entry):
-            self.keep(entry, patent, Status.WAITING)
-            return None
-        return self._accept(entry, patent)
+                return
+        if document or not self.details:
+            self._accept(entry, patent)
 
     def _unread(self, entry: Entry, page: Page, reason: Gap) -> None:
         """Hold a whole page of the right patent for repair. Ask again for anything else."""
@@ -299,27 +341,27 @@ class ServiceRun(Run):
         assert entry.page_id
         self.store.reject(entry.page_id, reason.words)
         self.router.rows.pop(entry, None)
+        entry.row = entry.match = None
         entry.misrouted = entry.accepted_before = False
         entry.settle(status, reason)
 
-    def _accept(self, entry: Entry, from_page: Patent) -> Patent | None:
+    def _accept(self, entry: Entry, from_page: Patent) -> None:
         assert entry.page_id
         self.accept_page(entry.page_id, from_page, "unchecked blanks" if entry in self._unchecked else None)
-        document = self.document(entry)
-        patent = combined(from_page, document) or from_page
-        if self.details and not document:
+        entry.document_id, entry.note = self.stored_document(entry), None
+        if self.details and not entry.document_id:
             words = f"no details from the JSON document: {self.document_faults.get(entry)}"
-            patent.warnings.append(Flaw(FlawKind.NO_DETAILS, words))
-            self._doubts["got no details, since the JSON document did not come"] += 1
-        return self._finish(entry, patent)
+            entry.note = Flaw(FlawKind.NO_DETAILS, words)
+        entry.settle(Status.READY)
 
-    def _finish(self, entry: Entry, patent: Patent) -> Patent | None:
-        first, last, _ = self.coverage
-        day = patent.issue_date or patent.publication_date
-        if first and last and day and not first <= day <= last:
-            words = "the service listed it, but it was not issued on a date asked for"
-            patent.warnings.append(Flaw(FlawKind.OTHER_DATE, words, [date_key(patent)]))
-            self._doubts["came with an issue date that was not asked for"] += 1
-            self._is_disproved = True  # it may have taken the place of one that was
-        self.keep(entry, patent, Status.EXTRACTED)
-        return None if entry in self.audit.recalled else patent
+    def _warn_of_late_findings(self) -> None:
+        if numbers := [entry.name for entry in self.audit.too_late]:
+            self.disprove(
+                f"The feeds got {counted(len(numbers), 'record')} that a later audit called into question: "
+                f"{first_few(numbers)}. Run the same command again."
+            )
+
+
+def _listed_facts(entry: Entry) -> dict[str, Any]:
+    """What the entry's row in the listing says."""
+    return msgspec.json.decode(entry.hit.row, type=dict) if entry.hit else {}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
@@ -11,14 +12,14 @@ from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page, timestamp
 from usptotempl.patents.gaps import Gap, GapKind, gap_of_reading
 from usptotempl.patents.record import Patent, is_front_page, number_order
+from usptotempl.patents.records.stored import StoredRecords, front_page_note
+from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.report import Report
-from usptotempl.patents.runs.bulk.week_records import WeekReader
 from usptotempl.patents.runs.folder import RunFolder
 from usptotempl.patents.runs.history import numbers_of, stored_runs
-from usptotempl.patents.runs.spool import Spool
 from usptotempl.patents.runs.stored.gaps import inherit_gaps
-from usptotempl.patents.runs.stored.stored_records import StoredRecords, front_page_note
 from usptotempl.patents.runs.taught import TaughtPages, nothing_found
+from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.store import DamagedPage, Store
 from usptotempl.patents.summary import Summary
 from usptotempl.routing.router import Router
@@ -34,19 +35,19 @@ class Snapshot:
         self,
         store: Store,
         router: Router[Patent],
-        reader: WeekReader,
+        weeks: WeekRecords,
         run: str | None,
         dates: tuple[date, date] | None,
         every_page: bool = False,
     ) -> None:
         self._store, self._router = store, router
-        self._reader, self.output = reader, reader.output
+        self._weeks, self.output = weeks, weeks.cache.output
         runs = stored_runs(store)
         if run and run not in runs:
             raise BadArgument(f"The store has no run {run!r}. It has: {', '.join(runs) or 'none'}.")
         first, last = map(str, dates) if dates else ("", str(date.max))
-        self._holdings = store.holdings(first, last, runs[run].summary.source if run else None)
-        self._holdings.sort(key=lambda holding: number_order(holding.number))
+        copies = best_copies(store, first, last, runs[run].summary.source if run else None)
+        self._copies = sorted(copies, key=lambda copy: number_order(copy.number))
         # Taught records have no date.
         named = {} if dates else {file.page_id: file for file in store.named_files(run)}
         self._files = [file for file in named.values() if file.taught or router.taught]
@@ -54,7 +55,7 @@ class Snapshot:
         self._records_before = runs[run].summary.extracted if run and not dates else 0
         if run:
             numbers = numbers_of(store, run)
-            self._holdings = [holding for holding in self._holdings if holding.number in numbers]
+            self._copies = [copy for copy in self._copies if copy.number in numbers]
             counted_anew = {"fetched": 0, "reused": 0, "extracted": 0, "partial": 0, "unknown": 0}
             self.summary = replace(runs[run].summary, error=None, **counted_anew)  # type: ignore[arg-type]
         else:
@@ -66,15 +67,16 @@ class Snapshot:
             self.summary.selection += f", dated {first}" + ("" if first == last else f" to {last}")
             self.summary.expected = None
         self.summary.method, self.summary.finished_at = router.model.method, timestamp()
-        if not (self._holdings or self._files or self._all_files):
+        if not (self._copies or self._files or self._all_files):
             raise self._no_record()
 
-    def write(self, folder: RunFolder, formats: Sequence[str], tables: bool = False) -> None:
+    def write(self, folder: RunFolder) -> None:
         """Write the patents and the taught records. What cannot be read today is missing."""
-        folder.write_patents(self._patents(), formats, tables)
-        with closing(Spool()) as spool:
-            if pages := self._taught(spool):
-                folder.write_taught(pages, formats)
+        for patent in self._patents():
+            folder.add(patent)
+        if pages := self._taught():
+            deque(folder.add_taught(pages), 0)
+        folder.close_feeds()
         if not (self.summary.extracted or self.summary.missing or self._all_files):
             raise self._no_record()
         if (lost := self._records_before - self.summary.extracted) > 0 and not self.summary.missing:
@@ -85,7 +87,7 @@ class Snapshot:
 
     def add_other_pages(self, report: Report) -> None:
         """Tell the report of the saved pages that give no record, since they have templates too."""
-        used = {holding.page for holding in self._holdings}
+        used = {copy.page for copy in self._copies}
         failed = {gap.number for gap in self.summary.missing}
         for name, page in self._pages(
             {file.page_id: file.name for file in self._all_files if file.page_id not in used}
@@ -101,7 +103,7 @@ class Snapshot:
     def open_pages(self, names: Collection[str]) -> Iterator[tuple[str, Page]]:
         """The pages of these patent numbers and file names."""
         yield from self._pages(
-            {each.page: each.number for each in self._holdings if each.page and each.number in names}
+            {each.page: each.number for each in self._copies if each.page and each.number in names}
         )
         yield from self._pages({file.page_id: file.name for file in self._all_files if file.name in names})
 
@@ -112,19 +114,19 @@ class Snapshot:
 
     def _patents(self) -> Iterator[Patent]:
         front_pages = 0
-        with closing(StoredRecords(self._store, self._router, self._reader)) as records:
-            for patent in records.patents(self._holdings, self.summary.missing):
-                front_pages += is_front_page(patent)
-                yield patent
+        records = StoredRecords(self._store, self._router, self._weeks)
+        for patent in records.patents(self._copies, self.summary.missing):
+            front_pages += is_front_page(patent)
+            yield patent
         if front_pages:
             self.summary.warnings.append(front_page_note(front_pages))
 
-    def _taught(self, spool: Spool) -> TaughtPages:
-        pages = TaughtPages(spool)
+    def _taught(self) -> TaughtPages:
+        pages = TaughtPages(self._weeks.cache)
         for name, page_id, was_taught in self._files:
             reading = self._router.read(page := self._store.page(page_id))
             if reading.taught_values:
-                pages.add(name, page, reading)
+                pages.add(name, page_id, page, reading)
             elif was_taught and not reading.record:
                 gap = nothing_found(reading) if reading.taught_by else NO_RULES
                 self.summary.missing.append(gap.about(name))

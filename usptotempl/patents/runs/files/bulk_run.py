@@ -10,11 +10,10 @@ from usptotempl.common.output import Output
 from usptotempl.common.words import counted, first_few
 from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import Patent, number_order
-from usptotempl.patents.runs.bulk.week_account import WeekAccount, hold, reads_of_day
-from usptotempl.patents.runs.bulk.week_records import FILTERED_KEYS, Read, WeekRecords
+from usptotempl.patents.records.weeks import FILTERED_KEYS, ReadDocument, Week
+from usptotempl.patents.runs.files.file_run import FileRun
+from usptotempl.patents.runs.files.week_account import WeekAccount, reads_of_day
 from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
-from usptotempl.patents.runs.ledger import Entry, Status
-from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.bulk.matching import matches
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.selection import Selection
@@ -27,32 +26,35 @@ UNMATCHED = Gap(
 )
 
 
-class BulkRun(Run):
+class BulkRun(FileRun):
     """It is told of each week in turn, by `enter` or `miss_week`, and then by `finish` that all are done."""
 
     def __init__(
-        self, summary: Summary, output: Output, router: Router[Patent], selection: Selection
+        self,
+        summary: Summary,
+        output: Output,
+        router: Router[Patent],
+        processes: int | None,
+        selection: Selection,
     ) -> None:
-        super().__init__(summary, output, router)
+        super().__init__(summary, output, router, processes)
         self.selection, self.coverage = selection, Coverage.of(selection)
-        self._asked, self._taken = set(selection.numbers), set[str]()
+        self._asked = set(selection.numbers)
         self._filtered = [key for term, key in FILTERED_KEYS.items() if getattr(selection, term)]
         self._without_cpc = 0
         summary.expected = 0
 
     @property
     def is_full(self) -> bool:
-        return len(self.entries) == self.selection.limit
+        return self.summary.listed == self.selection.limit
 
     def miss_week(self, day: date, kind: GapKind, words: str) -> None:
         self.summary.missing.append(Gap(kind, words, date=str(day)))
 
-    def enter(
-        self, day: date, week: WeekRecords, yearly: bool, listed: NumberList | None, fetched: bool
-    ) -> list[Entry]:
-        """Take the selected documents of the week, and note its gaps. Returns the new entries."""
-        reads = reads_of_day(week.reads, str(day)) if yearly else week.reads
-        account, before = WeekAccount(week.name, reads, listed), len(self.entries)
+    def enter(self, day: date, week: Week, yearly: bool, listed: NumberList | None, fetched: bool) -> None:
+        """Take the selected documents of the week, and note its gaps."""
+        reads = reads_of_day(week.documents, str(day)) if yearly else week.documents
+        account = WeekAccount(week.name, reads, listed)
         if not any(read.date == str(day) for read in reads):
             self.miss_week(day, GapKind.WEEK_NOT_ON_PORTAL, f"{week.name} has no document of this date")
         elif self.selection.cpc and not any(read.facts.cpc for read in reads):
@@ -64,20 +66,20 @@ class BulkRun(Run):
                 self.summary.limited = True
                 break
             chosen.append(read)
-            self._add(week, read, fetched)
-        hold(self.store, week, chosen)
+            self.summary.listed += 1
+        self.add_documents(week, chosen, lambda read: str(read.number), fetched)
+        self.conclude()
         if not self.summary.limited:
             # A gap counts whatever the filters are, since no one can tell whether it would have matched.
             self.summary.missing += [
                 replace(gap, date=str(day)) for gap in account.gaps(self._asked).values()
             ]
         self._note_week(day, account, [read for read in chosen if read.date != str(day)])
-        return self.entries[before:]
 
     def finish(self) -> None:
         summary = self.summary
         summary.proven = True
-        accounted_for = self._taken | {gap.number for gap in summary.missing}
+        accounted_for = self.numbers | {gap.number for gap in summary.missing}
         for number in [] if summary.limited else self.selection.numbers:
             if number not in accounted_for:
                 summary.missing.append(
@@ -93,13 +95,13 @@ class BulkRun(Run):
             documents = counted(self._without_cpc, "document")
             self.warn(f"The filters passed over {documents} to which the file gives no CPC class.")
 
-    def _selected(self, day: date, week: WeekRecords, reads: list[Read]) -> Iterator[Read]:
+    def _selected(self, day: date, week: Week, reads: list[ReadDocument]) -> Iterator[ReadDocument]:
         selection = self.selection
         for read in sorted(reads, key=lambda read: number_order(read.number or "")):
             if read.fault or not read.number or (self._asked and read.number not in self._asked):
                 continue
             if matches(selection, read.facts):
-                if read is week.fullest[read.number] and read.number not in self._taken:
+                if read is week.best[read.number] and read.number not in self.numbers:
                     yield read
                 else:
                     self.summary.duplicates += 1
@@ -112,24 +114,9 @@ class BulkRun(Run):
             elif selection.cpc and not read.facts.cpc and read.number.isdigit():
                 self._without_cpc += 1
 
-    def _add(self, week: WeekRecords, read: Read, fetched: bool) -> None:
-        assert read.number
-        self._taken.add(read.number)
-        self.entries.append(
-            Entry(
-                read.number,
-                status=Status.EXTRACTED,
-                number=read.number,
-                fetched=fetched,
-                record=week.record(read),
-            )
-        )
-
-    def _note_week(self, day: date, account: WeekAccount, strays: list[Read]) -> None:
+    def _note_week(self, day: date, account: WeekAccount, strays: list[ReadDocument]) -> None:
         summary = self.summary
-        summary.weeks.append(account.as_week(str(day)))
-        summary.withdrawn += account.withdrawn()
-        summary.listed = len(self.entries)
+        self.add_account(account, str(day))
         summary.expected = summary.listed + sum(not gap.is_week for gap in summary.missing)
         if strays:
             numbers = first_few([str(read.number) for read in strays])

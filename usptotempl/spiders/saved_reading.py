@@ -1,4 +1,4 @@
-"""Reading saved pages on all cores. The store and the run stay in the crawl's own process."""
+"""Reading saved pages on all cores, and watching the taught ones. The store stays in this process."""
 
 from __future__ import annotations
 
@@ -10,18 +10,19 @@ from itertools import tee
 from typing import NamedTuple
 
 from usptotempl.common.parallel import in_parallel
+from usptotempl.items import PageItem
 from usptotempl.page import Page
 from usptotempl.patents.record import Patent
+from usptotempl.patents.runs.files.saved_run import cost_of
 from usptotempl.patents.runs.ledger import Entry
 from usptotempl.patents.sources.saved_patents import has_patent_title
+from usptotempl.repair import Address, Visit, Watch
 from usptotempl.repair.memory import title_of
-from usptotempl.routing.reading import Reading
+from usptotempl.routing.reading import Reading, TaughtValues
 from usptotempl.routing.router import Router
+from usptotempl.rules.markup import WEB_ADDRESS
 from usptotempl.templates import Row, row_of
 from usptotempl.templates.features import count_features
-
-# A page costs at least as much to read as one of this size.
-LEAST_BYTES = 20_000
 
 
 class Findings(NamedTuple):
@@ -35,8 +36,8 @@ class Findings(NamedTuple):
 
 def read_pages(
     router: Router[Patent], pages: Iterable[tuple[Entry, Page]], processes: int | None
-) -> Iterator[tuple[Entry, Page, Reading[Patent]]]:
-    """Each page with its reading, in order. The router keeps their rows for its next update."""
+) -> Iterator[PageItem]:
+    """Each page with its row and its reading, in order."""
     reader = copy(router)
     reader.rows, reader.read_by, reader.taken_by = {}, {}, {}
     reader.file = copy(router.file)  # a repair meanwhile must not change half of the reader
@@ -47,9 +48,8 @@ def read_pages(
         if found.row:
             page.remember(title_of, found.title)
             page.remember(count_features, found.row.features)
-            router.rows[entry], router.read_by[entry] = found.row, found.reading.extractor
-        entry.misrouted = found.reading.misrouted
-        yield entry, page, found.reading
+        assert entry.page_id
+        yield PageItem(entry, entry.page_id, page, found.row, found.reading)
 
 
 def _examine(router: Router[Patent], original: Page) -> Findings:
@@ -60,6 +60,30 @@ def _examine(router: Router[Patent], original: Page) -> Findings:
     return Findings(reading, row_of(page, router.file.method), has_patent_title(page), title_of(page))
 
 
-def cost_of(page: Page | None) -> int:
-    """The work that a file makes, in bytes."""
-    return max(len(page.body) if page else 0, LEAST_BYTES)
+def watched(watch: Watch, folder: str, items: Iterable[PageItem]) -> Iterator[PageItem]:
+    """The same pages, those in doubt after their repair. A file with no URL is known by its name."""
+    waiting: dict[Visit, PageItem] = {}
+
+    def released() -> Iterator[PageItem]:
+        for visit in [visit for visit in waiting if not visit.is_held]:
+            item = waiting.pop(visit)
+            assert item.reading
+            item.reading.match, watch.router.taken_by[item.entry] = visit.match, visit.rules
+            watch.router.set_taught(item.reading, TaughtValues(visit.rules, visit.values, visit.is_sure))
+            yield item
+
+    for item in items:
+        page, reading = item.page, item.reading
+        assert reading
+        if not (reading.match and watch.router.taught) or (reading.record and not reading.taught_by):
+            yield item
+            continue
+        url = page.url or ""
+        address = Address.of(url) if WEB_ADDRESS.match(url) else Address(folder, item.entry.name)
+        waiting[watch.see(page, address, reading.match, reading.taught)] = item
+        if watch.is_full:
+            watch.settle()
+        yield from released()
+    if watch.held:
+        watch.settle()
+    yield from released()

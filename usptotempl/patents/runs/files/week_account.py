@@ -7,13 +7,13 @@ from itertools import groupby
 
 from usptotempl.patents.gaps import Gap, GapKind
 from usptotempl.patents.record import number_order
-from usptotempl.patents.runs.bulk.week_records import Read, WeekRecords
+from usptotempl.patents.records.weeks import ReadDocument, Week
 from usptotempl.patents.runs.history import stored_runs
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.bulk.products import original_name
 from usptotempl.patents.store.store import Store
 from usptotempl.patents.store.weekly_files import HeldDocument, held_documents, keep_documents, weekly_files
-from usptotempl.patents.summary import Week
+from usptotempl.patents.summary import WeekCounts
 
 POOREST = -(1 << 62)  # below the fullness of any record
 
@@ -21,7 +21,7 @@ POOREST = -(1 << 62)  # below the fullness of any record
 class WeekAccount:
     """`name` is the file's. Without a list, only a document that gave no record can show as a gap."""
 
-    def __init__(self, name: str, reads: list[Read], listed: NumberList | None) -> None:
+    def __init__(self, name: str, reads: list[ReadDocument], listed: NumberList | None) -> None:
         self.name, self._reads, self._listed = name, reads, listed
         self._found = {read.number for read in reads if read.number and not read.fault}
 
@@ -53,12 +53,12 @@ class WeekAccount:
     def not_listed(self) -> list[str]:
         return _in_order(self._found - self._listed.numbers) if self._listed else []
 
-    def as_week(self, date: str | None) -> Week:
+    def as_week(self, date: str | None) -> WeekCounts:
         listed = len(self._listed.numbers) if self._listed else None
         return {"date": date, "file": self.name, "documents": len(self._reads), "listed": listed}
 
 
-def reads_of_day(reads: list[Read], day: str) -> list[Read]:
+def reads_of_day(reads: list[ReadDocument], day: str) -> list[ReadDocument]:
     """One week of a yearly file. A document that gave no date belongs to the weeks of both its neighbours."""
     runs = [(date, list(group)) for date, group in groupby(reads, key=lambda read: read.date)]
     of_day = []
@@ -69,7 +69,7 @@ def reads_of_day(reads: list[Read], day: str) -> list[Read]:
     return of_day
 
 
-def hold(store: Store, week: WeekRecords, reads: Iterable[Read]) -> None:
+def hold(store: Store, week: Week, reads: Iterable[ReadDocument]) -> None:
     """Have the store export these documents. A corrected or reissued file takes over from the one before."""
     file = week.file
     outdated = [
@@ -83,14 +83,14 @@ def hold(store: Store, week: WeekRecords, reads: Iterable[Read]) -> None:
     numbers = {read.number for read in reads} | before.keys()
     for first, last, is_whole in (run.coverage for run in stored_runs(store).values()) if outdated else ():
         if first and last and is_whole:  # that run's dates stay whole, whatever the correction adds to them
-            numbers.update(read.number for read in week.reads if first <= (read.date or "") <= last)
+            numbers.update(read.number for read in week.documents if first <= (read.date or "") <= last)
     documents = [
-        HeldDocument(number, read.date, read.fullness, not read.is_partial)
-        for number, read in week.fullest.items()
+        HeldDocument(number, read.date, read.fullness, read.is_whole)
+        for number, read in week.best.items()
         if number in numbers
     ]
     # One that the new file has damaged stays held, as the poorest of copies, so that an export misses it.
-    damaged = {read.number for read in week.reads if read.fault} - week.fullest.keys()
+    damaged = {read.number for read in week.documents if read.fault} - week.best.keys()
     documents += [
         held._replace(fullness=POOREST, whole=False) for number, held in before.items() if number in damaged
     ]

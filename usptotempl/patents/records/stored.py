@@ -1,0 +1,75 @@
+"""The record of each stored patent's best copy, for an export, a report or a query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from usptotempl.common.words import counted
+from usptotempl.patents.gaps import Gap, GapKind, gap_of_several
+from usptotempl.patents.record import Patent
+from usptotempl.patents.records.pages import PageRecords
+from usptotempl.patents.records.reading import combined
+from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.sources.bulk.container import DamagedFile
+from usptotempl.patents.store.copies import BestCopy
+from usptotempl.patents.store.store import Store
+from usptotempl.patents.store.weekly_files import weekly_files
+from usptotempl.routing.router import Router
+
+WEEKS_AT_HAND = 8  # numbers rise with the weeks, so few are needed at once
+
+
+class StoredRecords:
+    """By today's extractors and model."""
+
+    def __init__(self, store: Store, router: Router[Patent], weeks: WeekRecords) -> None:
+        self.pages, self._weeks = PageRecords(weeks.cache, store, router, router.model.method), weeks
+        self._files = weekly_files(store)
+        self._positions = lru_cache(WEEKS_AT_HAND)(self._read_week)
+
+    def state(self, copy: BestCopy) -> list[str]:
+        """Changes with all that the record is made from, but for its page's `placing`."""
+        if copy.weekly_file:
+            return [self._weeks.key(self._files[copy.weekly_file]).state]
+        return [self.pages.key(page_id).state for page_id in copy.page_ids]
+
+    def patents(self, copies: Sequence[BestCopy], unread: list[Gap]) -> Iterator[Patent]:
+        """Their records, in order. Those that give none are added to `unread`."""
+        pages = self.pages.records([each for copy in copies for each in copy.page_ids], self._weeks.processes)
+        for copy in copies:
+            if copy.weekly_file:
+                found = self._from_week(copy.number, copy.weekly_file)
+            else:
+                found = _as_one(next(pages) if copy.page else None, next(pages) if copy.document else None)
+            if isinstance(found, Patent):
+                yield found
+            else:
+                unread.append(found.about(copy.number))
+
+    def _from_week(self, number: str, file_id: int) -> Patent | Gap:
+        if isinstance(positions := self._positions(file_id), Gap):
+            return positions
+        if position := positions.get(number):
+            return self._weeks.record(self._files[file_id], position)
+        return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
+
+    def _read_week(self, file_id: int) -> dict[str, int] | Gap:
+        file = self._files[file_id]
+        try:
+            return {number: document.position for number, document in self._weeks.read(file).best.items()}
+        except DamagedFile as damage:
+            path = self._weeks.cache.output.weekly_files / file.path
+            return Gap(GapKind.DAMAGED_IN_STORE, f"{path} cannot be read ({damage}). Crawl it again")
+
+
+def front_page_note(count: int) -> str:
+    return f"Front page only, with no claims or description: {counted(count, 'patent')}."
+
+
+def _as_one(page: Patent | Gap | None, document: Patent | Gap | None) -> Patent | Gap:
+    gaps = [found for found in (page, document) if isinstance(found, Gap)]
+    if damaged := [gap for gap in gaps if gap.kind is GapKind.DAMAGED_IN_STORE]:
+        return damaged[0]
+    patent = combined(*(found if isinstance(found, Patent) else None for found in (page, document)))
+    return patent or gap_of_several(gaps, "; ".join(map(str, gaps)))

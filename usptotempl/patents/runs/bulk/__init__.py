@@ -1,1 +1,0 @@
-"""A run over the USPTO's weekly files."""

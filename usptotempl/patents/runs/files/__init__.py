@@ -1,0 +1,1 @@
+"""Runs over files: saved ones, and the weekly ones that a bulk crawl downloads."""

@@ -1,1 +1,0 @@
-"""A run over files on disk."""
