@@ -88,7 +88,10 @@ CREATE {table} downloads (  -- every request for a weekly file, since the portal
     served INTEGER NOT NULL DEFAULT 0
 );
 """
-MIGRATIONS = (FORMAT_1, FORMAT_2)
+FORMAT_3 = """
+-- The same tables. A run's gaps and a witness's doubt have kinds, which an older release cannot read.
+"""
+MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3)
 FORMAT_VERSION = len(MIGRATIONS)
 
 
