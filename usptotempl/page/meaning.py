@@ -1,0 +1,206 @@
+"""What a printed date or number means. A text may have several readings, and none of them is guessed at."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+Meaning: TypeAlias = date | Decimal
+
+FIRST_SHORT_YEAR = 1969  # of the hundred that two digits stand for, as in POSIX
+
+_ENGLISH = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_DAY = r"(?P<d>\d\d?)(?!\d)(?:st|nd|rd|th|er|º|°|e|ης|η|-?го|\.)?"
+_MONTH = r"(?P<m>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0e4e])*+)\.?"
+_YEAR = r"(?P<y>\d{4}|['’]\d\d)(?!\d)"
+_GAP = r"[\s,./-]{0,3}"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?<!\d)(?P<y>\d{4}) ?[年년] ?(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日号號일]?",
+        r"(?<!\d)(?P<d>\d\d?) tháng (?P<m>\d\d?),? (?:năm )?(?P<y>\d{4})",
+        r"(?<![\d.])(?P<y>\d{4})(?P<s>[-/]|\. ?)(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|\.\d)",
+        r"(?<![\d.])(?P<a>\d\d?)(?P<s> ?[-/] ?|\. ?)(?P<b>\d\d?)(?P=s)(?P<c>\d{4}|\d\d)(?!\d|[.:]\d)",
+        rf"(?<![\d:]){_DAY}{_GAP}(?:(?:de|of) |d['’])?{_MONTH}{_GAP}(?:del? )?{_YEAR}",
+        rf"(?<![^\W\d]){_MONTH}{_GAP}{_DAY}[\s,/-]{{1,3}}(?:\d\d:\d\d(?::\d\d)? (?:[A-Z]+ )?)?{_YEAR}",
+        rf"(?<!\d)(?P<y>\d{{4}}){_GAP}(?:m\. )?{_MONTH}{_GAP}{_DAY}(?!:\d)",
+        rf"(?<![\d:])(?P<d>\d\d?)[-/ ]{_MONTH}[-/ ](?P<y>\d\d)(?!\d|:\d)",
+    )
+]
+_NUMBER = re.compile(
+    r"(?P<minus>(?<![\w%])[-−](?=[^\w\s]?\d))?(?(minus)[^\w\s]?)"
+    r"(?P<figure>\d{1,3}(?:[\s'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.,])\.\d+)"
+)
+_GROUPED = re.compile(r"\d+|(?!0)\d{1,3}(?:(?:_\d\d)*_\d{3}|(?:_\d{3})+)")  # also as in India
+_DASH = r"[-–—~〜]|to|until|through|bis|tot|à|al?|do|до|至"
+_RANGE = re.compile(rf"\s*\S{{0,4}}?\s*(?:[-–—~〜至]|\b(?:{_DASH})\b)\s*\S{{0,4}}?\s*")
+_FIRST_DAY_OF_RANGE = re.compile(rf"(?<![\d:./-])\d\d?(?:st|nd|rd|th|\.)?(?: [^\W\d]+\.?)? ?(?:{_DASH}) ?\Z")
+_SCALE = re.compile(
+    r"(?:[kKMB]|bn)\b|\s?(?:[万萬億亿千만½¼¾⅓⅔⅛]|"
+    r"(?i:thousand|mill?i[oó]n\w*|billion|trillion|milliard\w*|mio|mrd|mln|mld|lakh|crore|тыс|млн|млрд)\b)"
+)
+
+
+class Printed(NamedTuple):
+    """A date or a number in a text, with what it means by each convention that it fits.
+
+    A convention is a decimal mark, an order such as "dmy", or the language of a month's name.
+    """
+
+    start: int
+    end: int
+    readings: Mapping[str, Meaning]
+    is_whole: bool = True  # it is no end of a range, and no word such as "million" scales it
+
+    def meaning(self, convention: str = "") -> Meaning | None:
+        """None if it is in doubt. A convention only chooses between readings."""
+        if not self.is_whole:
+            return None
+        meanings = set(self.readings.values())
+        return meanings.pop() if len(meanings) == 1 else self.readings.get(convention)
+
+
+def date_of(text: str, convention: str = "") -> Meaning | None:
+    """The text's only date.
+
+    >>> [str(date_of(text)) for text in ("Posted on Aug 08, 2012", "8 sierpnia 2012", "03/07/1979")]
+    ['2012-08-08', '2012-08-08', 'None']
+    >>> str(date_of("03/07/1979", "dmy"))
+    '1979-07-03'
+    """
+    return only_meaning(dates_in(text), convention)
+
+
+def number_of(text: str, convention: str = "") -> Meaning | None:
+    """The text's only number.
+
+    >>> [number_of(text) for text in ("$1,299.50", "1,299", "$26 - $33")], number_of("1,299", ".")
+    ([Decimal('1299.50'), None, None], Decimal('1299'))
+    """
+    return only_meaning(numbers_in(text), convention)
+
+
+def only_meaning(found: Iterable[Printed], convention: str = "") -> Meaning | None:
+    meanings = {printed.meaning(convention) for printed in found}
+    return meanings.pop() if len(meanings) == 1 else None
+
+
+def meanings_of(text: str) -> frozenset[Meaning]:
+    """All that the text's only date, or else its only number, may mean.
+
+    >>> bool(meanings_of("Jan 03, 2024") & meanings_of("03/01/2024")), len(meanings_of("03/01/2024"))
+    (True, 2)
+    """
+    found = dates_in(text) or numbers_in(text)
+    return frozenset(found[0].readings.values() if len(found) == 1 and found[0].is_whole else ())
+
+
+def convention_of(found: Iterable[Printed]) -> str:
+    """The convention that fits all of one field's values, or "" unless they leave just one way to read them.
+
+    >>> [convention_of(dates_in(text)) for text in ("03/07/1979 25/12/1980", "03/07/1979 04/04/1980")]
+    ['dmy', '']
+    """
+    readings = [printed.readings for printed in found if printed.readings]
+    doubtful = [each for each in readings if len(set(each.values())) > 1]
+    rivals = Counter(convention for each in doubtful or readings for convention in each)
+    telling = [each for each in readings if rivals.keys() & each.keys()]
+    fitting = [convention for convention in rivals if all(convention in each for each in telling)]
+    outcomes = {tuple(each[convention] for each in telling) for convention in fitting}
+    return fitting[0] if len(fitting) == 1 or (doubtful and len(outcomes) == 1) else ""
+
+
+def currency_of(text: str) -> str | None:
+    """The currency's sign or code, as the text prints it."""
+    from price_parser import Price
+
+    return Price.fromstring(text).currency
+
+
+@lru_cache(maxsize=4096)
+def numbers_in(text: str) -> tuple[Printed, ...]:
+    """In the text's order. A run of figures that is no number, such as 1.2.3, has no readings."""
+    found = []
+    for match in _NUMBER.finditer(text):
+        sign = -1 if match["minus"] else 1
+        numbers = {mark: _number(match["figure"], mark) for mark in ".,"}
+        readings = {mark: sign * number for mark, number in numbers.items() if number is not None}
+        found.append(Printed(*match.span(), readings, not _SCALE.match(text, match.end())))
+    return _without_ranges(found, text)
+
+
+def _number(figure: str, mark: str) -> Decimal | None:
+    whole, has_mark, fraction = figure.partition(mark)
+    groups = re.sub(r"\D", "_", whole or "0")
+    if not _GROUPED.fullmatch(groups) or (has_mark and not fraction.isdecimal()):
+        return None
+    return Decimal(groups.replace("_", "") + (f".{fraction}" if has_mark else ""))
+
+
+@lru_cache(maxsize=4096)
+def dates_in(text: str) -> tuple[Printed, ...]:
+    """Those that have a day, a month and a year, in the text's order."""
+    found: list[Printed] = []
+    spaced = re.sub(r"\s", " ", text)
+    for pattern in _DATES:
+        for match in pattern.finditer(spaced):
+            is_new = all(match.end() <= other.start or other.end <= match.start() for other in found)
+            if is_new and (readings := dict(_dates(match.groupdict()))):
+                closes_range = _FIRST_DAY_OF_RANGE.search(spaced, max(match.start() - 30, 0), match.start())
+                found.append(Printed(*match.span(), readings, not closes_range))
+    return _without_ranges(sorted(found, key=lambda printed: printed.start), text)
+
+
+def _dates(parts: Mapping[str, str]) -> Iterator[tuple[str, date]]:
+    if "a" in parts:
+        a, b, c = parts["a"], parts["b"], parts["c"]
+        orders = {"dmy": (c, b, a), "mdy": (c, a, b)} | ({"ymd": (a, b, c)} if len(a) == len(c) == 2 else {})
+    elif parts["m"].isdecimal():
+        orders = {"iso": (parts["y"], parts["m"], parts["d"])}
+    else:
+        months = _months(_folded(parts["m"]))
+        orders = {language: (parts["y"], str(month), parts["d"]) for language, month in months.items()}
+    for convention, (year, month, day) in orders.items():
+        number = int(year.lstrip("'’"))
+        number = number if len(year) == 4 else FIRST_SHORT_YEAR + (number - FIRST_SHORT_YEAR) % 100
+        with suppress(ValueError):  # there is no such day
+            yield convention, date(number, int(month), int(day))
+
+
+def _without_ranges(found: Sequence[Printed], text: str) -> tuple[Printed, ...]:
+    ranges = [pair for pair in pairwise(found) if _RANGE.fullmatch(text, pair[0].end, pair[1].start)]
+    ends = {printed.start for pair in ranges for printed in pair}
+    return tuple(printed._replace(is_whole=False) if printed.start in ends else printed for printed in found)
+
+
+def _months(word: str) -> Mapping[str, int]:
+    """The month that the word names in each language. English words need no library."""
+    for number, name in enumerate(_ENGLISH, 1):
+        if len(word) > 2 and name.startswith(word):
+            return {"en": number}
+    return _month_names().get(word, {}) if len(word) > 2 else {}
+
+
+@cache
+def _month_names() -> dict[str, dict[str, int]]:
+    from dateparser.languages.loader import LocaleDataLoader
+
+    names: dict[str, dict[str, int]] = defaultdict(dict)
+    for locale in LocaleDataLoader().get_locales():
+        for number, month in enumerate(_ENGLISH, 1):
+            for name in locale.info.get(month, ()):
+                names[_folded(name)][locale.shortname] = number
+    return dict(names)
+
+
+def _folded(word: str) -> str:
+    """Without capitals and accents, which headings often drop."""
+    return re.sub("[\u0300-\u036f.]", "", unicodedata.normalize("NFKD", word.casefold()))
