@@ -18,6 +18,7 @@ from usptotempl.addon import TemplateAddon
 
 BOOKS = range(12)
 QUIET = "TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\nLOG_LEVEL = 'INFO'\n"
+PARSING = ("--spider=shop", "-oparsed.jsonl", "-LERROR")  # `parse` sets off a deprecation warning of Scrapy's
 LISTENING = """
     @classmethod
     def from_crawler(cls, crawler, **arguments):
@@ -73,7 +74,7 @@ def server():
 
 @pytest.fixture
 def site(server):
-    server.design, server.everywhere = shop.classic, False
+    server.design, server.everywhere, server.links = shop.classic, False, Shop.links
     return server
 
 
@@ -154,6 +155,71 @@ def test_a_crawl_spider_follows_the_links_of_pages_that_match(project, site):
     items, log = crawl(project, f"{site.url}/books/0")
     assert len(items) == len(BOOKS), log
     assert (items, "'boook' matches no template" in log) == ({n: book(n) for n in BOOKS}, True)
+
+
+def files_of(project):
+    return {path: path.read_bytes() for path in project.rglob("*.json")}
+
+
+@pytest.mark.parametrize("spider", [[], ["--spider=shop"]])
+def test_the_shell_shows_the_template_and_its_fields(project, site, spider):
+    before, code = files_of(project), "response.meta['template_match'].name, response.meta['template_fields']"
+    result = Cli(project).scrapy("shell", f"{site.url}/books/3", "-c", code, *spider)
+    assert (result.status, f"\n{('book', book(3))}\n" in result.text) == (0, True), result.text
+    assert "response.meta['template_fields'] = {" in result.text
+    assert files_of(project) == before
+
+
+@pytest.mark.parametrize(
+    ("spider", "options", "books"),
+    [
+        (None, ["/books/3"], 1),
+        (None, ["/", "--depth=2"], len(BOOKS)),
+        (CRAWL_SPIDER, ["/books/3", "--rules"], 1),
+    ],
+)
+def test_parse_follows_the_callbacks_and_saves_nothing(project, site, spider, options, books):
+    if spider:
+        (project / "shop/spider.py").write_text("import scrapy\n" + spider)
+    before = files_of(project)
+    scrapy(project, "parse", site.url + options[0], *options[1:], *PARSING)
+    items = {int(item.pop("url").rpartition("/")[2]): item for item in read_jsonl(project / "parsed.jsonl")}
+    assert (len(items), items, files_of(project)) == (books, {n: book(n) for n in items}, before)
+
+
+def test_a_callback_that_parse_is_told_wins(project, site):
+    with (project / "shop/spider.py").open("a") as spider:
+        spider.write("\n    def other(self, response):\n        yield {'by': 'other'}\n")
+    scrapy(project, "parse", f"{site.url}/books/3", "-cother", *PARSING)
+    assert read_jsonl(project / "parsed.jsonl") == [{"by": "other"}]
+
+
+def test_fetch_saves_nothing(project, site):
+    before, site.design = files_of(project), shop.rebuilt
+    assert book(3)["title"] in scrapy(project, "fetch", "--nolog", f"{site.url}/books/3")
+    assert files_of(project) == before
+
+
+@pytest.mark.parametrize(
+    "command", [["crawl", "shop"], ["crawl", "shop", "-sFORCE_CRAWLER_PROCESS=1"], ["shell"]]
+)
+def test_a_damaged_model_is_named_with_no_traceback(project, command):
+    model = project / "shop/templates/shop.json"
+    model.write_text("{")
+    result = Cli(project).scrapy(*command, *(["-c", "1"] if command == ["shell"] else []))
+    assert (result.status > 0, result.text.count(model.name), model.read_text()) == (True, 1, "{"), (
+        result.text
+    )
+
+
+@pytest.mark.parametrize("limit", ["CLOSESPIDER_ITEMCOUNT=2", "CLOSESPIDER_PAGECOUNT_NO_ITEM=30"])
+def test_holding_defeats_no_limit_of_the_crawl(project, site, limit):
+    site.links = "".join(f'<a href="/books/{n}"></a>' for n in range(60))
+    crawl(project, site.url)
+    site.design = shop.rebuilt
+    items, log = crawl(project, site.url, limit, "CONCURRENT_REQUESTS=2")
+    assert items == {n: book(n) for n in items}
+    assert 2 <= len(items) <= 25 if "ITEMCOUNT" in limit else len(items) == 60, log
 
 
 def test_scrapy_itself_has_the_commands_once_usptotempl_is_installed(project, tmp_path):

@@ -8,8 +8,9 @@ from typing import Any
 
 from scrapy import Spider
 from scrapy.http import Request, Response
-from scrapy.spiders import CrawlSpider
+from scrapy.spiders import CrawlSpider, Rule
 
+from usptotempl.addon.inspection import PARSE_CALLBACK, callback_under_parse, is_of_parse
 from usptotempl.common.errors import BadArgument
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match
@@ -39,20 +40,36 @@ class Callbacks:
                 ", ".join(known) or "none yet",
             )
 
-    def choose(self, request: Request, match: Match, kind: str | None) -> Callback | None:
-        """The request's callback from now on. One that the request or its rule names for itself wins."""
-        spider, method = self._spider, self._method_for(match, kind)
-        if method is None:
-            return request.callback
-        if not isinstance(spider, CrawlSpider) or request.callback == spider.parse:
-            return method if request.callback in (None, spider.parse) else request.callback
-        if request.callback is None:
+    def route(self, request: Request, match: Match, kind: str | None) -> None:
+        """Give the request its template's method. A callback that it or its rule names for itself wins."""
+        if not (method := self._method_for(match, kind)):
+            return
+        if is_of_parse(request):
+            own = callback_under_parse(request)
+            if own or not self._has_rule_with_callback(request.url):
+                request.meta[PARSE_CALLBACK] = self._instead_of(own, method, request)
+        else:
+            request.callback = self._instead_of(request.callback, method, request)
+
+    def _instead_of(self, own: Callback | None, method: Callback, request: Request) -> Callback | None:
+        spider = self._spider
+        if not isinstance(spider, CrawlSpider) or own == spider.parse:
+            return method if own in (None, spider.parse) else own
+        if own is None:
             return _following(spider, None, method, {}, follow=True)
-        if request.callback == spider._callback:
-            rule = spider._rules[request.meta["rule"]]
-            if rule.callback in (None, spider.parse):
-                return _following(spider, request.callback, method, rule.cb_kwargs, follow=rule.follow)
-        return request.callback
+        if own == spider._callback:  # nothing public tells a rule's request from one that copied its meta
+            rule = spider.rules[request.meta["rule"]]
+            if not self._has_callback(rule):
+                return _following(spider, own, method, rule.cb_kwargs, follow=rule.follow)
+        return own
+
+    def _has_rule_with_callback(self, url: str) -> bool:
+        rules = self._spider.rules if isinstance(self._spider, CrawlSpider) else ()
+        rule = next((rule for rule in rules if rule.link_extractor.matches(url)), None)
+        return bool(rule and self._has_callback(rule))
+
+    def _has_callback(self, rule: Rule) -> bool:
+        return rule.callback not in (None, "parse", self._spider.parse)
 
     def _method_for(self, match: Match, kind: str | None) -> Callback | None:
         """By id, by name, or by the id that this kind of page had before a redesign."""

@@ -1,11 +1,13 @@
 """Holding responses in the scraper while the watch doubts them.
 
 A held response has not left Scrapy's hands, so it keeps its request, its middlewares and its place in the
-stats, and a spider that closes early waits for it.
+stats, and a spider that closes early waits for it. Scrapy has no signal for "all that is left is held", so
+this reads its scraper's and its downloader's undocumented counts.
 """
 
 from __future__ import annotations
 
+import math
 import time
 from typing import TYPE_CHECKING
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 TICK = 0.01  # seconds
 LONGEST_WAIT = 120.0
+ENOUGH_TEACHERS = 16  # worth waiting for, however few items the spider still wants
 
 
 class HeldResponses:
@@ -28,6 +31,18 @@ class HeldResponses:
         self._waiting: dict[Visit, Deferred[None]] = {}
         self._since: float | None = None  # while the clock is ticking
         self._was_stalled = False
+        settings = crawler.settings
+        self._item_limit = settings.getint("CLOSESPIDER_ITEMCOUNT") or math.inf
+        # A wait gives no items, which must not pass for a crawl that has run dry.
+        self._most_pages = settings.getint("CLOSESPIDER_PAGECOUNT_NO_ITEM") / 2 or math.inf
+        self._longest_wait = min(settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM") / 2 or math.inf, LONGEST_WAIT)
+
+    def are_too_many(self) -> bool:
+        """Whether to hold more would defeat a limit of Scrapy's on the crawl."""
+        if not self._watch.held:
+            return False
+        wanted = self._item_limit - self._crawler.stats.get_value("item_scraped_count", 0)
+        return bool(len(self._watch.held) >= min(max(wanted, ENOUGH_TEACHERS), self._most_pages))
 
     async def wait_for(self, visit: Visit) -> None:
         """Return once the watch has let the visit go."""
@@ -51,7 +66,7 @@ class HeldResponses:
         engine = self._crawler.engine
         assert engine.scraper.slot
         is_stalled = not engine.downloader.active and len(engine.scraper.slot.active) <= len(self._waiting)
-        is_due = (is_stalled and self._was_stalled) or time.monotonic() - self._since > LONGEST_WAIT
+        is_due = (is_stalled and self._was_stalled) or time.monotonic() - self._since > self._longest_wait
         self._was_stalled = is_stalled
         try:
             if is_due and self._watch.held:

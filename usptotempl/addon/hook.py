@@ -13,11 +13,12 @@ from scrapy.utils.defer import deferred_from_coro
 
 from usptotempl.addon.alarms import CLOSE_REASON, AlarmReporter, watch_over
 from usptotempl.addon.held_responses import HeldResponses
-from usptotempl.addon.model_path import model_path
+from usptotempl.addon.inspection import is_shell, model_of
 from usptotempl.addon.row_sample import RowSample
+from usptotempl.addon.start_errors import errors_as_messages
 from usptotempl.common.errors import UserError
 from usptotempl.page import Page
-from usptotempl.repair import Address, Visit
+from usptotempl.repair import Address, Visit, Watch
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 
@@ -52,16 +53,23 @@ class LoggedCrawl:
         self._held, self._rows = HeldResponses(crawler, self._watch), RowSample(router)
         self._pages = 0
         self._alarmed_at: float | None = None
-        self._is_proper = self._is_closing = False
+        self._is_proper = self._is_closing = self._only_looks = False
+        if is_shell(crawler):
+            self.only_look()
         crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._report_alarms, signals.spider_closed)
+
+    def only_look(self) -> None:
+        """From now on nothing is held, repaired or saved."""
+        if not self._only_looks:
+            self._only_looks, self._watch = True, Watch(self.router, repairs=False)
 
     def see(self, page: Page) -> Visit | None:
         """Read a response's page. None if it is past the limits."""
         if not (match := self.router.classify(page)):
             return None
         visit = self._watch.see(page, Address.of(page.url or ""), match)
-        if self._watch.is_full:
+        if self._watch.is_full or self._held.are_too_many():
             self._watch.settle()
         if not visit.is_held:
             self._rows.offer(visit)
@@ -78,7 +86,8 @@ class LoggedCrawl:
             self._check()
 
     def ended_properly(self, reason: str) -> bool:
-        self._is_proper = reason != "shutdown"  # a limit such as CLOSESPIDER_PAGECOUNT is a proper end
+        # A limit such as CLOSESPIDER_PAGECOUNT is a proper end.
+        self._is_proper = reason != "shutdown" and not self._only_looks
         return self._is_proper
 
     def earlier_pages(self) -> Iterable[Page]:
@@ -126,15 +135,14 @@ class TemplateCloseHook:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        hook = cls(*cls.parts(crawler))
+        with errors_as_messages(crawler):
+            hook = cls(*cls.parts(crawler))
         crawler.signals.connect(hook.spider_closed, signals.spider_closed)
         return hook
 
     @staticmethod
     def parts(crawler: Crawler) -> tuple[Router[Any], Crawl]:
-        assert crawler.spider
-        path = model_path(crawler.settings, type(crawler.spider), crawler.spider.name)
-        router: Router[Any] = Router(ModelFile.at(path, crawler.settings))
+        router: Router[Any] = Router(ModelFile.at(model_of(crawler), crawler.settings))
         return router, LoggedCrawl(crawler, router)
 
     def spider_closed(self, reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from copy import deepcopy
 from dataclasses import dataclass
 from inspect import isawaitable
@@ -12,7 +13,9 @@ from scrapy.http import HtmlResponse, Response
 from usptotempl.addon.alarms import STATS
 from usptotempl.addon.callbacks import Callback, Callbacks
 from usptotempl.addon.hook import LoggedCrawl, TemplateCloseHook
+from usptotempl.addon.inspection import is_of_a_command, is_shell
 from usptotempl.addon.shared_tree import page_of
+from usptotempl.addon.start_errors import errors_as_messages
 from usptotempl.repair import Visit
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match
@@ -20,6 +23,8 @@ from usptotempl.templates import Match
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.statscollectors import StatsCollector
+
+logger = logging.getLogger(__package__)
 
 
 def count_template(stats: StatsCollector, match: Match) -> None:
@@ -33,9 +38,10 @@ class TemplateClassifierMiddleware:
     """
 
     def __init__(self, crawler: Crawler, router: Router[Any], crawl: LoggedCrawl | None = None) -> None:
-        assert crawler.spider
-        self.router, self.spider, self.stats, self.crawl = router, crawler.spider, crawler.stats, crawl
-        self.callbacks = Callbacks(crawler.spider, router)
+        self.router, self.crawler, self.crawl = router, crawler, crawl
+        self._is_shell = is_shell(crawler)
+        with errors_as_messages(crawler):
+            self.callbacks = Callbacks(crawler.spider, router) if crawler.spider else None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -45,6 +51,8 @@ class TemplateClassifierMiddleware:
 
     def process_spider_input(self, response: Response) -> None:
         visit = None
+        if self.crawl and response.request and is_of_a_command(response.request):
+            self.crawl.only_look()
         if self.crawl and isinstance(response, HtmlResponse) and response.status == 200:
             with page_of(response) as page:
                 visit = self.crawl.see(page)
@@ -61,10 +69,12 @@ class TemplateClassifierMiddleware:
         """Give the response its template, its fields and its callback."""
         fields = deepcopy(visit.values) if visit else None  # the spider may change them
         response.meta.update(template_match=match or Match(None, float("inf")), template_fields=fields)
-        if match and response.request:
-            count_template(self.stats, match)
-            kind = visit.kind if visit else None
-            response.request.callback = self.callbacks.choose(response.request, match, kind)
+        if self._is_shell:
+            for key in ("template_match", "template_fields"):
+                logger.info("response.meta[%r] = %r", key, response.meta[key])
+        if match and response.request and self.callbacks:
+            count_template(self.crawler.stats, match)
+            self.callbacks.route(response.request, match, visit.kind if visit else None)
 
 
 @dataclass
@@ -82,5 +92,7 @@ class _Resumed:
         request.callback = self.own
         await middleware.crawl.wait_for(self.visit)
         middleware.hand_over(response, self.visit.match, self.visit)
-        output = (request.callback or middleware.spider._parse)(response, **kwargs)
+        assert middleware.crawler.spider
+        # Scrapy's own default. `CrawlSpider` and the feed spiders override it, so `parse` will not do.
+        output = (request.callback or middleware.crawler.spider._parse)(response, **kwargs)
         return await output if isawaitable(output) else output

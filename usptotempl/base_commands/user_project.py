@@ -3,29 +3,15 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from scrapy.settings import Settings, get_settings_priority
-from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
-from usptotempl.addon import TemplateAddon
-from usptotempl.addon.model_path import model_path
-from usptotempl.common.errors import BadArgument
+from usptotempl.addon.project import UserSpider, spiders_with_addon
+from usptotempl.common.errors import BadArgument, UserError
 
 OUR_SETTINGS = "usptotempl.settings"
-ADDON = f"{TemplateAddon.__module__}.{TemplateAddon.__name__}"
-
-
-@dataclass
-class UserSpider:
-    """A spider that has the add-on, with its settings and the place of its model."""
-
-    name: str
-    settings: Settings
-    model: Path
-    callbacks: dict[str, str]
 
 
 def user_spider(settings: Settings, wanted: str | None, kind: str | None = None) -> UserSpider | None:
@@ -51,23 +37,12 @@ def user_spider(settings: Settings, wanted: str | None, kind: str | None = None)
 
 
 def _spiders(given: Settings) -> list[UserSpider]:
-    found = []
     try:
-        project = _project_settings(given)
-        loader = get_spider_loader(project)
+        return spiders_with_addon(_project_settings(given))
+    except UserError:
+        raise
     except Exception as error:  # the user's own code
         raise BadArgument(f"The project at {closest_scrapy_cfg()} cannot be loaded: {error!r}") from None
-    for name in sorted(loader.list()):
-        spider, settings = loader.load(name), project.copy()
-        if spider.__module__.startswith("usptotempl."):
-            continue
-        spider.update_settings(settings)
-        addons = settings.getdict("ADDONS")
-        if addons.get(ADDON, addons.get(TemplateAddon)) is not None:
-            callbacks = getattr(spider, "template_callbacks", None)
-            path = model_path(settings, spider, name)
-            found.append(UserSpider(name, settings, path, callbacks if isinstance(callbacks, dict) else {}))
-    return found
 
 
 def _project_settings(given: Settings) -> Settings:

@@ -11,8 +11,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from usptotempl.addon.project import UserSpider
 from usptotempl.base_commands.command import ProjectCommand, add_demo_option, add_spider_option, user_path
-from usptotempl.base_commands.user_project import UserSpider, user_spider
+from usptotempl.base_commands.user_project import user_spider
 from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.common.output import output_of

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
+from usptotempl.addon.project import ADDON, UserSpider
 from usptotempl.base_commands.command import ProjectCommand, add_spider_option, user_path
-from usptotempl.base_commands.user_project import ADDON, OUR_SETTINGS, UserSpider, user_spider
+from usptotempl.base_commands.user_project import OUR_SETTINGS, user_spider
 from usptotempl.common.errors import COMPLETE, BadArgument
 from usptotempl.common.output import output_of
 from usptotempl.common.words import counted
