@@ -12,13 +12,13 @@ from collections import defaultdict
 from pathlib import Path
 
 import scrapy
-from tests.routing.crawling import teach
 
 from benchmarks.stopwatch import MARK
 from benchmarks.web import load
 from tests.cli import ENVIRONMENT, ROOT, serving
 from tests.data import DATA
 from tests.routing import shop
+from tests.routing.user import teach
 
 ROUNDS = 5
 TAUGHT = ("nothing", "names", "fields")

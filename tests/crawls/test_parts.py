@@ -43,7 +43,8 @@ def test_parts_add_up_to_the_whole(cli, in_small_pieces):
         portal.faults = Faults()
         mended = cli(*command, program=in_small_pieces)
     assert [mended.status, *(mended.summary[key] for key in ("fetched", "reused", "new"))] == [0, 2, 58, 2]
-    assert list(content(mended.records).items()) == list(content(records).items())
+    assert content(mended.records) == content(records)
+    assert [each["issue_date"] for each in mended.records] == sorted(each["issue_date"] for each in records)
     assert mended.summary["templates"] == {"t1": 60}
     assert content(cli("export", "--run", "run", folder="export").records) == content(records)
 

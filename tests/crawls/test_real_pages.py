@@ -96,6 +96,7 @@ def test_every_saved_patft_file_is_accounted_for(cli, index):
     files = {row["file"]: row for row in read_csv(result.folder / "files.csv")}
     documents = {row["file"]: row["number"] for row in index if row["page_type"] in ("grant", "application")}
     assert (result.status, result.numbers) == (0, sorted(set(documents.values()))), result.text
+    assert result.summary["reused"] == 0
     assert set(files) == {
         str(p.relative_to(DATA / "patft")) for p in (DATA / "patft").rglob("*") if p.is_file()
     }

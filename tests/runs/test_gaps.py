@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from usptotempl.patents.runs.patents import PATENTS
 
 from usptotempl.page import JSON, Page
 from usptotempl.patents.gaps import Gap, GapKind, gap_of_reading, gap_of_several, gap_of_status
+from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.summary import Summary
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import gc
 import re
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from usptotempl.patents.sources.selection import spider_arguments
 from usptotempl.patents.summary import Summary, judge
 from usptotempl.spiders.pages import PagesSpider
 from usptotempl.spiders.uspto import UsptoSpider
+
+COLLECT_AFTER = 20_000  # new objects. Reading one page makes thousands, which are freed without the collector
 
 
 class Command(ProjectCommand, BaseRunSpiderCommand):
@@ -71,6 +74,8 @@ class Command(ProjectCommand, BaseRunSpiderCommand):
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(spider)
         crawl = self.crawler_process.crawl(crawler, **arguments)
+        gc.freeze()  # or each full collection walks all that the imports made
+        gc.set_threshold(COLLECT_AFTER)
         self.crawler_process.start()
         if isinstance(crawl, asyncio.Task) and crawl.done():
             crawl.result()  # raises what stopped the spider from starting

@@ -13,7 +13,7 @@ from usptotempl.common.output import output_of
 from usptotempl.common.parallel import in_batches
 from usptotempl.patents.runs.files.saved_run import SavedRun, cost_of
 from usptotempl.patents.setting_values import processes
-from usptotempl.patents.sources.bulk.container import Container, DamagedFile
+from usptotempl.patents.sources.bulk.container import Container, DamagedFile, FilePastLimit
 from usptotempl.patents.sources.saved_patents import saved_files
 from usptotempl.patents.sources.selection import parse_limit, slug
 from usptotempl.patents.summary import Summary
@@ -111,7 +111,8 @@ class PagesSpider(RunSpider):
             file, is_new = run.store_weekly_file(container)
             week = await asyncio.to_thread(run.weeks.read, file)
         except DamagedFile as damage:
-            run.add(SavedFile(saved.name, reason=f"a damaged weekly file: {damage}", failed=True))
+            reason, is_past_limit = f"a damaged weekly file: {damage}", isinstance(damage, FilePastLimit)
+            run.add(SavedFile(saved.name, reason=reason, failed=True, is_past_limit=is_past_limit))
             return
         try:
             listed = container.number_list()

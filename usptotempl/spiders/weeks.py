@@ -13,7 +13,7 @@ from usptotempl.patents.records.weeks import Week
 from usptotempl.patents.runs.files.bulk_run import BulkRun
 from usptotempl.patents.runs.files.downloads import Downloads
 from usptotempl.patents.runs.ledger import Status
-from usptotempl.patents.sources.bulk.container import Container, DamagedFile
+from usptotempl.patents.sources.bulk.container import Container, DamagedFile, FilePastLimit
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.bulk.products import FIRST_YEAR_WITH_LISTS, ListedFile, revision
@@ -43,7 +43,10 @@ class WeekCrawl:
                     continue
                 week = await self._downloads.read(file, partial(self._read, file))
             except BadReply as error:
-                run.miss_week(day, GapKind.WEEK_NOT_FETCHED, str(error))
+                is_past_limit = isinstance(error.__cause__, FilePastLimit)
+                run.miss_week(
+                    day, GapKind.PAST_LIMIT if is_past_limit else GapKind.WEEK_NOT_FETCHED, str(error)
+                )
                 continue
             fetched = file.name in self._downloads.fetched
             run.enter(day, week, file.is_yearly, await self._list(day), fetched)

@@ -184,9 +184,7 @@ class Run:
     def _count_entries(self) -> None:
         summary = self.summary
         summary.fetched += sum(entry.fetched for entry in self.entries)
-        summary.reused += sum(
-            not entry.fetched for entry in self.having(*SETTLED) if entry.page_id or entry.number
-        )
+        summary.reused += sum(not entry.fetched for entry in self.having(*SETTLED) if _is_stored(entry))
         summary.misrouted += sum(entry.misrouted for entry in self.entries)
         summary.duplicates += len(self.having(Status.DUPLICATE))
         summary.skipped += len(self.having(Status.SKIPPED))
@@ -240,6 +238,11 @@ class Run:
             return earlier.complete or records <= earlier.extracted
         doubtful = not (summary.proven and records) or bool(summary.missing)
         return doubtful and records < earlier.extracted and earlier.selection == summary.selection
+
+
+def _is_stored(entry: Entry) -> bool:
+    """As a page, or in a weekly file. A skipped file may have a number by its name alone."""
+    return bool(entry.page_id or (entry.number and entry.status is not Status.SKIPPED))
 
 
 def _missing(entry: Entry) -> Gap:

@@ -59,7 +59,7 @@ class Downloads:
                     return await asyncio.to_thread(reader, path)
                 except DamagedFile as damage:
                     if await asyncio.to_thread(_is_whole, path):
-                        raise BadReply(f"{file.name} came whole, but {damage}") from None
+                        raise BadReply(f"{file.name} came whole, but {damage}") from damage
                     fault = f"the zip is damaged ({damage})"
                     with writing_to(path):
                         path.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from usptotempl.common.words import counted, first_few
+from usptotempl.patents.record import number_order
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.source import Hit, Listing
 
@@ -33,7 +34,7 @@ class Intake:
         summary.missing += [gap.about(number) for number, gap in listing.absent.items()]
         summary.proven = not listing.later
         self._judge(listing, documents + len(listing.absent))
-        return taken
+        return sorted(taken, key=lambda hit: number_order(hit.number))  # as the feeds have them
 
     def _judge(self, listing: Listing, found: int) -> None:
         run, limit = self._run, self._limit

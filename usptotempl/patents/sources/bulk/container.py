@@ -43,6 +43,10 @@ class DamagedFile(UnreadableFile):
     """The file is cut off, fails its checksum, or holds no document."""
 
 
+class FilePastLimit(DamagedFile):
+    """It unpacks to too much, so another try will fail too."""
+
+
 class Container:
     """Every method raises DamagedFile. A zip's checksums are tested as `documents` reaches each end."""
 
@@ -148,7 +152,7 @@ def weekly_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
             if starts_as_data(stream.read(START)) or is_named_as_data(member.filename):
                 found.append(member)
     if sum(member.file_size for member in found) > MAX_UNPACKED_BYTES:
-        raise DamagedFile(f"it {TOO_LARGE}")
+        raise FilePastLimit(f"it {TOO_LARGE}")
     return found
 
 
