@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from scrapy.exceptions import UsageError
+from twisted.logger import globalLogBeginner
 
 from usptotempl.addon.inspection import is_shell
 from usptotempl.common.errors import UserError
@@ -29,6 +30,7 @@ def errors_as_messages(crawler: Crawler) -> Iterator[None]:
         logger.error("%s", error)
         for event_loop in ("asyncio", "twisted"):  # whichever runs the crawl logs what it raised
             logging.getLogger(event_loop).addFilter(_is_news)
+        globalLogBeginner.beginLoggingTo([], redirectStandardIO=False)  # or Twisted prints past the filter
         raise
 
 

@@ -80,7 +80,7 @@ _MISSING: Causes = {
     GapKind.PAST_LIMIT: Cause("Past a limit of size or nesting", "Another run will refuse them too."),
     GapKind.EXTRACTOR_CRASHED: Cause(
         "An extractor crashed",
-        "That is a fault of usptotempl. The pages are stored, so a mended release needs no new download.",
+        "That is a fault of usptotempl. The pages are stored, so a corrected release needs no new download.",
     ),
     GapKind.DAMAGED_IN_STORE: Cause(
         "Damaged in the store", "Crawl them again. That replaces the stored copy."
