@@ -22,7 +22,7 @@ from tests.cli import ENVIRONMENT, Cli
 from tests.data import DATA
 from tests.forking import ForkServer
 from tests.routing.user import crawl, teach
-from usptotempl.repair.evidence import texts_of
+from usptotempl.repair.values import texts_of
 
 PATH = "/items/{}".format
 SITE = "https://site.example/"  # the name under which Scrapling saves elements

@@ -29,11 +29,3 @@ def test_a_third_of_the_filled_teachers_are_left_to_check_on():
 
 def test_a_lone_teacher_teaches_only_if_that_is_allowed():
     assert (repaired("a", needing()), repaired("a", needing(), fewest_examples=1)) == (None, "a")
-
-
-def test_known_rules_stay_if_the_new_ones_fail_more():
-    def check(rules, examples):
-        return Verdict(True, ["x", "y"])
-
-    assert repaired("abcd", check, rivals=[("known", Verdict(True, ["x"]))]) == "known"
-    assert repaired("abcd", check, rivals=[("known", Verdict(False, ["x"]))]) == "ab"

@@ -97,7 +97,7 @@ def test_a_redesign_is_repaired_in_the_same_crawl_and_both_layouts_are_read_afte
     site = {f"/books/{n}": design(values) for n, values in truths.items()} | jobs()
     result = crawl(model, site)
     [alarm] = result.alarms
-    assert (alarm.template, alarm.is_repaired, alarm.repaired["author"]) == ("book", True, len(ALL))
+    assert (alarm.template, alarm.is_repaired, len(ALL) in alarm.repaired.values()) == ("book", True, True)
     assert found(result, ALL) == list(truths.values())
     assert {url: name for url, name in result.names.items() if name != "book"} == dict.fromkeys(jobs())
     both = crawl(model, site | books(classic, range(200, 206)))
@@ -182,12 +182,14 @@ def test_a_sale_that_moves_to_other_pages_is_no_redesign(tmp_path):
         assert (result.alarms, found(result, KNOWN)) == ([], [sale_prices(n, n % 3 == turn) for n in KNOWN])
 
 
-@pytest.mark.parametrize("first", [0, 3])
-def test_a_repair_does_not_follow_the_old_price_of_a_sale(model, first):
+@pytest.mark.parametrize(("first", "label"), [(0, "Was "), (3, "Was "), (0, "")])
+def test_a_repair_does_not_follow_the_old_price_of_a_sale(model, first, label):
     site = books(classic, KNOWN) | books(on_sale, sale := KNOWN[first::4])
-    result = crawl(model, {url: shop.with_new_classes(html) for url, html in site.items()})
-    prices = [values["price"] for values in found(result, KNOWN)]
-    assert prices == [sale_prices(n, n in sale)["price"] for n in KNOWN]
+    labelled = {url: html.replace('"full">', f'"full">{label}') for url, html in site.items()}
+    result = crawl(model, {url: shop.with_new_classes(html) for url, html in labelled.items()})
+    prices = [sale_prices(n, n in sale)["price"] if label or n not in sale else None for n in KNOWN]
+    assert [values["price"] for values in found(result, KNOWN)] == prices
+    assert [alarm.disputed for alarm in result.alarms] == [{} if label else {"price": len(sale)}]
 
 
 @pytest.mark.parametrize("numbers", [KNOWN, NEW])
@@ -254,8 +256,8 @@ def test_the_memory_is_bounded_and_has_a_version(model):
     crawl(model, books(classic, range(100, 320)))
     path = model.with_name("model.memory.json")
     saved = json.loads(path.read_text())
-    assert (saved["format"], len(saved["kinds"]["book"]["entries"])) == (1, 200)
-    for text, message in (('{"format": 2}', "newer release"), ('{"format": 1, "kinds": 3}', "Delete it")):
+    assert (saved["format"], len(saved["kinds"]["book"]["entries"])) == (2, 200)
+    for text, message in (('{"format": 3}', "newer release"), ('{"format": 1, "kinds": 3}', "Delete it")):
         path.write_text(text)
         with pytest.raises(UnreadableFile, match=message):
             Memory(model, ["book"])

@@ -16,6 +16,7 @@ class Alarm:
     repaired: dict[str, int] = field(default_factory=dict)
     lost: dict[str, int] = field(default_factory=dict)  # null where it used to be filled
     changed: dict[str, int] = field(default_factory=dict)  # filled, but not as it used to be
+    disputed: dict[str, int] = field(default_factory=dict)  # those of `lost` whose witnesses disagree
 
     @property
     def is_repaired(self) -> bool:
@@ -43,6 +44,11 @@ class Alarm:
                 parts.append(
                     f"{heading}: {', '.join(f'{name} ({_pages(n)})' for name, n in fields.items())}."
                 )
+        if self.disputed:
+            parts.append(
+                f"The pages have two candidates for {' and '.join(self.disputed)}, the value that they gave "
+                "before and another, and do not say which is right."
+            )
         return " ".join([*parts, f"For example: {self.url}"])
 
 

@@ -14,11 +14,12 @@ from usptotempl.page.text import BLOCKS, text_of
 from usptotempl.page.transcript import seen_transcript
 from usptotempl.page.tree import Node, Text, lineage
 from usptotempl.page.words import has_word, kinship, label_words
-from usptotempl.repair.evidence import squeezed, texts_of
 from usptotempl.repair.field_stats import FieldStats, shape_of
-from usptotempl.repair.field_teaching import Lessons, is_like
-from usptotempl.repair.memory import KindMemory
+from usptotempl.repair.field_teaching import Lessons
+from usptotempl.repair.remembered import KindMemory
 from usptotempl.repair.renaming import Renaming
+from usptotempl.repair.specimen import words_of
+from usptotempl.repair.values import squeezed, texts_of
 from usptotempl.routing.router import Router
 from usptotempl.rules.rule import Field
 
@@ -37,10 +38,13 @@ class LayoutComparison:
     def __init__(self, router: Router[Any], kind: str, memory: KindMemory, pages: Sequence[Page]) -> None:
         self._router, self._kind, self._memory = router, kind, memory
         self._pages = list(pages[:: len(pages) // MOST_PAGES + 1])
-        taught = router.taught
-        self._specimens = [
-            (each.page(), taught[each.rules]) for each in memory.specimens if each.rules in taught
-        ]
+        kept = [(each, router.taught[each.rules]) for each in memory.specimens if each.rules in router.taught]
+        fields = (field for _, rules in kept for field in rules.fields.values())
+        words = words_of(
+            self._pages, (word for field in fields for rule in field.rules for word in rule.wording)
+        )
+        self._specimens = [(each.page(words), rules) for each, rules in kept]
+        self._values = [each.values for each, _ in kept]
 
     def lessons(self) -> list[Lessons]:
         """For pages that are known to be of this kind."""
@@ -113,10 +117,9 @@ class LayoutComparison:
     def _labels(self) -> dict[str, tuple[Label, Field]]:
         """The label of each field whose value is what follows that label on the specimens."""
         labels = {}
-        for page, rules in self._specimens:
-            values = rules.extract(page)
+        for (page, rules), values in zip(self._specimens, self._values, strict=True):
             for name, field in rules.fields.items():
-                for label in page.derive(_after_labels) if values[name] and not field.is_list else ():
+                for label in page.derive(_after_labels) if values.get(name) and not field.is_list else ():
                     if _names_it(label, name, field) and _read(page, label, field) == values[name]:
                         labels[name] = label, field
         return labels
@@ -131,7 +134,7 @@ class LayoutComparison:
         return _keeping(self._is_credible, lessons)
 
     def _is_credible(self, name: str, values: list[Any]) -> bool:
-        if not is_like(self._memory.stats_by_field.get(name, FieldStats()), values):
+        if not self._memory.stats_by_field.get(name, FieldStats()).fits(values):
             return False
         found = set(map(squeezed, filter(None, values)))
         known = {

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from usptotempl.repair.address import Address
 from usptotempl.repair.alarm import Alarm
-from usptotempl.repair.evidence import Visit, is_same_page
+from usptotempl.repair.evidence import Visit
 from usptotempl.repair.field_repair import Change
 from usptotempl.repair.field_stats import FEWEST_PAGES
 from usptotempl.repair.kind_counts import KindCounts
-from usptotempl.repair.memory import MOST_OTHERS, MOST_PATTERNS, Address, Memory
+from usptotempl.repair.memory import Memory
+from usptotempl.repair.remembered import MOST_OTHERS, MOST_PATTERNS
 from usptotempl.routing.router import Router
 
 
@@ -37,15 +39,15 @@ class CrawlCounts:
         if visit.rules and (counts := self.kinds.get(visit.kind or "")):
             self._note_taken(visit, visit.rules, counts, change)
         if past and past.kind != visit.kind:
-            counts, is_same = self.kinds[past.kind], is_same_page(visit.page, past, self._memory)
+            counts, is_same = self.kinds[past.kind], self._memory.is_same_page(visit.page, past)
             counts.untaken += is_same
             counts.vanished += not is_same
             counts.urls[""] = visit.page.url or ""
         elif not visit.rules:
             self._note_other(visit)
 
-    def alarms(self) -> list[Alarm]:
-        return list(filter(None, map(self._alarm, self.kinds)))
+    def alarms(self) -> dict[str, Alarm]:
+        return {kind: alarm for kind in self.kinds if (alarm := self._alarm(kind))}
 
     def remember(self) -> None:
         templates, others = self._router.model.templates, self._others
@@ -65,7 +67,7 @@ class CrawlCounts:
         )
         if change:
             counts.moved += change.is_new_layout
-            counts.repaired.update(name for name in fields if name in change.fields)
+            counts.repaired.update(name for name in visit.match.repaired if name in change.fields)
             counts.urls.setdefault("", visit.page.url or "")
 
     def _note_other(self, visit: Visit) -> None:
@@ -96,8 +98,8 @@ class CrawlCounts:
         patterns = [each for each in self._newcomers if each in own]
         if not (counts.pages or patterns) and 2 * self._newcomers.total() > self._pages - counts.untaken:
             # The kind is gone and most of the crawl is new, so the addresses may have changed as well.
-            sites = {pattern.rpartition(" /")[0] for pattern in memory.patterns}
-            patterns = [each for each in self._newcomers if not sites or each.rpartition(" /")[0] in sites]
+            sites = {pattern.partition(" ")[0] for pattern in memory.patterns}
+            patterns = [each for each in self._newcomers if not sites or each.partition(" ")[0] in sites]
         found = Counter({pattern: self._newcomers[pattern] for pattern in patterns})
         is_many = found.total() >= max(FEWEST_PAGES, 0.1 * counts.pages) or counts.untaken or counts.moved
         return found if is_many else Counter()

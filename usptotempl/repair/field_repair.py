@@ -9,11 +9,15 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page
+from usptotempl.page.text import text_of
 from usptotempl.repair.comparison import LayoutComparison
-from usptotempl.repair.evidence import Visit, is_on, is_same_page, texts_of
+from usptotempl.repair.evidence import Outcome, Visit
 from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules
 from usptotempl.repair.memory import Memory, Past
+from usptotempl.repair.places import is_on
+from usptotempl.repair.remembered import title_of
 from usptotempl.repair.suspects import UNLABELLED_PAGES, by_layout, spread
+from usptotempl.repair.values import texts_of
 from usptotempl.routing.router import Router
 from usptotempl.rules import Rules
 from usptotempl.templates import TemplateModel, row_of
@@ -32,6 +36,7 @@ class FieldRepair:
     def __init__(self, router: Router[Any], memory: Memory) -> None:
         self._router, self._memory = router, memory
         self.changes: dict[str, Change] = {}
+        self.disputed: dict[str, set[str]] = defaultdict(set)  # by kind, fields that could not be repaired
         self._groups: list[list[Visit]] = []  # of all the pages of new layouts that are being judged
         self.templates_of_no_kind: set[str | None] = set()  # those that had pages which no rules take
         self.kinds_in_old_layout: set[str] = set()  # met in this crawl, in a layout from before it
@@ -118,9 +123,7 @@ class FieldRepair:
 
     def _teachers(self, visits: Sequence[Visit]) -> dict[Visit, Past]:
         memory = self._memory
-        return {
-            each: each.past for each in visits if each.past and is_same_page(each.page, each.past, memory)
-        }
+        return {each: each.past for each in visits if each.past and memory.is_same_page(each.page, each.past)}
 
     def _repair(self, kind: str, visits: Sequence[Visit], wanted: set[str] | None, own: str | None) -> None:
         router, memory = self._router, self._memory.kinds[kind]
@@ -130,12 +133,19 @@ class FieldRepair:
         infer = cache(lambda: LayoutComparison(router, kind, memory, pages).lessons())
         wanted = set(known[0].fields) if wanted is None else wanted
         teacher = FieldTeacher(
-            known, wanted, memory.stats_by_field, infer, own is not None, spread(pages, UNLABELLED_PAGES)
+            known,
+            wanted,
+            memory.stats_by_field,
+            infer,
+            own is not None,
+            _moved(visits),
+            spread(pages, UNLABELLED_PAGES),
         )
         teachers = self._teachers(visits).items()
         repaired = teacher.repair(
             [(each.page, past.entry.values) for each, past in teachers if past.kind == kind]
         )
+        self.disputed[kind].update(repaired.disputed)
         router.change(partial(self._keep, kind, visits, own, repaired))
 
     def _keep(self, kind: str, visits: Sequence[Visit], own: str | None, repaired: RepairedRules) -> None:
@@ -179,13 +189,20 @@ class FieldRepair:
 
 def _only_names(page: Page, past: Past) -> bool:
     """Whether the page names its item and has none of its other values, as a notice of withdrawal does."""
-    entry = past.entry
-    others = [
-        value
-        for value in entry.values.values()
-        if value and next(texts_of(value), "") not in entry.title + entry.heading
-    ]
+    names = " ".join([page.derive(title_of), *(text_of([each]) for each in page.root.iter("h1"))])
+    others = [value for value in past.entry.values.values() if next(texts_of(value), "") not in names]
     return bool(others) and not any(is_on(page, value) for value in others)
+
+
+def _moved(visits: Sequence[Visit]) -> set[str]:
+    """The fields whose remembered value stands in a new place on most pages."""
+    counts = Counter(pair for visit in visits for pair in visit.outcomes.items())
+    others = {name: count for (name, each), count in counts.items() if each is Outcome.OTHER}
+    return {
+        name
+        for name, n in others.items()
+        if n > max(1, counts[name, Outcome.SAME] + counts[name, Outcome.CHANGED])
+    }
 
 
 def _comparable(rules: Rules) -> dict[str, Any]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from usptotempl.page.shapes import Shape
+from usptotempl.repair.values import is_filled
 
 Count = Annotated[float, Meta(ge=0, le=2**53)]
 
@@ -22,32 +23,27 @@ MOST_SHAPES = 30
 
 
 def shape_of(value: Any) -> str:
-    """The look of a value, or of a list's first item: figures are `9` and words `a`.
+    """The look of a value, or of a list's first item: figures are `9` and words `a`. A blank has none.
 
-    >>> [shape_of(v) for v in ("£26.41", "3 May 2020", "In stock", "c8f7f0cb", ["/a.jpg"])]
-    ['£9', '9 a 9', 'text', 'code', 'link']
+    >>> [shape_of(v) for v in ("£26.41", "3 May 2020", "In stock", "c8f7f0cb", ["/a.jpg"], 0, None)]
+    ['£9', '9 a 9', 'text', 'code', 'link', '9', '']
     """
-    text = next(filter(None, value), "") if isinstance(value, list) else value
-    return Shape.of(text).name if isinstance(text, str) else "records"
-
-
-def flattened(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each field's value. A field of records is followed by theirs, as "books.title", from any record."""
-    for name, value in values.items():
-        yield name, value
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            for key in value[0]:
-                yield f"{name}.{key}", next(filter(None, (record.get(key) for record in value)), None)
+    first = next(filter(is_filled, value), None) if isinstance(value, list) else value
+    if not is_filled(first):
+        return ""
+    return Shape.of(first).name if isinstance(first, str) else "records" if isinstance(first, dict) else "9"
 
 
 class FieldStats(Struct):
-    """Counts of one field's values."""
+    """Counts of one field's values, and what the specimens show of where they stand."""
 
     pages: Count = 0
     filled: Count = 0
     shapes: dict[str, Count] = {}
+    setting: int = 0  # a `Setting`
+    has_rival: bool = False  # it is an amount, and another stands beside it
 
-    def note(self, shape: str | None) -> None:
+    def note(self, shape: str) -> None:
         """Count one more page. Without a shape, it lacks the field."""
         self.pages += 1
         if shape:
@@ -63,6 +59,8 @@ class FieldStats(Struct):
             round(self.pages * scale + later.pages, 3),
             round(self.filled * scale + later.filled, 3),
             {shape: round(count, 3) for shape, count in shapes.most_common(MOST_SHAPES)},
+            self.setting,
+            self.has_rival,
         )
 
     @property
@@ -74,6 +72,18 @@ class FieldStats(Struct):
         return (
             bool(self.shapes) and shape not in self.shapes and self._stray_values() <= 0.1 * self.filled + 1
         )
+
+    def fits(self, values: Sequence[Any]) -> bool:
+        """Whether values are about as common as the field's, and have its shapes."""
+        shapes = list(filter(None, map(shape_of, values)))
+        return len(shapes) > 0.5 * self.rate * len(values) and sum(map(self.is_odd, shapes)) <= 0.25 * len(
+            shapes
+        )
+
+    def accept(self, shape: str) -> None:
+        """Take a new shape as usual, since a remembered value has come back in it."""
+        if self.is_odd(shape):
+            self.shapes[shape] = FEWEST_PAGES
 
     def has_fallen(self, now: FieldStats) -> bool:
         """Whether the field is filled much less often than it was, and not by chance."""

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from usptotempl.page import Page
+from usptotempl.repair.address import Address
 from usptotempl.repair.alarm import Alarm
-from usptotempl.repair.evidence import Outcome, Visit, squeezed
-from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, flattened, shape_of
-from usptotempl.repair.memory import (
-    LARGEST_SPECIMEN,
+from usptotempl.repair.disputes import Disputes
+from usptotempl.repair.evidence import Outcome, Visit
+from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, shape_of
+from usptotempl.repair.memory import Memory
+from usptotempl.repair.remembered import (
     MOST_OTHERS,
     MOST_PATTERNS,
     SAMPLE,
-    SPECIMENS,
-    Address,
     KindMemory,
-    Memory,
     PageSample,
     RememberedPage,
-    Specimen,
 )
 from usptotempl.repair.suspects import Drift
+from usptotempl.repair.values import flattened, is_filled, squeezed
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 
@@ -31,7 +31,8 @@ STREAK = 10  # blanks in a row, of a field that at least as many pages all had
 TURNOVER = 6  # pages that lose a field for each one that gains it, past which it is not just moving about
 FEWEST_ALIKE = 8  # pages with one value, before that says anything
 MOST_VALUES = 50  # that are counted, of each field
-SPECIMEN_CHOICE = 10  # the fullest of so many pages are kept
+SPECIMENS, SPECIMEN_CHOICE = 3, 10  # the fullest of so many pages are kept
+LARGEST_SPECIMEN = 2**20
 
 
 class KindCounts:
@@ -44,6 +45,8 @@ class KindCounts:
         self.stats_by_field: dict[str, FieldStats] = defaultdict(FieldStats)
         self.repaired: Counter[str] = Counter()
         self.emptied: Counter[str] = Counter()  # pages whose rules have nothing for the field
+        self.disputes = Disputes(before)
+        self.disputed: Counter[str] = Counter()
         self.patterns: set[str] = set()
         self.urls: dict[str, str] = {}  # a page that shows each trouble, by field or else under ""
         always = [name for name, each in before.stats_by_field.items() if each.filled == each.pages >= STREAK]
@@ -51,21 +54,26 @@ class KindCounts:
         self._outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
         self._values: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
         self._sample = PageSample()
-        self._specimens: list[tuple[int, Specimen]] = []
+        self._specimens: list[tuple[int, tuple[Page, str, dict[str, Any]]]] = []  # after their blanks
+        self._returned: dict[str, RememberedPage] = {}  # earlier entries, by the key of today's address
 
     def note(self, visit: Visit, fields: Iterable[str]) -> None:
         """Count a page that this kind's rules took."""
         assert visit.rules
         self.pages += 1
         self.returned += bool(visit.past)
+        if visit.past and visit.past.kind == visit.kind:
+            self._returned[visit.address.key] = visit.past.entry
+        self.disputes.note(visit)
+        self.disputed.update(visit.disputed)
         values, url, blanks = visit.values or dict.fromkeys(fields), visit.page.url or "", set()
         for name, value in flattened(values):
-            self.stats_by_field[name].note(shape_of(value) if value else None)
-            if not value:
+            self.stats_by_field[name].note(shape := shape_of(value))
+            if not shape:
                 blanks.add(name)
             elif len(counts := self._values[name]) < MOST_VALUES:
                 counts[squeezed(value)] += 1
-            if name in visit.doubts or (not value and name not in self.urls):
+            if name in visit.doubts or (not shape and name not in self.urls):
                 self.urls[name] = url
         self._last_url = url
         self.drift.note(None, frozenset(blanks), is_typical=True)
@@ -74,11 +82,11 @@ class KindCounts:
         if len(self.patterns) < MOST_PATTERNS and visit.address.site:
             self.patterns.add(visit.address.pattern)
         if self._sample.wants(visit.address):
-            self._sample.add(RememberedPage.of(visit.page, visit.address, values))
+            self._sample.add(RememberedPage.of(visit.page, visit.address, visit.rules, values))
         if self.pages <= SPECIMEN_CHOICE and len(visit.page.body) <= LARGEST_SPECIMEN:
             fuller = sum(others <= len(blanks) for others, _ in self._specimens)
             if fuller < SPECIMENS:
-                self._specimens.insert(fuller, (len(blanks), Specimen.of(visit.page, visit.rules)))
+                self._specimens.insert(fuller, (len(blanks), (replace(visit.page), visit.rules, values)))
 
     def alarm(self, template: str, fields: Iterable[str], newcomers: int, newcomer_url: str) -> Alarm | None:
         """`newcomers` are the pages of new layouts that seem to have taken this kind's place."""
@@ -89,7 +97,10 @@ class KindCounts:
             before = self.before.stats_by_field.get(name, FieldStats())
             lost[name] += self._lost(name, before, stats)
             changed[name] = self._changed(name, before, stats)
-        alarm = Alarm(template, "", self.moved, untaken, dict(self.repaired), dict(+lost), dict(+changed))
+        troubled = {name.partition(".")[0] for name in +lost + +changed}
+        repaired = {name: pages for name, pages in self.repaired.items() if name not in troubled}
+        disputed = {name: pages for name, pages in self.disputed.items() if lost[name]}
+        alarm = Alarm(template, "", self.moved, untaken, repaired, dict(+lost), dict(+changed), disputed)
         causes = [""] if untaken else [*alarm.lost, *alarm.changed, ""]
         alarm.url = next(filter(None, map(self.urls.get, causes)), newcomer_url or self._last_url)
         return alarm if alarm.pages else None
@@ -101,32 +112,41 @@ class KindCounts:
         before = self.before
         frozen = {name.partition(".")[0] for name in (*alarm.lost, *alarm.changed)} if alarm else set()
         is_sound = not alarm or not alarm.untaken
+        before.disputed = {name: sorted(sorts) for name, sorts in self.disputes.sorts.items() if sorts}
         if not (self.pages and is_sound):
             return before
         stats_by_field = dict(before.stats_by_field)
         for name, stats in self.stats_by_field.items():
             if name.partition(".")[0] not in frozen:
                 stats_by_field[name] = stats_by_field.get(name, FieldStats()).joined(stats)
-        return KindMemory(
+        memory = KindMemory(
             stats_by_field,
             sorted(templates),
             sorted({*before.patterns[:MOST_PATTERNS], *self.patterns}),
             sorted({*before.other_patterns[:MOST_PATTERNS], *(each.pattern for each in others)}),
-            list(dict.fromkeys([*map("".join, others), *before.others]))[: MOST_OTHERS + MOST_PATTERNS],
+            list(dict.fromkeys([*(each.key for each in others), *before.others]))[
+                : MOST_OTHERS + MOST_PATTERNS
+            ],
             self._entries(frozen),
-            before.specimens if frozen else [specimen for _, specimen in self._specimens[:SPECIMENS]],
+            before.specimens,
+            before.disputed,
         )
+        if not frozen:
+            memory.keep_specimens([specimen for _, specimen in self._specimens[:SPECIMENS]])
+        return memory
 
     def _entries(self, frozen: set[str]) -> list[RememberedPage]:
-        earlier = {(entry.site, entry.path): entry for entry in self.before.entries}
-        titled = {entry.title: entry for entry in self.before.entries if not entry.site}
+        earlier = {entry.key: entry for entry in self.before.entries}
         entries = self._sample.entries()
         for entry in entries:
-            old = earlier.pop((entry.site, entry.path), None)
-            kept = {name: old.values[name] for name in frozen if name in old.values} if old else {}
-            entry.values = {name: value for name, value in entry.values.items() if name not in frozen} | kept
-            if not (old or frozen) and (learned := titled.get(entry.title)):  # it has an address now
-                earlier.pop(("", learned.path), None)
+            if old := self._returned.get(entry.key):
+                earlier.pop(old.key, None)  # it may have had another address
+            if frozen:
+                kept = {name: old.values[name] for name in frozen if name in old.values} if old else {}
+                entry.values = {
+                    name: value for name, value in entry.values.items() if name not in frozen
+                } | kept
+                entry.checksum = 0
         rest = list(earlier.values())
         return (rest[:SAMPLE] + entries if frozen else entries + rest)[: 2 * SAMPLE]
 
@@ -146,11 +166,12 @@ class KindCounts:
             or (before.has_fallen(now) and not is_explained)
             or name in self.drift.stopped_fields()
         )
-        return int(now.pages - now.filled - outcomes[Outcome.STILL_BLANK]) if is_lost else 0
+        return int(now.pages - now.filled - outcomes[Outcome.STILL_BLANK]) if is_lost else self.disputed[name]
 
     def _changed(self, name: str, before: FieldStats, now: FieldStats) -> int:
         outcomes = self._outcomes[name]
-        wrong, extra = outcomes[Outcome.OTHER] + outcomes[Outcome.GARBLED], outcomes[Outcome.EXTRA]
+        wrong = outcomes[Outcome.OTHER] + outcomes[Outcome.GARBLED] + outcomes[Outcome.EDITED]
+        extra = outcomes[Outcome.EXTRA]
         is_wrong = wrong >= max(2, 0.35 * (wrong + outcomes[Outcome.SAME] + outcomes[Outcome.CHANGED]))
         has_risen = extra >= max(FEWEST_PAGES, 4 * outcomes[Outcome.STILL_BLANK])
         counts = (wrong if is_wrong else 0, extra if has_risen else 0)
@@ -164,7 +185,7 @@ class KindCounts:
         if any(digit in text for text in value for digit in "123456789"):  # a flat price, or today's date
             return 0
         earlier = (dict(flattened(entry.values)).get(name) for entry in self.before.entries)
-        old = Counter(map(squeezed, filter(None, earlier)))
+        old = Counter(map(squeezed, filter(is_filled, earlier)))
         # New pages may well share a brand or a date, but not what used to be each page's own.
         is_odd = len(old) >= 0.9 * old.total() or self._outcomes[name][Outcome.CHANGED] >= FEWEST_ALIKE
         return pages if is_odd and len(old) >= FEWEST_ALIKE and value not in old else 0

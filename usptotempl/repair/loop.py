@@ -30,22 +30,22 @@ def learn_and_check(
     *,
     first_examples: int,
     fewest_examples: int = 0,
-    rivals: Sequence[tuple[T, Verdict[K]]] = (),
+    is_filled: Callable[[V], bool] = bool,
 ) -> T | None:
     """Of the rules for one field that pass, those with the fewest failures. The newest win a tie.
 
     `teachers` have the field's value, the best examples first; an empty one says that the page lacks it.
-    `check` is told which of them the rules were learned on. `rivals` are rules that are known already.
+    `check` is told which of them the rules were learned on.
     At first half of the filled teachers are kept for checking, and later a third.
     """
-    filled = [key for key, value in teachers.items() if value]
+    filled = [key for key, value in teachers.items() if is_filled(value)]
     examples = filled[: max(min(first_examples, len(filled) // 2), fewest_examples)]
-    tried = list(rivals)
+    tried = []
     for _ in range(MOST_ROUNDS if examples else 0):
         rules = learn({key: teachers[key] for key in examples})
         tried.append((rules, verdict := check(rules, examples)))
         added = [key for key in verdict.failures if key in teachers and key not in examples][:1]
-        if not added or (teachers[added[0]] and 3 * len({*filled} - {*examples, *added}) < len(filled)):
+        if not added or (added[0] in filled and 3 * len({*filled} - {*examples, *added}) < len(filled)):
             break
         examples += added
     passed = [(rules, len(verdict.failures)) for rules, verdict in reversed(tried) if verdict.passes]

@@ -1,18 +1,13 @@
-"""What a bounded sample of pages gave in earlier crawls, kept in a file beside the model."""
+"""The file beside the model that has what earlier crawls gave, and knowing a page again by it."""
 
 from __future__ import annotations
 
-import gzip
 import json
-import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from copy import deepcopy
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, TypeAlias
-from urllib.parse import parse_qsl, urlsplit
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from filelock import FileLock
@@ -21,91 +16,15 @@ from msgspec import Struct
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.page import Page
+from usptotempl.page.sight import text_nodes
 from usptotempl.page.text import text_of
-from usptotempl.repair.field_stats import FieldStats
+from usptotempl.repair.address import Address
+from usptotempl.repair.field_stats import FEWEST_PAGES
+from usptotempl.repair.old_memory import from_format_1
+from usptotempl.repair.places import is_on
+from usptotempl.repair.remembered import KindMemory, RememberedPage, mark_of, marking_texts, title_of
 
-FORMAT = 1
-SAMPLE = 100  # for each kind: so many of the first pages of a crawl, and so many from all over it
-MOST_BYTES = 2**21  # of each half of the sample
-SPECIMENS = 3
-LARGEST_SPECIMEN = 2**20
-MOST_PATTERNS = MOST_OTHERS = 200
-
-Texts: TypeAlias = str | list[str] | None
-Value: TypeAlias = str | list[str | dict[str, Texts]] | None
-
-
-class Address(NamedTuple):
-    """Where a page was found. The scheme, the port and a leading `www.` do not count."""
-
-    site: str  # a host, or a folder of saved files
-    path: str
-
-    @classmethod
-    def of(cls, url: str) -> Address:
-        parts = urlsplit(url)
-        query = f"?{parts.query}" if parts.query else ""
-        return cls((parts.hostname or "").removeprefix("www."), parts.path + query)
-
-    @property
-    def pattern(self) -> str:
-        """What the addresses of one kind of page tend to share.
-
-        >>> Address("a.example", "/books/kite_7/index.html?lang=en").pattern
-        'a.example /books/*/*.html?lang'
-        """
-        path, _, query = self.path.partition("?")
-        first, *rest = path.strip("/").split("/")
-        start = re.sub(r"\d+", "9", first) if rest else "*"
-        keys = "&".join(sorted(dict(parse_qsl(query))))
-        suffix = path[path.rfind(".") :] if PurePosixPath(path).suffix.lstrip(".").isalpha() else ""
-        return f"{self.site} /{start}{'/*' * len(rest)}{suffix}{'?' * bool(keys)}{keys}"
-
-
-class RememberedPage(Struct):
-    """One remembered page. One that `learn` read has no site, and is known again by its title."""
-
-    site: str
-    path: str
-    title: str
-    heading: str
-    values: dict[str, Value]
-
-    @classmethod
-    def of(cls, page: Page, address: Address, values: Mapping[str, Any]) -> RememberedPage:
-        values = deepcopy(values)
-        heading = next(page.root.iter("h1"), None)
-        return cls(
-            *address, title_of(page), "" if heading is None else text_of([heading])[:200], dict(values)
-        )
-
-
-class Specimen(Struct):
-    """A whole page, for comparing with a new layout when no remembered page comes back."""
-
-    rules: str
-    html: bytes  # compressed
-
-    @classmethod
-    def of(cls, page: Page, rules: str) -> Specimen:
-        return cls(rules, gzip.compress(page.text.encode(errors="replace"), 3, mtime=0))
-
-    def page(self) -> Page:
-        with suppress(OSError, EOFError, zlib.error):  # a damaged one shows nothing
-            return Page.of(gzip.decompress(self.html).decode(errors="replace"))
-        return Page.of("")
-
-
-class KindMemory(Struct):
-    """All that is remembered of one kind of page."""
-
-    stats_by_field: dict[str, FieldStats] = msgspec.field(default={}, name="habits")
-    familiar: list[str] = []  # the templates that there were when it last raised no alarm
-    patterns: list[str] = []  # of its addresses
-    other_patterns: list[str] = []  # of other pages' addresses
-    others: list[str] = []  # the first addresses of pages of no kind
-    entries: list[RememberedPage] = []
-    specimens: list[Specimen] = []
+FORMAT = 2
 
 
 class Past(NamedTuple):
@@ -128,28 +47,47 @@ class Memory:
         self.path = memory_path(model_path)
         saved = self._read()
         self.kinds = {kind: saved.get(kind, KindMemory()) for kind in wanted}
-        pasts = [Past(kind, entry) for kind, each in self.kinds.items() for entry in each.entries]
-        self._by_address = {(past.entry.site, past.entry.path): past for past in pasts}
+        self._pasts = [Past(kind, entry) for kind, each in self.kinds.items() for entry in each.entries]
+        self._by_key = {past.entry.key: past for past in self._pasts}
         self._others = {other for each in self.kinds.values() for other in each.others}
-        self._by_path = {past.entry.path: past for past in pasts if past.entry.site}
-        self._marks = Counter(mark for past in pasts for mark in set(_marks(past.entry)))
-        self._by_title = {past.entry.title: past for past in pasts if self._marks[past.entry.title] == 1}
+        names = [(name, past) for past in self._pasts for name in {*past.entry.aliases, self._title(past)}]
+        counts = Counter(name for name, _ in names)
+        self._by_alias = {name: past for name, past in names if name and counts[name] == 1}
+
+    def recall(self, page: Page, address: Address) -> Past | None:
+        """What the page gave before, at this address or another. At another, each is offered once."""
+        if past := self.at(address):
+            return past
+        if self.was_other(address) or not self._by_alias:
+            return None
+        for alias in [*address.aliases, mark_of(page.derive(title_of))]:
+            if (past := self._by_alias.pop(alias, None)) and self.is_same_page(page, past, has_moved=True):
+                return past
+        return None
 
     def at(self, address: Address) -> Past | None:
-        return self._by_address.get(address)
+        return self._by_key.get(address.key)
 
     def was_other(self, address: Address) -> bool:
         """Whether the page at this address was of no known kind."""
-        return "".join(address) in self._others and address not in self._by_address
+        return address.key in self._others and address.key not in self._by_key
 
-    def like(self, page: Page, address: Address) -> Past | None:
-        """A page that may be this one, though it was at another address. Each is offered once."""
-        past = self._by_title.pop(page.derive(title_of), None) if self._by_title else None
-        return past or self._by_path.pop(address.path, None)
+    def is_same_page(self, page: Page, past: Past, *, has_moved: bool = False) -> bool:
+        """Whether the page still shows what it did, and is not an error page or a wall at that address.
 
-    def marks(self, entry: RememberedPage) -> list[str]:
-        """The entry's texts that no other entry has. They tell whether a page is still the same one."""
-        return [mark for mark in dict.fromkeys(_marks(entry)) if self._marks[mark] == 1]
+        Only what no other remembered page had counts. One that `has_moved` has more to prove.
+        """
+        entry = past.entry
+        texts = {mark_of(text): text for text in marking_texts(entry.values)}
+        shown = {
+            mark: is_on(page, texts[mark]) if mark in texts else _shows(page, mark)
+            for mark in _marks(entry)
+            if self._marks[mark] == 1
+        }
+        if len(shown) > 1 and entry.title not in texts and not shown.get(entry.title, True):
+            del shown[entry.title]  # a new design often has new titles
+        found = sum(shown.values())
+        return found > 0.55 * len(shown) if has_moved else 3 * found >= len(shown)
 
     def save(self, changed: Mapping[str, KindMemory]) -> None:
         """Replace these kinds in the file as it is now, since crawls may share it."""
@@ -158,11 +96,20 @@ class Memory:
             with replacing(self.path) as draft:
                 draft.write_text(json.dumps(msgspec.to_builtins(_File(FORMAT, kinds))), encoding="ascii")
 
+    @cached_property
+    def _marks(self) -> Counter[str]:
+        return Counter(mark for past in self._pasts for mark in _marks(past.entry))
+
+    def _title(self, past: Past) -> str:
+        """With few pages remembered, nothing shows that a title is not the whole site's."""
+        is_telling = past.entry.has_own_title or len(self.kinds[past.kind].entries) >= FEWEST_PAGES
+        return past.entry.title if is_telling else ""
+
     def _read(self) -> dict[str, KindMemory]:
         try:
             data = json.loads(self.path.read_bytes())
             if (version := msgspec.convert(data, _Header).format) <= FORMAT:
-                return msgspec.convert(data, _File).kinds
+                return msgspec.convert(data, _File).kinds if version == FORMAT else from_format_1(data)
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:
@@ -174,58 +121,18 @@ class Memory:
         )
 
 
-class PageSample:
-    """The entries to remember of one crawl.
-
-    The next crawl tends to meet the same pages first, and so has teachers early. In case it goes another
-    way, the rest are those with the lowest hash of their address, which are the same in every crawl.
-    """
-
-    def __init__(self) -> None:
-        self._first: dict[Address, RememberedPage] = {}
-        self._spread: dict[Address, RememberedPage] = {}
-        self._first_bytes = 0
-        self._limit = 2**32
-
-    def wants(self, address: Address) -> bool:
-        return self._has_room() or _rank(address) < self._limit
-
-    def add(self, entry: RememberedPage) -> None:
-        address = Address(entry.site, entry.path)
-        if address in self._first or address in self._spread:
-            return
-        if self._has_room():
-            self._first[address] = entry
-            self._first_bytes += _size(entry)
-        elif _rank(address) < self._limit and _size(entry) <= 5 * MOST_BYTES / SAMPLE:
-            self._spread[address] = entry
-            if len(self._spread) > SAMPLE:
-                del self._spread[last := max(self._spread, key=_rank)]
-                self._limit = _rank(last)
-
-    def entries(self) -> list[RememberedPage]:
-        return [*self._first.values(), *self._spread.values()]
-
-    def _has_room(self) -> bool:
-        return len(self._first) < SAMPLE and self._first_bytes < MOST_BYTES
-
-
 def memory_path(model_path: Path) -> Path:
     return model_path.with_name(f"{model_path.stem}.memory.json")
 
 
-def title_of(page: Page) -> str:
-    return " ".join((page.root.findtext("head/title") or "").split())[:200]
+def _marks(entry: RememberedPage) -> set[str]:
+    return {entry.title, entry.heading, *map(mark_of, marking_texts(entry.values))} - {""}
 
 
-def _marks(entry: RememberedPage) -> list[str]:
-    texts = [entry.title, entry.heading, *entry.values.values()]
-    return [text for text in texts if isinstance(text, str) and len(text) > 3]
+def _shows(page: Page, mark: str) -> bool:
+    return mark == mark_of(page.derive(title_of)) or mark in page.derive(_marks_on)
 
 
-def _rank(address: Address) -> int:
-    return zlib.crc32(address.path.encode(errors="replace"))
-
-
-def _size(entry: RememberedPage) -> int:
-    return len(repr(entry.values))
+def _marks_on(page: Page) -> set[str]:
+    headings = (text_of([each]) for each in page.root.iter("h1", "h2", "h3"))
+    return set(map(mark_of, [*headings, *(node.text.strip() for node in text_nodes([page.root]))]))

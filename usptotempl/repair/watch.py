@@ -9,12 +9,16 @@ from dataclasses import replace
 from typing import Any
 
 from usptotempl.page import Page
+from usptotempl.repair.address import Address
 from usptotempl.repair.alarm import Alarm
 from usptotempl.repair.crawl_counts import CrawlCounts
-from usptotempl.repair.evidence import Outcome, Visit, is_anchored, is_now_anothers, is_same_page, outcome
+from usptotempl.repair.evidence import Outcome, Visit, has_strayed, is_anchored, is_now_anothers, outcome
 from usptotempl.repair.field_repair import FieldRepair
-from usptotempl.repair.field_stats import FieldStats, flattened, shape_of
-from usptotempl.repair.memory import Address, Memory
+from usptotempl.repair.field_stats import FAIR_SAMPLE, FieldStats, shape_of
+from usptotempl.repair.field_teaching import differing_fields
+from usptotempl.repair.memory import Memory
+from usptotempl.repair.remembered import checksum_of
+from usptotempl.repair.values import flattened, is_filled
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
 from usptotempl.templates import Match, TemplateModel, row_of
@@ -46,6 +50,7 @@ class Watch:
         self._field_repair = FieldRepair(router, self.memory)
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by rules and field
         self._tries: Counter[tuple[str, str]] = Counter()
+        self._repaired: dict[str, list[str]] = {}  # fields, by the name of their rules
         self._trusted: set[str] = set()  # rules whose trial is over
         self._teachers: list[Visit] = []  # remembered pages that were passed on, for a later repair
         self._unrelated = TemplateModel("structure")  # new layouts that no repair could give to a kind
@@ -60,9 +65,7 @@ class Watch:
         visit = Visit(page, address, match)
         if not self.memory.kinds:
             return visit
-        visit.past = self.memory.at(address)
-        if not (visit.past or self.memory.was_other(address)) and (past := self.memory.like(page, address)):
-            visit.past = past if is_same_page(page, past, self.memory, has_moved=True) else None
+        visit.past = self.memory.recall(page, address)
         if taught is None or self._field_repair.changes:
             self._read_again(visit)
         else:
@@ -96,7 +99,11 @@ class Watch:
 
     def alarms(self) -> list[Alarm]:
         """One for each kind of page that has changed, by the pages so far."""
-        return self._counts.alarms()
+        alarms = self._counts.alarms()
+        for kind, alarm in alarms.items():
+            disputed = self._field_repair.disputed[kind]
+            alarm.disputed |= {name: pages for name, pages in alarm.lost.items() if name in disputed}
+        return list(alarms.values())
 
     def finish(self) -> None:
         """Save what is to be remembered. Call it after the model's update. Raises UserError."""
@@ -104,7 +111,7 @@ class Watch:
 
     def _read(self, visit: Visit, taught: TaughtValues) -> None:
         model = self.router.model
-        visit.rules, visit.values, visit.is_sure = taught
+        visit.rules, visit.values, visit.is_sure = taught.rules, taught.values, taught.is_sure
         visit.kind = model.kind_of(visit.rules) if visit.rules else None
         if (name := model.name_of(visit.rules)) != visit.match.name:
             visit.match = replace(visit.match, name=name)
@@ -118,30 +125,59 @@ class Watch:
             # While the old layout is in use, a page with a remembered title is only about the same item.
             counts = self._counts.kinds[visit.past.kind]
             visit.past = visit.past if visit.has_new_layout and counts.pages == counts.moved else None
-        visit.outcomes, visit.doubts = {}, set()
+        visit.outcomes, visit.doubts, visit.disputed = {}, set(), set()
         if visit.rules and visit.kind in self.memory.kinds:
-            self._doubt(visit, visit.rules, self.memory.kinds[visit.kind].stats_by_field)
+            self._doubt(visit, visit.rules, visit.kind)
+            self._counts.kinds[visit.kind].disputes.withhold(visit)
+            if repaired := self._repaired_fields(visit.rules):
+                filled = (name for name in repaired if is_filled((visit.values or {}).get(name)))
+                visit.match = replace(visit.match, repaired=tuple(filled))
+
+    def _repaired_fields(self, rules: str) -> list[str]:
+        """Those whose rules are not the ones that the user taught, which are the first of their kind."""
+        if rules not in self._repaired:
+            taught, kind_of = self.router.taught, self.router.model.kind_of
+            own = next(name for name in taught if kind_of(name) == kind_of(rules))
+            self._repaired[rules] = differing_fields(taught[rules], taught[own])
+        return self._repaired[rules]
 
     def _read_again(self, visit: Visit) -> None:
         visit.match = visit.page.derive(self.router.model.classify)
         self._read(visit, self.router.read_taught(visit.page, visit.match))
 
-    def _doubt(self, visit: Visit, name_of_rules: str, stats_by_field: dict[str, FieldStats]) -> None:
-        rules = self.router.taught[name_of_rules]
-        old = visit.past.entry.values if visit.past and visit.past.kind == visit.kind else {}
-        for name, value in flattened(visit.values or dict.fromkeys(rules.fields)):
-            stats = stats_by_field.get(name) or FieldStats()
+    def _doubt(self, visit: Visit, rules: str, kind: str) -> None:
+        counts = self._counts.kinds[kind]
+        old = visit.past.entry.values if visit.past and visit.past.kind == kind else {}
+        for name, value in flattened(visit.values or dict.fromkeys(self.router.taught[rules].fields)):
+            stats = counts.before.stats_by_field.get(name) or FieldStats()
             if name in old:
-                found = outcome(visit.page, old[name], value, stats)
-                if found is Outcome.OTHER and visit.is_sure and is_anchored(rules, name, visit.page):
-                    found = Outcome.CHANGED
-                elif found is Outcome.MISSED and is_now_anothers(visit.page, name, old, visit.values or {}):
-                    found = Outcome.GONE
-                visit.outcomes[name], is_sound = found, found in SOUND
-            else:
-                is_sound = not stats.is_odd(shape_of(value)) if value else stats.rate < USUAL
+                visit.outcomes[name] = self._outcome(visit, name, value, stats)
+                is_sound = visit.outcomes[name] in SOUND
+            elif shape := shape_of(value):
+                is_sound = not stats.is_odd(shape)
+            else:  # a few examples do not show that a field is usual, while the rules find it elsewhere
+                now = counts.stats_by_field.get(name)
+                is_sound = stats.rate < USUAL or bool(stats.pages < FAIR_SAMPLE and now and now.filled)
             if not is_sound:
                 visit.doubts.add(name)
+
+    def _outcome(self, visit: Visit, name: str, value: Any, stats: FieldStats) -> Outcome:
+        assert visit.past
+        assert visit.rules
+        page, entry, rules = visit.page, visit.past.entry, self.router.taught[visit.rules]
+        old = entry.values[name]
+        if old == value or entry.checksum == checksum_of(page, visit.rules):
+            return Outcome.SAME if is_filled(value) else Outcome.STILL_BLANK
+        found = outcome(page, old, value, stats)
+        if found is Outcome.SAME:
+            stats.accept(shape_of(value))
+        elif found is Outcome.OTHER and visit.is_sure and is_anchored(rules, name, page):
+            return self._counts.kinds[visit.past.kind].disputes.weigh(visit, name)
+        elif found is Outcome.MISSED and is_now_anothers(page, name, entry.values, visit.values or {}):
+            return Outcome.GONE
+        elif found is Outcome.CHANGED and has_strayed(rules, name, page, old):
+            visit.doubts.add(name)
+        return found
 
     def _must_wait(self, visit: Visit) -> bool:
         rules = visit.rules

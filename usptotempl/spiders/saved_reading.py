@@ -17,7 +17,7 @@ from usptotempl.patents.runs.files.saved_run import cost_of
 from usptotempl.patents.runs.ledger import Entry
 from usptotempl.patents.sources.saved_patents import has_patent_title
 from usptotempl.repair import Address, Visit, Watch
-from usptotempl.repair.memory import title_of
+from usptotempl.repair.remembered import title_of
 from usptotempl.routing.reading import Reading, TaughtValues
 from usptotempl.routing.router import Router
 from usptotempl.rules.markup import WEB_ADDRESS

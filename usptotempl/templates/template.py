@@ -34,6 +34,7 @@ class Match:
     distance: float  # to the nearest template: 0 to 1, but for `paper` the cityblock distance
     blocks: set[str] = field(default_factory=set)  # the optional labels that the page has
     name: str | None = None  # what the user calls its kind of page
+    repaired: tuple[str, ...] = ()  # the taught fields whose values came from repaired rules
 
     @property
     def variant(self) -> str | None:
