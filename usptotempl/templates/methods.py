@@ -30,7 +30,9 @@ class Method(NamedTuple):
 
 _rival = partial(Method, rivals.paths, finder=rivals.ClusterIndex)
 _METHODS = {
-    "structure": Method(lambda page: page.derive(outline).signature, structure.find_layouts, has_radius=True),
+    "structure": Method(
+        lambda page: page.derive(outline).signature(), structure.find_layouts, has_radius=True
+    ),
     "paper": Method(
         paper.five_features, paper.find_centroids, paper.CentroidIndex, default_k=paper.DEFAULT_K
     ),

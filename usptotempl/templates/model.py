@@ -124,7 +124,9 @@ class TemplateModel:
     def classify(self, html: Html) -> Match:
         """The template that a page belongs to, with its distance and its blocks. The model is unchanged."""
         page = Page.of(html)
-        return self._match(page.derive(method_named(self.method).signature), page.derive(outline).labels)
+        found = page.derive(outline)
+        signature = found.layout() if self.finds_layouts else page.derive(method_named(self.method).signature)
+        return self._match(signature, found.labels)
 
     def classify_row(self, row: Row) -> Match:
         """`classify`, for a page that `row_of` has read."""
@@ -138,8 +140,7 @@ class TemplateModel:
         index = self._finder[1] if self.templates else None
         if not isinstance(index, ProfileIndex):
             return True
-        signature = Page.of(html).derive(method_named(self.method).signature)
-        return gap_to(index, without_words(signature)).two_way <= TWO_WAY
+        return gap_to(index, Page.of(html).derive(outline).layout()).two_way <= TWO_WAY
 
     def kind_of(self, rules: str) -> str:
         """The kind of page that these taught rules read: its name, or else that of its first rules."""

@@ -19,6 +19,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from usptotempl.page import Element, Page
+from usptotempl.templates.zones import MAY_BE_FRAME, Zone, Zones
 
 Tokens: TypeAlias = NDArray[np.uint32]
 Label: TypeAlias = str  # where a text stands, a tab, and the text
@@ -38,8 +39,8 @@ _DATE = rf"\d{{4}}|\d[-/.:]\d|{_MONTH}\.? \d|\d\w* {_MONTH}"
 _CONTENT = re.compile(rf"{_DATE}|^\d+[.)] |(\S+ ){{7}}")  # a date, an item of a list or a sentence
 _CODE = re.compile(r"\w_\w|\w<\S|\(\)")  # an identifier, a generic type or a call
 _BOLD_LINE = "bold"  # stands in for the tag of a paragraph that is all bold
-_FRAME_DEPTH = 4
-_FRAME = 0x9E3779B8  # turns a pair's token into the token of that pair in the frame
+_TOP_DEPTH = 4
+_TOP = 0x9E3779B8  # turns a pair's token into the token of that pair in the top levels
 _ROOT = 0  # the token that every page has
 _MAX_TEXT = 240  # as it stands in the page, with its indentation
 _MAX_TOKENS = 2_000
@@ -49,8 +50,27 @@ _MAX_LABEL = 60
 
 
 class Outline(NamedTuple):
-    signature: bytes
+    tokens: set[int]  # the distinct pairs of parent and child, the words of the title, and the labels
     labels: tuple[Label, ...]
+    places: Places
+
+    def layout(self) -> bytes:
+        """The parts alone, which are all that a distance depends on."""
+        return pack(sorted([token for token in self.tokens if not token & 1]))
+
+    def signature(self) -> bytes:
+        """All that a fit needs: the tokens, the classes of `body`, and a mark of the zone of each."""
+        stems = (place.name.split(".")[1:] for place in self.places[Zone.BODY] if place.tag == "body")
+        classes = [_word_token(f".{stem}") for stem in next(stems, [])[:_MAX_LABELS]]
+        tokens, marked, seen = self.tokens.union(classes), [], set[int]()
+        for zone, places in self.places.items():
+            own = {place.token for place in places} - seen
+            seen |= own
+            if zone in (Zone.FRAME, Zone.BODY):
+                own.update([token ^ _TOP for token in own], classes if zone == Zone.BODY else ())
+            if zone != Zone.CONTENT:
+                marked.append(marks_of(np.array([*own & tokens], np.uint32), zone))
+        return np.unique(np.concatenate([np.array([*tokens], np.uint32), *marked])).astype("<u4").tobytes()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,31 +84,34 @@ class _Place:
     is_heading_tag: bool
     is_heading: bool  # by its tag or its class
     is_paragraph: bool
+    may_be_frame: bool
+    is_outermost: bool
 
 
-Level: TypeAlias = list[tuple[Element, _Place]]
+Level: TypeAlias = list[tuple[Element, _Place, bool]]  # and whether the element is inside the frame
+Places: TypeAlias = dict[Zone, set[_Place]]
 Texts: TypeAlias = list[tuple[_Place, str]]
 
 
 def outline(page: Page) -> Outline:
-    """The signature is a set of tokens: the distinct pairs of parent and child, title words and labels."""
-    places: set[_Place] = set()
+    places: Places = {zone: set() for zone in Zone}
     texts: Texts = []
-    level: Level = [(page.root, _place("", page.root.tag, None))] if len(page.root) else []
-    for _ in range(_FRAME_DEPTH):
-        level = _descend(level, places, texts)
-    # The top of the tree is the template's own frame, and the depths are mostly content: it counts twice.
-    tokens = {_ROOT, *[place.token ^ _FRAME for place in places]}
+    zones = Zones(page.root)
+    level: Level = [(page.root, _place("", page.root.tag, None), False)] if len(page.root) else []
+    for _ in range(_TOP_DEPTH):
+        level = _descend(level, zones, places, texts)
+    # The top of the tree is the template's own, and the depths are mostly its text: the top counts twice.
+    tokens = {_ROOT, *[place.token ^ _TOP for found in places.values() for place in found]}
     while level:
-        level = _descend(level, places, texts)
-    tokens.update([place.token for place in places])
+        level = _descend(level, zones, places, texts)
+    tokens.update([place.token for found in places.values() for place in found])
     tokens.update(map(_word_token, _WORD.findall(str(_TITLE(page.root))[:_MAX_TITLE])))
     if len(tokens) > _MAX_TOKENS:
         tokens = set(sorted(tokens)[:_MAX_TOKENS])
     found = [_label(place, text) for place, text in texts if len(text) < _MAX_TEXT]
     labels = tuple(filter(None, dict.fromkeys(found)))[:_MAX_LABELS]
     tokens.update(map(_word_token, labels))
-    return Outline(pack(sorted(tokens)), labels)
+    return Outline(tokens, labels, places)
 
 
 def pack(tokens: Collection[int]) -> bytes:
@@ -100,8 +123,13 @@ def unpack(signature: bytes) -> Tokens:
 
 
 def is_word(tokens: Tokens) -> NDArray[np.bool_]:
-    """Words of the title and labels are the odd tokens; parts of the layout are the even ones."""
+    """Parts of the layout are the even tokens. Words, labels, classes of `body` and marks are the odd ones."""
     return (tokens & 1).astype(bool)
+
+
+def marks_of(tokens: Tokens, zone: Zone) -> Tokens:
+    """The tokens that say that these stand in this zone."""
+    return (tokens + np.uint32(zone)) | np.uint32(1)
 
 
 def without_words(signature: bytes) -> bytes:
@@ -109,10 +137,25 @@ def without_words(signature: bytes) -> bytes:
     return tokens[~is_word(tokens)].tobytes()
 
 
-def _descend(level: Level, places: set[_Place], texts: Texts) -> Level:
+def _descend(level: Level, zones: Zones, places: Places, texts: Texts) -> Level:
     """Note the children of one level's elements and their texts, and give the next level."""
     below: Level = []
-    for parent, above in level:
+    spine, body, frame, content = zones.spine, places[Zone.BODY], places[Zone.FRAME], places[Zone.CONTENT]
+    for parent, above, is_inside in level:
+        if parent in spine:
+            found = places[spine[parent]]
+        elif is_inside:
+            found = frame
+        elif above.may_be_frame and zones.is_frame(parent, above.tag, above.classes):
+            found = frame
+            content.discard(above)  # its own pair goes with it
+            places[Zone.CORE].discard(above)
+            frame.add(above)
+        else:
+            found = content
+        in_frame = found is frame
+        if above.is_outermost:
+            found = body
         in_heading = above.is_heading_tag
         if above.is_paragraph and len(parent) == 1:
             texts += _bold_line(parent, above)
@@ -124,16 +167,16 @@ def _descend(level: Level, places: set[_Place], texts: Texts) -> Level:
                 if text and (in_heading or ":" in text):
                     texts.append((above, text))
                 if len(element):
-                    level.append((element, above))
+                    level.append((element, above, in_frame))
             elif tag != "br":
                 place, text = _place(above.name, tag, element.get(b"class")), element.text
-                places.add(place)
+                found.add(place)
                 if text and in_heading and tag != "a":  # a link in a heading names some other page
                     texts.append((above, text))
                 elif text and (place.is_heading or ":" in text):
                     texts.append((place, text))
                 if len(element):
-                    below.append((element, place))
+                    below.append((element, place, in_frame))
             element = element.getnext()
     return below
 
@@ -152,7 +195,8 @@ def _place(parent: str, tag: str, classes: str | None) -> _Place:
     name = ".".join([tag, *sorted(set(_CLASS_STEM.findall(classes or "")))])
     is_heading = tag in _HEADINGS or tag == _BOLD_LINE or bool(_HEADING_CLASS.search(classes or ""))
     token = crc32(f"{parent}>{name}".encode()) & ~1
-    return _Place(tag, classes, name, token, tag in _HEADINGS, is_heading, tag in _PARAGRAPHS)
+    roles = tag in _PARAGRAPHS, tag in MAY_BE_FRAME, tag in ("html", "body")
+    return _Place(tag, classes, name, token, tag in _HEADINGS, is_heading, *roles)
 
 
 @lru_cache(maxsize=4096)

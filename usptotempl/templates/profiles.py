@@ -19,7 +19,7 @@ Nearest: TypeAlias = tuple[NDArray[np.intp], NDArray[np.float64]]  # which centr
 # chances that four pages all have it, or all lack it. So optional parts cost next to nothing either way.
 SHARE_POWER = 4
 _CHUNK = 128
-_MAX_TOKENS = 3_000
+_MAX_TOKENS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +104,8 @@ class ProfileIndex:
         height, width = len(signatures), len(self._required)
         tokens = unpack(b"".join(signatures))
         pages = np.arange(height).repeat([len(signature) // 4 for signature in signatures])
+        parts = ~is_word(tokens)
+        tokens, pages = tokens[parts], pages[parts]
         first = self._tokens.searchsorted(tokens)
         hits = self._tokens.searchsorted(tokens, side="right") - first
         entries = (first + hits - hits.cumsum()).repeat(hits)
@@ -113,7 +115,7 @@ class ProfileIndex:
             np.bincount(cells, weights[entries], height * width).reshape(height, width)
             for weights in (self._shares, self._needed, self._familiar)
         )
-        sizes = np.bincount(pages, ~is_word(tokens), height)
+        sizes = np.bincount(pages, minlength=height)
         return self._required - needed, sizes[:, None] - familiar, shared
 
 
