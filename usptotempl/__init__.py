@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from usptotempl.patents.patent_files import read_patents
     from usptotempl.patents.query import connect
     from usptotempl.patents.record import NotAPatentPage, Patent
+    from usptotempl.routing.model_file import load_rules
     from usptotempl.rules import learn
     from usptotempl.templates import KMedians, TemplateModel, dom_features
 
@@ -23,6 +24,7 @@ __all__ = [
     "dom_features",
     "extract",
     "learn",
+    "load_rules",
     "read_patents",
 ]
 
@@ -32,6 +34,7 @@ _HOMES = {
     "read_patents": "patents.patent_files",
     "connect": "patents.query",
     "learn": "rules",
+    "load_rules": "routing.model_file",
     **dict.fromkeys(("NotAPatentPage", "Patent"), "patents.record"),
     **dict.fromkeys(("KMedians", "TemplateModel", "dom_features"), "templates"),
 }

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import import_module
 
-COMMANDS = ("crawl", "export", "query", "report", "learn", "cluster", "schedule", "merge")
+COMMANDS = ("crawl", "export", "query", "report", "learn", "check", "cluster", "schedule", "merge")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from scrapy.utils.spider import DefaultSpider
 
 from usptotempl.addon.model_path import model_path
 from usptotempl.addon.project import spiders_with_addon
+from usptotempl.routing.taught_file import has_model
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -47,7 +48,7 @@ def model_of(crawler: Crawler) -> Path:
     spider = crawler.spidercls
     if spider is DefaultSpider:
         names = {
-            each.model: each.name for each in spiders_with_addon(crawler.settings) if each.model.exists()
+            each.model: each.name for each in spiders_with_addon(crawler.settings) if has_model(each.model)
         }
         if len(names) == 1:
             return next(iter(names))

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__package__)
 
+WHOLE_PAGES = {*range(200, 300)} - {204, 205, 206}  # those have no body, or only a part
+
 
 def count_template(stats: StatsCollector, match: Match) -> None:
     stats.inc_value(f"{STATS}/template/{match.template or 'unknown'}")
@@ -53,7 +55,7 @@ class TemplateClassifierMiddleware:
         visit = None
         if self.crawl and response.request and is_of_a_command(response.request):
             self.crawl.only_look()
-        if self.crawl and isinstance(response, HtmlResponse) and response.status == 200:
+        if self.crawl and isinstance(response, HtmlResponse) and response.status in WHOLE_PAGES:
             with page_of(response) as page:
                 visit = self.crawl.see(page)
         if visit and visit.is_held and response.request:

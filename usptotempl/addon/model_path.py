@@ -15,6 +15,7 @@ from scrapy.utils.conf import closest_scrapy_cfg
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.repair.memory import memory_path
+from usptotempl.routing.taught_file import has_model, taught_path
 
 if TYPE_CHECKING:
     from scrapy import Spider
@@ -29,7 +30,7 @@ def model_path(settings: BaseSettings, spider: type[Spider], name: str) -> Path:
     package = _package_of(spider)
     if not settings["TEMPLATE_MODEL"]:
         path = folder / f"{name}.json"
-        if package and _archive_of(package) and not path.exists():
+        if package and _archive_of(package) and not has_model(path):
             logger.warning(
                 "There is no template model at %s, so this job starts a fresh one. To ship yours in the egg, "
                 "set TEMPLATE_MODEL to a file in your package, and list that file in package_data.",
@@ -37,7 +38,7 @@ def model_path(settings: BaseSettings, spider: type[Spider], name: str) -> Path:
             )
         return path
     path = Path(str(settings["TEMPLATE_MODEL"]).replace("%(name)s", name)).expanduser()
-    if package and path.parts[:1] == (package.name,) and (_archive_of(package) or not path.exists()):
+    if package and path.parts[:1] == (package.name,) and (_archive_of(package) or not has_model(path)):
         path = package.parent / path
     archive = _archive_of(path)
     return _copied_out(archive, path, folder) if archive else path
@@ -56,7 +57,9 @@ def _archive_of(path: Path) -> Path | None:
 def _copied_out(archive: Path, path: Path, folder: Path) -> Path:
     """Jobs go on from the same copy, with its repairs, until an egg brings another model."""
     inner = Path(os.path.normpath(path.relative_to(archive)))
-    model, memory = (zipfile.Path(archive, each.as_posix()) for each in (inner, memory_path(inner)))
+    places = (inner, taught_path(inner), memory_path(inner))
+    model, taught, memory = (zipfile.Path(archive, each.as_posix()) for each in places)
+    model = taught if taught.exists() else model  # a model that came along may be behind it
     if not model.exists():
         raise BadArgument(
             f"TEMPLATE_MODEL: the egg {archive} has no {inner}. List it in package_data, and deploy again."

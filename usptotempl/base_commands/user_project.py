@@ -10,6 +10,9 @@ from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
 from usptotempl.addon.project import UserSpider, spiders_with_addon
 from usptotempl.common.errors import BadArgument, UserError
+from usptotempl.common.output import output_of
+from usptotempl.routing.model_file import ModelFile
+from usptotempl.routing.taught_file import has_model
 
 OUR_SETTINGS = "usptotempl.settings"
 
@@ -28,12 +31,19 @@ def user_spider(settings: Settings, wanted: str | None, kind: str | None = None)
             raise BadArgument(f"--spider: no spider called {wanted!r} has the add-on. {hint}")
         return spiders[0]
     routing = [each for each in spiders if kind in each.callbacks]
-    for choice in (spiders, routing, [each for each in spiders if each.model.exists()]):
+    for choice in (spiders, routing, [each for each in spiders if has_model(each.model)]):
         if len({each.model for each in choice}) == 1:
             return choice[0]
     if spiders:
         raise BadArgument(f"Each spider has a model of its own. Say which with --spider: {names}.")
     return None
+
+
+def model_file_of(spider: UserSpider | None, settings: Settings) -> ModelFile:
+    """The spider's model or, outside such a project, that of the output folder."""
+    if spider:
+        return ModelFile.at(spider.model, spider.settings)
+    return ModelFile.from_settings(settings, output_of(settings).model)
 
 
 def _spiders(given: Settings) -> list[UserSpider]:

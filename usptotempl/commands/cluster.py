@@ -23,6 +23,7 @@ from usptotempl.page import Page, PageRefused
 from usptotempl.report import PageTally, write_report
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
+from usptotempl.routing.taught_file import has_model
 from usptotempl.saved import named_pages
 from usptotempl.templates import METHODS, DomFeatures, Row, TemplateModel, row_of
 from usptotempl.templates.comparison import PUBLISHED_MS, adjusted_rand_index, sample, try_method
@@ -122,9 +123,9 @@ def show_saved(spider: UserSpider, opts: argparse.Namespace) -> int:
         raise BadArgument(
             "The add-on keeps no pages. Give a folder of them, as in: usptotempl cluster saved/"
         )
-    if not spider.model.exists():
+    if not has_model(spider.model):
         raise BadArgument(f"There is no model at {spider.model} yet. Run: scrapy crawl {spider.name}")
-    model = TemplateModel.load(spider.model)
+    model = ModelFile(spider.model).model
     print(f"{counted(len(model.templates), 'template')} in {spider.model}, by the {model.method} method")
     print(*template_lines(model, {each.id: each.size for each in model.templates.values()}), sep="\n")
     return COMPLETE

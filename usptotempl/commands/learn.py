@@ -15,15 +15,14 @@ from scrapy.utils.conf import closest_scrapy_cfg, get_config
 
 from usptotempl.addon.project import ADDON, UserSpider
 from usptotempl.base_commands.command import ProjectCommand, add_spider_option, user_path
-from usptotempl.base_commands.user_project import OUR_SETTINGS, user_spider
+from usptotempl.base_commands.user_project import OUR_SETTINGS, model_file_of, user_spider
 from usptotempl.common.errors import COMPLETE, BadArgument
-from usptotempl.common.output import output_of
 from usptotempl.common.words import counted
 from usptotempl.page import Page, PageRefused
 from usptotempl.repair import FirstMemory, Memory
-from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
+from usptotempl.routing.teaching import Teaching
 from usptotempl.rules import DoubtfulExample, Rules, learn
 from usptotempl.saved import named_pages
 from usptotempl.saved.example_files import read_examples
@@ -40,6 +39,7 @@ class Command(ProjectCommand):
     or a CSV file with a column `page` and a column for each field, its lists joined by ' | '.
     For a listing, give its first two records: "books": [{"title": "...", "link": "..."}, {...}].
     With --name, the pages alone will do: [{"page": "saved/1.html"}].
+    Teaching a name again changes the fields that are given, and keeps the others.
     In a Scrapy project with the add-on, it teaches the model of that project's spider.
 
     Example: usptotempl learn examples.json --pages saved/
@@ -55,19 +55,23 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--pages", metavar="PATH", type=user_path, help="more pages of the site, with no values"
         )
-        parser.add_argument("--name", help="name the examples' template, for template_callbacks and alarms")
+        parser.add_argument("--name", help="name this kind of page, for template_callbacks and alarms")
+        parser.add_argument(
+            "--url",
+            metavar="REGEX",
+            action="append",
+            default=[],
+            help="the URLs that are of this kind, and no others are; it can be repeated",
+        )
+        parser.add_argument(
+            "--replace", action="store_true", help="drop the fields, URLs and name that these pages had"
+        )
         add_spider_option(parser)
 
     def execute(self, opts: argparse.Namespace) -> int:
-        if opts.name is not None and not NAME.fullmatch(opts.name):
-            raise BadArgument(
-                f"--name: {opts.name!r} will not do. Use up to 60 letters, digits, spaces, dots, _ or -, "
-                "and no id such as t1."
-            )
-        if spider := user_spider(self.settings, opts.spider, opts.name):
-            model_file = ModelFile.at(spider.model, spider.settings)
-        else:
-            model_file = ModelFile.from_settings(self.settings, output_of(self.settings).model)
+        _check_options(opts)
+        spider = user_spider(self.settings, opts.spider, opts.name)
+        model_file = model_file_of(spider, self.settings)
         folders = [Path(), *filter(None, [opts.pages])]
         examples = read_examples(opts.examples, folders, needs_values=not opts.name)
         taught = [page for page, _ in examples]
@@ -77,7 +81,7 @@ class Command(ProjectCommand):
             return named_pages(opts.pages, unread) if opts.pages else iter(taught)
 
         router: Router[None] = Router(model_file)
-        rows = router.observe_all(taught, unread)
+        router.observe_all(taught, unread)
         if unread:
             raise BadArgument(unread[0])
         router.observe_all(pages(), unread)
@@ -88,11 +92,13 @@ class Command(ProjectCommand):
         )
         with warnings.catch_warnings(record=True, action="always", category=DoubtfulExample) as doubts:
             rules = learn(examples, alike) if has_fields else Rules.without_fields([*taught, *alike])
+        teaching = Teaching(router, taught, rules, opts.name, opts.url, opts.replace)
         with router.editing():
             router.cluster()
-            ids = list(filter(None, dict.fromkeys(router.model.labels_of(rows))))
-            before = {router.model.name_of(router.model.templates[each].taught) for each in ids}
-            name = model_file.teach(ids, rules, opts.name)
+            name = teaching.apply()
+        ids = [
+            each for each in dict.fromkeys(router.model.classify(page).template for page in taught) if each
+        ]
         memory = FirstMemory(router, name)
         for page in taught:
             memory.note(page, router.read(page))
@@ -106,16 +112,28 @@ class Command(ProjectCommand):
         if opts.name:
             print(f"Named {' and '.join(ids) or 'these pages'} {opts.name!r}, in {model_file.path}.")
         print(*(f"{line}\n" for line in described if has_fields), sep="", end="")
-        for old in sorted(filter(None, before - {opts.name})) if opts.name else ():
-            print(
-                f"Warning: these pages have the template that was named {old!r}. That name is gone.",
-                file=sys.stderr,
-            )
-        for doubt in doubts:
-            print(f"Warning: {doubt.message}", file=sys.stderr)
+        for warning in [*teaching.warnings, *(doubt.message for doubt in doubts)]:
+            print(f"Warning: {warning}", file=sys.stderr)
         print(*_next_steps(spider, opts), sep="\n")
         print(*(f"Not read: {fault}\n" for fault in dict.fromkeys(unread)), sep="", end="", file=sys.stderr)
         return COMPLETE
+
+
+def _check_options(opts: argparse.Namespace) -> None:
+    if opts.name is not None and not NAME.fullmatch(opts.name):
+        raise BadArgument(
+            f"--name: {opts.name!r} will not do. Use up to 60 letters, digits, spaces, dots, _ or -, "
+            "and no id such as t1."
+        )
+    if opts.url and not opts.name:
+        raise BadArgument("--url says which URLs have a name. Give --name too.")
+    for pattern in opts.url:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise BadArgument(f"--url: {pattern!r} is not a regular expression: {error}.") from None
+        if not pattern.strip():
+            raise BadArgument("--url is empty. Give a regular expression, such as '/p/\\d+'.")
 
 
 def _next_steps(spider: UserSpider | None, opts: argparse.Namespace) -> Iterator[str]:
@@ -156,7 +174,9 @@ def _described(
     read = others = 0
     for page in pages:
         note(page, reading := router.read(page))
-        if reading.taught_values and reading.taught_by == name:
+        if reading.taught_values and router.model.kind_of(reading.taught_by or "") == router.model.kind_of(
+            name
+        ):
             read += 1
             for field, value in _flattened(reading.taught_values):
                 met[field] += 1

@@ -81,6 +81,10 @@ def _refit(router: Router[Patent], store: Store, models: list[TemplateModel]) ->
             for name, data in model.rules.items():
                 if data not in router.model.rules.values():
                     router.file.keep_rules(name, data, model.kinds.get(name))
+            named = {
+                kind: given for kind, given in model.taught_kinds.items() if kind in model.kinds.values()
+            }
+            router.model.taught_kinds = named | router.model.taught_kinds
         router.cluster(refit=True)
     probed: Counter[str | None] = Counter()
     for page_id, label in zip(page_ids, router.model.labels, strict=True):

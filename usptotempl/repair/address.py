@@ -44,6 +44,23 @@ class Address:
     def pattern(self) -> str:
         return pattern_digest(self.site, self.shape)
 
+    @cached_property
+    def family(self) -> str:
+        """A finer `shape`, or nothing if it has no word of its own, and so is as likely to be any page's.
+
+        >>> [Address("a.example", path).family for path in ("/toys/7", "/toys/sale", "/toy-7.html", "/about")]
+        ['a.example/toys/* 9', 'a.example/toys/* a', 'a.example/*.html toy-9', '']
+        """
+        shape, name = self.shape, self.path.partition("?")[0].strip("/").rpartition("/")[2]
+        stem = name.rpartition(".")[0] or name
+        if shape.startswith("/*") and "?" not in shape:
+            numbered = re.fullmatch(r"([^\W\d]+[-_]?)\d+", stem)
+            return f"{self.site}{shape} {numbered[1]}9" if numbered else ""
+        if shape.startswith("/*"):  # a script, whose name says what it shows
+            return f"{self.site}{shape} {re.sub(r'[0-9]+', '9', stem)}"
+        prefix = re.match(r"[^\W\d]+:", stem)  # a wiki's namespace
+        return f"{self.site}{shape} {'9' if stem.isdecimal() else prefix[0] if prefix else 'a'}"
+
     @property
     def shape(self) -> str:
         """What the addresses of one kind of page tend to share.

@@ -17,6 +17,8 @@ class Alarm:
     lost: dict[str, int] = field(default_factory=dict)  # null where it used to be filled
     changed: dict[str, int] = field(default_factory=dict)  # filled, but not as it used to be
     disputed: dict[str, int] = field(default_factory=dict)  # those of `lost` whose witnesses disagree
+    passed_over: dict[str, int] = field(default_factory=dict)  # and those that only lack some records
+    strays: int = 0  # those of `untaken` that it never took, but that look like its own
 
     @property
     def is_repaired(self) -> bool:
@@ -32,11 +34,19 @@ class Alarm:
         parts = [f"The pages of template {self.template} have changed."]
         if self.untaken:
             parts.append(f"It no longer takes {_pages(self.untaken)}.")
+        if self.strays:
+            parts.append(
+                f"{self.strays:,} of those only look like its own, by URL or fields: teach one of them "
+                "under this name or another, or say with `learn --url` which URLs are its own."
+            )
         if self.moved:
             parts.append(f"It follows {_pages(self.moved)} into a new layout.")
         headings = {
             "Repaired": self.repaired,
-            "Now null": self.lost,
+            "Now null": {
+                name: n - own for name, n in self.lost.items() if n > (own := self.passed_over.get(name, 0))
+            },
+            "Some records are in a markup that it cannot read": self.passed_over,
             "Unlike its earlier values": self.changed,
         }
         for heading, fields in headings.items():

@@ -98,7 +98,7 @@ class LayoutComparison:
         lessons, model = [], self._router.model
         for page in self._pages if self._specimens else ():
             if undone := self._renaming.undone(page, labels=labels):
-                rules, values, _ = self._router.read_taught(undone, model.classify(undone))
+                rules, values, *_ = self._router.read_taught(undone, model.classify(undone))
                 if rules and model.kind_of(rules) == self._kind:
                     lessons.append((page, values or {}))
         return lessons

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
 from usptotempl.repair.address import Address
 from usptotempl.repair.alarm import Alarm
 from usptotempl.repair.evidence import Visit
 from usptotempl.repair.field_repair import Change
-from usptotempl.repair.field_stats import FEWEST_PAGES
 from usptotempl.repair.kind_counts import KindCounts
 from usptotempl.repair.memory import Memory
 from usptotempl.repair.remembered import MOST_OTHERS, MOST_PATTERNS
+from usptotempl.repair.strays import Strays
 from usptotempl.routing.router import Router
 
 
@@ -20,6 +19,9 @@ class CrawlCounts:
     def __init__(self, router: Router[Any], memory: Memory) -> None:
         self._router, self._memory = router, memory
         self.kinds = {kind: KindCounts(each) for kind, each in memory.kinds.items()}
+        for kind, given in router.model.taught_kinds.items():
+            if kind in self.kinds:
+                self.kinds[kind].has_urls = bool(given.urls)
         # The templates that are no news to each kind.
         self.familiar = {
             kind: set(each.familiar or router.model.templates) for kind, each in memory.kinds.items()
@@ -27,10 +29,7 @@ class CrawlCounts:
         self._pages = 0
         self._others: list[Address] = []  # of pages of no kind: the first ones, and one of each pattern
         self._other_patterns: set[str] = set()
-        self._newcomers: Counter[str] = (
-            Counter()
-        )  # those of them in a new layout, by their addresses' pattern
-        self._newcomer_urls: dict[str, str] = {}
+        self._strays = Strays()
 
     def note(self, visit: Visit, change: Change | None) -> None:
         """Count a page whose reading is final. `change` is the repair that gave its rules, if one did."""
@@ -61,7 +60,7 @@ class CrawlCounts:
 
     def _note_taken(self, visit: Visit, rules: str, counts: KindCounts, change: Change | None) -> None:
         fields = self._router.taught[rules].fields
-        counts.note(visit, fields)
+        counts.note(visit, fields, [name for name, each in fields.items() if each.listing])
         counts.emptied.update(
             name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
         )
@@ -72,9 +71,9 @@ class CrawlCounts:
 
     def _note_other(self, visit: Visit) -> None:
         pattern = visit.address.pattern
-        if visit.has_new_layout and (pattern in self._newcomers or len(self._newcomers) < MOST_PATTERNS):
-            self._newcomers[pattern] += 1
-            self._newcomer_urls.setdefault(pattern, visit.page.url or "")
+        model, suited = self._router.model, visit.taught.at_their_addresses
+        empty_as = [model.kind_of(each.rules or "") for each in suited if each.is_empty]
+        self._strays.note(visit, self._router.kinds.by_url(visit.page.url), empty_as)
         is_novel = pattern not in self._other_patterns and len(self._other_patterns) < MOST_PATTERNS
         if is_novel or len(self._others) < MOST_OTHERS:
             self._other_patterns.add(pattern)
@@ -85,21 +84,8 @@ class CrawlCounts:
         names = [name for name in taught if model.kind_of(name) == kind]
         if not names:  # `learn` replaced it during the crawl
             return None
-        newcomers = self._newcomers_of(kind)
-        example = self._newcomer_urls[newcomers.most_common(1)[0][0]] if newcomers else ""
+        strays = self._strays.like(kind, self.kinds[kind], self._pages)
+        example = self._strays.urls[strays.most_common(1)[0][0]] if strays else ""
         ids = (each.id for each in model.templates.values() if each.taught in names)
         template = model.name_of(names[0]) or min(ids, key=lambda each: int(each[1:]), default=kind)
-        return self.kinds[kind].alarm(template, taught[names[-1]].fields, newcomers.total(), example)
-
-    def _newcomers_of(self, kind: str) -> Counter[str]:
-        """The untaken pages of new layouts that seem to have this kind's place, if there are enough."""
-        counts, memory = self.kinds[kind], self._memory.kinds[kind]
-        own = {*memory.patterns} - {*memory.other_patterns}
-        patterns = [each for each in self._newcomers if each in own]
-        if not (counts.pages or patterns) and 2 * self._newcomers.total() > self._pages - counts.untaken:
-            # The kind is gone and most of the crawl is new, so the addresses may have changed as well.
-            sites = {pattern.partition(" ")[0] for pattern in memory.patterns}
-            patterns = [each for each in self._newcomers if not sites or each.partition(" ")[0] in sites]
-        found = Counter({pattern: self._newcomers[pattern] for pattern in patterns})
-        is_many = found.total() >= max(FEWEST_PAGES, 0.1 * counts.pages) or counts.untaken or counts.moved
-        return found if is_many else Counter()
+        return self.kinds[kind].alarm(template, taught[names[-1]].fields, strays.total(), example)

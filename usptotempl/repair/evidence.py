@@ -18,6 +18,7 @@ from usptotempl.repair.figures import figure_of
 from usptotempl.repair.memory import Past
 from usptotempl.repair.places import Setting, is_on, path_of, place_of, setting_of
 from usptotempl.repair.values import is_filled, is_records, squeezed
+from usptotempl.routing.reading import TaughtValues
 from usptotempl.rules import Rules
 from usptotempl.rules.markup import WEB_ADDRESS, absolute, base_of
 from usptotempl.rules.rule import Rule
@@ -46,10 +47,12 @@ class Visit:
     match: Match
     past: Past | None = None  # what it gave in an earlier crawl
     is_held: bool = False
+    taught: TaughtValues = field(default_factory=TaughtValues)  # as the rules read it
     rules: str | None = None  # the name of the rules that take it
     kind: str | None = None
     values: dict[str, Any] | None = None
     is_sure: bool = False  # it has a layout that those rules know
+    looks_like: str | None = None  # a kind that does not take it
     has_new_layout: bool = False  # no rules take it, and its layout is new
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # of each remembered field
     doubts: set[str] = field(default_factory=set)  # fields that may be lost or wrong

@@ -12,7 +12,7 @@ from usptotempl.page import Page
 from usptotempl.page.text import text_of
 from usptotempl.repair.comparison import LayoutComparison
 from usptotempl.repair.evidence import Outcome, Visit
-from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules
+from usptotempl.repair.field_teaching import FieldTeacher, RepairedRules, differing_fields
 from usptotempl.repair.memory import Memory, Past
 from usptotempl.repair.places import is_on
 from usptotempl.repair.remembered import title_of
@@ -76,7 +76,9 @@ class FieldRepair:
             # Nothing shows that they have changed: they may be a variant that lacks a field.
             self.repair_in_place(rules, visits, {name for visit in visits for name in visit.doubts})
         elif kind := self._kind_of(visits) or self._variant_of(visits):
-            self._repair(kind, visits, wanted=None, own=None)
+            allowed = [each for each in visits if self._router.kinds.by_url(each.page.url).get(kind, True)]
+            if allowed:
+                self._repair(kind, allowed, wanted=None, own=None)
 
     def _variant_of(self, visits: Sequence[Visit]) -> str | None:
         """The kind whose repaired rules know these pages too, if no memory speaks against it."""
@@ -157,7 +159,9 @@ class FieldRepair:
             templates = self._new_templates(visits, kind)
             if not templates and router.model.finds_layouts and not router.file.count:
                 return  # no template sets them apart from other pages
-        name = router.file.bind(templates, repaired.rules.to_json(), kind)
+        old = router.taught[own or [name for name in router.taught if router.model.kind_of(name) == kind][-1]]
+        marked = tuple(dict.fromkeys([*old.repaired, *differing_fields(repaired.rules, old)]))
+        name = router.file.bind(templates, repaired.rules._replace(repaired=marked).to_json(), kind)
         earlier = self.changes.get(own or "", Change((), not own))
         self.changes[name] = earlier._replace(fields=tuple({*earlier.fields, *repaired.fields}))
 

@@ -47,7 +47,11 @@ class KindCounts:
         self.emptied: Counter[str] = Counter()  # pages whose rules have nothing for the field
         self.disputes = Disputes(before)
         self.disputed: Counter[str] = Counter()
+        self.passed_over: Counter[str] = Counter()  # pages with a card that gave no record
+        self.empty: Counter[str] = Counter()  # pages whose listing rightly has no records
+        self.has_urls = False  # the user has said which are its own
         self.patterns: set[str] = set()
+        self.families: Counter[str] = Counter()
         self.urls: dict[str, str] = {}  # a page that shows each trouble, by field or else under ""
         always = [name for name, each in before.stats_by_field.items() if each.filled == each.pages >= STREAK]
         self.drift: Drift[None] = Drift(dict.fromkeys(always, STREAK))
@@ -57,7 +61,7 @@ class KindCounts:
         self._specimens: list[tuple[int, tuple[Page, str, dict[str, Any]]]] = []  # after their blanks
         self._returned: dict[str, RememberedPage] = {}  # earlier entries, by the key of today's address
 
-    def note(self, visit: Visit, fields: Iterable[str]) -> None:
+    def note(self, visit: Visit, fields: Iterable[str], listings: Collection[str] = ()) -> None:
         """Count a page that this kind's rules took."""
         assert visit.rules
         self.pages += 1
@@ -67,7 +71,11 @@ class KindCounts:
         self.disputes.note(visit)
         self.disputed.update(visit.disputed)
         values, url, blanks = visit.values or dict.fromkeys(fields), visit.page.url or "", set()
-        for name, value in flattened(values):
+        empty = listings if visit.taught.is_empty else ()
+        self.empty.update(empty)
+        self.passed_over.update(visit.taught.passed_over)
+        self.urls |= dict.fromkeys(visit.taught.passed_over, url)
+        for name, value in flattened({name: value for name, value in values.items() if name not in empty}):
             self.stats_by_field[name].note(shape := shape_of(value))
             if not shape:
                 blanks.add(name)
@@ -81,6 +89,8 @@ class KindCounts:
             self._outcomes[name][outcome] += 1
         if len(self.patterns) < MOST_PATTERNS and visit.address.site:
             self.patterns.add(visit.address.pattern)
+        if len(self.families) < MOST_PATTERNS or visit.address.family in self.families:
+            self.families[visit.address.family] += 1
         if self._sample.wants(visit.address):
             self._sample.add(RememberedPage.of(visit.page, visit.address, visit.rules, values))
         if self.pages <= SPECIMEN_CHOICE and len(visit.page.body) <= LARGEST_SPECIMEN:
@@ -88,21 +98,29 @@ class KindCounts:
             if fuller < SPECIMENS:
                 self._specimens.insert(fuller, (len(blanks), (replace(visit.page), visit.rules, values)))
 
-    def alarm(self, template: str, fields: Iterable[str], newcomers: int, newcomer_url: str) -> Alarm | None:
-        """`newcomers` are the pages of new layouts that seem to have taken this kind's place."""
+    def alarm(self, template: str, fields: Iterable[str], strays: int, stray_url: str) -> Alarm | None:
+        """`strays` are the pages that look like this kind's, and that no rules took."""
         vanished = self.vanished if self.vanished >= max(FEWEST_PAGES, 0.5 * self.returned) else 0
-        untaken = self.untaken + vanished + newcomers
+        untaken = self.untaken + vanished + strays
         lost, changed = Counter(dict.fromkeys(fields, untaken)), Counter[str]()
         for name, stats in self.stats_by_field.items():
             before = self.before.stats_by_field.get(name, FieldStats())
             lost[name] += self._lost(name, before, stats)
             changed[name] = self._changed(name, before, stats)
+        for name, pages in self.empty.items():  # a site that has no records at all has more likely changed
+            if (
+                pages == self.pages >= FEWEST_PAGES
+                and self.before.stats_by_field.get(name, FieldStats()).filled
+            ):
+                lost[name] += pages
+        lost += self.passed_over
         troubled = {name.partition(".")[0] for name in +lost + +changed}
         repaired = {name: pages for name, pages in self.repaired.items() if name not in troubled}
         disputed = {name: pages for name, pages in self.disputed.items() if lost[name]}
         alarm = Alarm(template, "", self.moved, untaken, repaired, dict(+lost), dict(+changed), disputed)
+        alarm.passed_over, alarm.strays = dict(self.passed_over), strays
         causes = [""] if untaken else [*alarm.lost, *alarm.changed, ""]
-        alarm.url = next(filter(None, map(self.urls.get, causes)), newcomer_url or self._last_url)
+        alarm.url = next(filter(None, map(self.urls.get, causes)), stray_url or self._last_url)
         return alarm if alarm.pages else None
 
     def remembered(

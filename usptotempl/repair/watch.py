@@ -15,12 +15,13 @@ from usptotempl.repair.crawl_counts import CrawlCounts
 from usptotempl.repair.evidence import Outcome, Visit, has_strayed, is_anchored, is_now_anothers, outcome
 from usptotempl.repair.field_repair import FieldRepair
 from usptotempl.repair.field_stats import FAIR_SAMPLE, FieldStats, shape_of
-from usptotempl.repair.field_teaching import differing_fields
-from usptotempl.repair.memory import Memory
+from usptotempl.repair.memory import Memory, Past
+from usptotempl.repair.places import is_on
 from usptotempl.repair.remembered import checksum_of
 from usptotempl.repair.values import flattened, is_filled
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
+from usptotempl.routing.survey import Survey
 from usptotempl.templates import Match, TemplateModel, row_of
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ class Watch:
         self._field_repair = FieldRepair(router, self.memory)
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by rules and field
         self._tries: Counter[tuple[str, str]] = Counter()
-        self._repaired: dict[str, list[str]] = {}  # fields, by the name of their rules
+        self._survey = Survey(router)
         self._trusted: set[str] = set()  # rules whose trial is over
         self._teachers: list[Visit] = []  # remembered pages that were passed on, for a later repair
         self._unrelated = TemplateModel("structure")  # new layouts that no repair could give to a kind
@@ -66,10 +67,7 @@ class Watch:
         if not self.memory.kinds:
             return visit
         visit.past = self.memory.recall(page, address)
-        if taught is None or self._field_repair.changes:
-            self._read_again(visit)
-        else:
-            self._read(visit, taught)
+        self._read_first(visit, None if self._field_repair.changes else taught)
         if visit.kind and visit.is_sure and visit.rules not in self._field_repair.changes:
             self._field_repair.kinds_in_old_layout.add(visit.kind)
         if visit.rules:
@@ -88,11 +86,11 @@ class Watch:
     def settle(self) -> None:
         """Repair what can be repaired, and end the wait of every held page."""
         try:
+            self._decide([visit for visit in self.held if visit.taught.is_undecided], anew=True)
             self._repair_held()
         except Exception:  # the pages must go on whatever happens, and the alarm names what they lack
             logger.exception("Self-repair failed")
-        for visit in self.held:
-            self._read_again(visit)
+        self._read_again(self.held)
         if newcomers := [row_of(visit.page, "structure") for visit in self.held if not visit.is_sure]:
             self._unrelated = self._unrelated.updated(newcomers)
         self._release(self.held)
@@ -109,46 +107,95 @@ class Watch:
         """Save what is to be remembered. Call it after the model's update. Raises UserError."""
         self._counts.remember()
 
+    def _read_first(self, visit: Visit, taught: TaughtValues | None) -> None:
+        """A page that may well be of a kind stays undecided, so that it is clustered with more others."""
+        if taught is None:
+            visit.match = visit.page.derive(self.router.model.classify)
+            taught = self.router.read_taught(visit.page, visit.match)
+        if not taught.is_undecided:
+            if taught.rules:
+                self._survey.note(visit.page, visit.match.template)
+        elif (taught := self._survey.read(visit.page)).is_undecided and not (
+            taught.is_possible and self._may_repair
+        ):
+            [taught] = self._survey.decide([visit.page], anew=False)
+        self._read(visit, taught)
+
+    def _read_again(self, visits: Sequence[Visit]) -> None:
+        """By the rules as repairs have left them."""
+        undecided = []
+        for visit in visits:
+            visit.match = visit.page.derive(self.router.model.classify)
+            taught = self.router.read_taught(visit.page, visit.match)
+            if not taught.is_undecided:
+                self._read(visit, taught)
+            else:
+                undecided.append(visit)
+        self._decide(undecided, anew=False)
+
+    def _decide(self, visits: Sequence[Visit], *, anew: bool) -> None:
+        verdicts = self._survey.decide([visit.page for visit in visits], anew=anew) if visits else []
+        for visit, taught in zip(visits, verdicts, strict=True):
+            self._read(visit, taught)
+
+    def _by_address(self, visit: Visit, taught: TaughtValues) -> TaughtValues:
+        """Less will do for a page at an address that only one kind has had."""
+        for other in taught.at_their_addresses:
+            kind, past = self.router.model.kind_of(other.rules or ""), visit.past
+            if past and past.kind == kind and self.memory.is_same_page(visit.page, past):
+                return other
+            if (
+                not past
+                and kind in self.memory.kinds
+                and self._is_at_home(visit, kind)
+                and visit.address.family
+            ):
+                return other
+        return taught
+
+    def _is_at_home(self, visit: Visit, kind: str) -> bool:
+        memory, pattern = self.memory.kinds[kind], visit.address.pattern
+        return pattern in memory.patterns and pattern not in memory.other_patterns
+
     def _read(self, visit: Visit, taught: TaughtValues) -> None:
-        model = self.router.model
+        model, by_url = self.router.model, self.router.kinds.by_url(visit.page.url)
+        visit.taught = taught = self._by_address(visit, taught)
+        visit.looks_like = model.kind_of(taught.looks_like) if taught.looks_like else None
         visit.rules, visit.values, visit.is_sure = taught.rules, taught.values, taught.is_sure
         visit.kind = model.kind_of(visit.rules) if visit.rules else None
-        if (name := model.name_of(visit.rules)) != visit.match.name:
+        name = model.name_of(visit.rules or (taught.looks_like if any(by_url.values()) else None))
+        if name != visit.match.name:
             visit.match = replace(visit.match, name=name)
         template = model.templates.get(visit.match.template or "")
         is_new = any(visit.match.template not in each for each in self._counts.familiar.values())
         if not model.finds_layouts:  # the other methods know no unknown page, so the address must tell
-            pattern, kinds = visit.address.pattern, self.memory.kinds.values()
-            is_new = any(pattern in each.patterns and pattern not in each.other_patterns for each in kinds)
+            is_new = any(self._is_at_home(visit, kind) for kind in self.memory.kinds)
         visit.has_new_layout = not visit.rules and (is_new or bool(template and template.taught))
-        if visit.past and visit.past.kind != visit.kind and not self.memory.at(visit.address):
-            # While the old layout is in use, a page with a remembered title is only about the same item.
-            counts = self._counts.kinds[visit.past.kind]
-            visit.past = visit.past if visit.has_new_layout and counts.pages == counts.moved else None
+        if visit.past and visit.past.kind != visit.kind and not taught.is_undecided:
+            visit.past = visit.past if self._has_lost(visit, visit.past, by_url) else None
         visit.outcomes, visit.doubts, visit.disputed = {}, set(), set()
         if visit.rules and visit.kind in self.memory.kinds:
             self._doubt(visit, visit.rules, visit.kind)
             self._counts.kinds[visit.kind].disputes.withhold(visit)
-            if repaired := self._repaired_fields(visit.rules):
+            if repaired := self.router.taught[visit.rules].repaired:
                 filled = (name for name in repaired if is_filled((visit.values or {}).get(name)))
                 visit.match = replace(visit.match, repaired=tuple(filled))
 
-    def _repaired_fields(self, rules: str) -> list[str]:
-        """Those whose rules are not the ones that the user taught, which are the first of their kind."""
-        if rules not in self._repaired:
-            taught, kind_of = self.router.taught, self.router.model.kind_of
-            own = next(name for name in taught if kind_of(name) == kind_of(rules))
-            self._repaired[rules] = differing_fields(taught[rules], taught[own])
-        return self._repaired[rules]
-
-    def _read_again(self, visit: Visit) -> None:
-        visit.match = visit.page.derive(self.router.model.classify)
-        self._read(visit, self.router.read_taught(visit.page, visit.match))
+    def _has_lost(self, visit: Visit, past: Past, by_url: dict[str, bool]) -> bool:
+        """Whether a page that the kind does not take is one that it took, and not just on the same item."""
+        if not by_url.get(past.kind, True):
+            return False
+        if self.memory.at(visit.address) or not {*visit.address.aliases}.isdisjoint(past.entry.aliases):
+            return True
+        counts = self._counts.kinds[past.kind]  # a title says little while the old layout is in use
+        return visit.has_new_layout and counts.pages == counts.moved
 
     def _doubt(self, visit: Visit, rules: str, kind: str) -> None:
         counts = self._counts.kinds[kind]
         old = visit.past.entry.values if visit.past and visit.past.kind == kind else {}
         for name, value in flattened(visit.values or dict.fromkeys(self.router.taught[rules].fields)):
+            if visit.taught.is_empty and not value and not is_on(visit.page, old.get(name)):
+                continue
             stats = counts.before.stats_by_field.get(name) or FieldStats()
             if name in old:
                 visit.outcomes[name] = self._outcome(visit, name, value, stats)
@@ -181,18 +228,30 @@ class Watch:
 
     def _must_wait(self, visit: Visit) -> bool:
         rules = visit.rules
+        if visit.taught.is_undecided:
+            return True
         if not rules:
             if visit.past and self._tries[visit.past.kind, ""] < 4 * TRIES:
                 return True
-            return visit.has_new_layout and not self._is_unrelated(visit)
+            return visit.has_new_layout and self._may_be_redesigned(visit) and not self._is_unrelated(visit)
         tries = 2 * TRIES if visit.past else TRIES
         if any(self._tries[rules, name] < tries for name in visit.doubts):
             return True
         if visit.outcomes and not visit.doubts:
             return False
-        if not visit.is_sure and self.router.model.finds_layouts:
+        if not visit.is_sure and self.router.model.finds_layouts and any(each.past for each in self.held):
             return not self._is_unrelated(visit)
         return self._is_on_trial(rules) or self._misreads(rules)
+
+    def _may_be_redesigned(self, visit: Visit) -> bool:
+        """Otherwise its layout is only new to the model, as every other kind's is in a first crawl."""
+        if visit.looks_like or self._field_repair.changes or any(each.past for each in self.held):
+            return True
+        return any(
+            self._is_at_home(visit, kind)
+            or (each.patterns and kind not in self._field_repair.kinds_in_old_layout)
+            for kind, each in self.memory.kinds.items()
+        )
 
     def _is_unrelated(self, visit: Visit) -> bool:
         template = self._unrelated.templates.get(self._unrelated.classify(visit.page).template or "")
@@ -236,9 +295,8 @@ class Watch:
     def _repair_held(self) -> None:
         by_rules: dict[str, list[Visit]] = defaultdict(list)
         others = []
+        self._read_again(self._teachers)
         for visit in [*self.held, *self._teachers]:
-            if not visit.is_held:
-                self._read_again(visit)
             if visit.rules and visit.is_sure:
                 by_rules[visit.rules].append(visit)
             else:
@@ -250,8 +308,7 @@ class Watch:
         self._tries.update({(visit.past.kind, "") for visit in others if visit.past and visit.is_held})
         for group in self._field_repair.layouts(others):
             if self._field_repair.changes:  # an earlier repair may have served them
-                for visit in group:
-                    self._read_again(visit)
+                self._read_again(group)
             left = [visit for visit in group if not visit.is_sure]
             is_read = all(visit.rules and not visit.doubts for visit in left)
             if any(visit.is_held for visit in left) and not is_read:

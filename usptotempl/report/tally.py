@@ -14,6 +14,7 @@ from usptotempl.page.sampling import RandomSample
 from usptotempl.report.paper_results import FEATURES, FeatureRow, PaperResults
 from usptotempl.report.search_table import LONGEST_TEXT, SearchRow, SearchTable, taught_details
 from usptotempl.templates import Match, TemplateModel
+from usptotempl.templates.template import public_name
 
 CLUSTERED_PAGES = 50_000
 COMPARED_PAGES = 8  # of each template
@@ -113,7 +114,7 @@ class PageTally:
         tally = self.templates[template]
         tally.pages += 1
         tally.sample.add(name)
-        if url and url == self._typical.get(template):
+        if url and not tally.typical and public_name(url) == self._typical.get(template):
             tally.typical = name
         if variant is not None:
             tally.variants[variant] += 1

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from usptotempl.common.errors import BadArgument, UnreadableFile
 from usptotempl.common.files import writing_to
+from usptotempl.routing.taught_file import has_model, lessons_of, load_model, save_taught, taught_path
 from usptotempl.rules import Rules
 from usptotempl.rules.ruleset import KIND as FIELDS
 from usptotempl.templates import METHODS, TemplateModel
@@ -61,7 +62,11 @@ class ModelFile:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path.with_name(f".{self.path.name}.lock")):
                 self.model = self._load(self.method)
+                before = lessons_of(self.model)
                 yield
+                lessons = lessons_of(self.model)
+                if lessons != before or (any(lessons) and not taught_path(self.path).exists()):
+                    save_taught(self.model, self.path)
                 self.model.save(self.path)
 
     def rule_sets(self, loaders: Mapping[str, Callable[[Any], T]]) -> dict[str, T]:
@@ -71,6 +76,14 @@ class ModelFile:
             return {name: loaders[data["kind"]](data) for name, data in saved if data["kind"] in loaders}
         except (UnreadableFile, LookupError, TypeError) as error:
             raise UnreadableFile(f"The learned rules in {self.path} cannot be read: {error}") from None
+
+    def rules_named(self, name: str) -> list[Rules]:
+        """The rules of this kind of page, oldest first. Raises BadArgument if there is none."""
+        taught = self.rule_sets({FIELDS: Rules.from_json})
+        if found := [rules for key, rules in taught.items() if self.model.name_of(key) == name]:
+            return found
+        names = ", ".join(dict.fromkeys(filter(None, map(self.model.name_of, taught)))) or "no names yet"
+        raise BadArgument(f"No kind of page is named {name!r} in {self.path}, which has {names}.")
 
     def keep_rules(self, stem: str, data: dict[str, Any], kind: str | None = None) -> str:
         """Keep rules under a free name, which is returned. Earlier ones stay: stored pages may need them."""
@@ -95,31 +108,21 @@ class ModelFile:
                 template.extractor = name
         return name
 
-    def teach(self, ids: Sequence[str], rules: Rules, name: str | None = None) -> str:
-        """Replace these templates' fields by a user's, and perhaps name their kind in all its layouts.
-
-        A name alone keeps their fields, and fields alone keep their name. Rules that this leaves with no
-        template are dropped, and so are their repairs that have none.
-        """
-        model = self.model
-        earlier = [
-            taught for each in ids if (taught := model.templates[each].taught) in model.rules and taught
-        ]
-        if name:
-            renamed = set(map(model.kind_of, earlier))
-            model.kinds |= {each: name for each in model.rules if model.kind_of(each) in renamed}
-        if earlier and not rules.fields:
-            for each in ids:
-                model.templates[each].taught = model.templates[each].taught or earlier[0]
-            return earlier[0]
-        kinds = set(map(model.kind_of, earlier))
-        name = name or next((model.kinds[each] for each in earlier if each in model.kinds), None)
-        in_use = {each.taught for each in model.templates.values() if each.id not in ids}
-        for unused in [each for each in model.rules if model.kind_of(each) in kinds and each not in in_use]:
-            del model.rules[unused]
-            model.kinds.pop(unused, None)
-        return self.bind(ids, rules.to_json(), name)
-
     def _load(self, method: str, fresh: bool = False) -> TemplateModel:
-        saved = self.path.exists() and not fresh
-        return TemplateModel.load(self.path) if saved else TemplateModel.fit_rows([], method)
+        return (
+            load_model(self.path)
+            if has_model(self.path) and not fresh
+            else TemplateModel.fit_rows([], method)
+        )
+
+
+def load_rules(model_path: str | Path, name: str) -> Rules:
+    """The rules that `learn --name` saved for a kind of page, with their repairs.
+
+    Of several layouts, they are those of the newest. Raises ValueError if there is no such model or name.
+    """
+    path = Path(model_path).expanduser()
+    if not has_model(path):
+        raise BadArgument(f"There is no model at {path}.")
+    file = ModelFile(path)
+    return file.rules_named(name)[-1]

@@ -58,6 +58,12 @@ class TaughtValues(NamedTuple):
     rules: str | None = None
     values: dict[str, Any] | None = None  # None if they find nothing, or only name the page
     is_sure: bool = False  # they are its template's own; otherwise the page only looks like theirs
+    passed_over: tuple[str, ...] = ()  # listings that have a card which gave no record
+    is_empty: bool = False  # it is a listing that rightly has no records
+    looks_like: str | None = None  # rules that do not take it, though its fields or its URL are theirs
+    at_their_addresses: tuple[TaughtValues, ...] = ()  # rules that would take it where their pages stand
+    is_undecided: bool = False  # all this is a guess, until the page has been clustered with others
+    is_possible: bool = False  # and that may well show it to be of a kind
 
 
 @dataclass

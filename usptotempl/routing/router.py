@@ -11,10 +11,13 @@ from typing import Generic
 
 from usptotempl.common.errors import NotMyPage, UserError
 from usptotempl.page import HTML, Page, PageRefused
+from usptotempl.routing.kinds import Kinds
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Extractors, R, Reading, TaughtValues
 from usptotempl.rules import Rules
 from usptotempl.templates import Match, Row, TemplateModel, row_of
+from usptotempl.templates.outline import without_words
+from usptotempl.templates.template import TaughtKind
 
 logger = logging.getLogger(__name__)
 
@@ -65,42 +68,14 @@ class Router(Generic[R]):
         return reading
 
     def set_taught(self, reading: Reading[R], taught: TaughtValues) -> None:
-        """Give a reading its taught fields. A page of a taught template names those rules in any case."""
-        template = self.model.templates.get((reading.match and reading.match.template) or "")
-        name = taught.rules or (template.taught if template and self.model.finds_layouts else None)
-        reading.taught_by = name if name in self.taught and self.taught[name].fields else None
+        """Give a reading its taught fields."""
+        name = taught.rules
+        reading.taught_by = name if name and name in self.taught and self.taught[name].fields else None
         reading.taught, reading.taught_values = taught, taught.values
 
     def read_taught(self, page: Page, match: Match) -> TaughtValues:
-        """The user's rules that take this page, if any do.
-
-        A template tells a site's page types apart better than rules do. So the rules judge for themselves
-        only where the model cannot: on an unknown page, by another method, or while they have no template.
-        They must also agree on a page that is not typical of its template, since it may be of a new kind.
-        """
-        model = self.model
-        template = model.templates.get(match.template or "")
-        own = template.taught if template and template.taught in self.taught else None
-        candidates, nothing = list(reversed(self.taught)), TaughtValues()
-        # Rules that a repair replaced have no template. Their kind has one, so they may not claim any page.
-        kinds_with_template = {model.kind_of(each.taught) for each in model.templates.values() if each.taught}
-        if template and model.finds_layouts:
-            candidates = [name for name in candidates if model.kind_of(name) not in kinds_with_template]
-            if own and model.is_typical(page):
-                nothing = TaughtValues(own, None, True)
-                if any((values := self.taught[own].extract(page)).values()):
-                    return TaughtValues(own, values, True)
-            elif own:
-                candidates.append(own)
-        elif model.finds_layouts:  # with no field to find, likeness is fooled by a site's frame
-            candidates = [
-                n for n in candidates if self.taught[n].fields or model.kind_of(n) not in kinds_with_template
-            ]
-        for name in sorted(candidates, key=lambda name: name != own):
-            found = self.taught[name].values_if_recognised(page)
-            if found is not None and (any(found.values()) or not found):
-                return TaughtValues(name, found or None)
-        return nothing
+        """The user's rules that take this page, if any do."""
+        return self.kinds.read(page, match)
 
     def observe(self, page: Page, key: Hashable | None = None) -> Row:
         """The paper's steps 1 to 3: keep the page's features for the next update. Raises PageRefused."""
@@ -149,11 +124,24 @@ class Router(Generic[R]):
             file.model = self.model.updated(rows, file.count)
         self._bind_extractors()
         self._bind_taught()
+        self.keep_kinds_apart()
+
+    def keep_kinds_apart(self) -> None:
+        """See that each example lies in a template of its own kind. One that holds two kinds is parted."""
+        file = self.file
+        newest = {file.model.kind_of(name): name for name in file.rule_sets({"fields": dict})}
+        for kind, given in (
+            file.model.taught_kinds.items() if file.model.finds_layouts and not file.count else ()
+        ):
+            for example in given.examples if kind in newest else ():
+                self._place_example(example, kind, newest[kind])
+        self._load_rules()
 
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Change the model as it is on disk, under its lock. Afterwards the router reads by the result."""
         with self.file.editing():
+            self._load_rules()
             yield
         self._load_rules()
 
@@ -168,6 +156,7 @@ class Router(Generic[R]):
 
     def _load_rules(self) -> None:
         self.taught = self.file.rule_sets({"fields": Rules.from_json})
+        self.kinds = Kinds(self.model, self.taught)
         self.learned = self.file.rule_sets(self.extractors.loaders)
 
     def _bind_extractors(self) -> None:
@@ -191,6 +180,24 @@ class Router(Generic[R]):
             [(name, pages)] = counts.most_common(1)
             if name in self.model.rules and 2 * pages > counts.total():
                 self.model.templates[label].taught = name
+
+    def _place_example(self, example: bytes, kind: str, rules: str) -> None:
+        model = self.model
+        home = model.template_of(example)
+        owner = model.kind_of(home.taught) if home and home.taught else None
+        theirs = model.taught_kinds.get(owner or "", TaughtKind())
+        staying = [each for each in theirs.examples if model.template_of(each) is home]
+        if owner == kind or without_words(example) in map(without_words, staying):
+            return
+        if owner and (theirs.urls or model.taught_kinds[kind].urls) and model.is_typical_layout(example):
+            return  # their URLs tell them apart
+        if not (home and not owner and model.is_typical_layout(example)):
+            kinds = {model.kind_of(each.taught) for each in model.templates.values() if each.taught}
+            if not owner and kind in kinds:  # a layout that the site has left behind
+                return
+            self.file.model = model.parted(home if owner else None, staying, [example], [*self.rows.values()])
+        if (home := self.model.template_of(example)) and not home.taught:
+            home.taught = rules
 
     def _route(self, page: Page, reading: Reading[R]) -> None:
         """Ask the template's extractor first, and probe the others if it refuses.

@@ -9,7 +9,7 @@ from functools import lru_cache
 from statistics import median
 from zlib import crc32
 
-from usptotempl.page import Page
+from usptotempl.page import Element, Page
 from usptotempl.rules.json_format import Saved, Weight
 
 _NUMBERED = re.compile(r"\d+")
@@ -26,6 +26,17 @@ def traits(page: Page) -> frozenset[str]:
         kinds[element] = kind  # type: ignore[index]
         pairs.add((above, kind))
     return frozenset(map(_trait, pairs))
+
+
+def _kind(element: Element | None) -> str:
+    while element is not None and element.tag in _OPTIONAL_TAGS:
+        element = element.getparent()
+    return "" if element is None else f"{element.tag}.{element.get(b'class', '')}"
+
+
+@lru_cache(maxsize=64)
+def _traits_in(*texts: str) -> frozenset[str]:
+    return frozenset(trait for text in texts for trait in text.split())
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +79,18 @@ class Layout(Saved, frozen=True):
             tuple(usual_fields), " ".join(sorted(usual)), " ".join(sorted(rare)), round(max(least, 0), 2)
         )
 
+    def joined(self, other: Layout, usual_fields: Sequence[str]) -> Layout:
+        """The layout of the pages of both."""
+        usual = _traits_in(self.usual_traits) & _traits_in(other.usual_traits)
+        known = _traits_in(self.usual_traits, self.other_traits, other.usual_traits, other.other_traits)
+        least = min(self.least_likeness, other.least_likeness)
+        return Layout(tuple(usual_fields), " ".join(sorted(usual)), " ".join(sorted(known - usual)), least)
+
+    def knows(self, element: Element) -> bool:
+        """Whether its pages had such an element, in such a parent."""
+        trait = _trait((_kind(element.getparent()), _kind(element)))
+        return trait in _traits_in(self.usual_traits, self.other_traits)
+
     def fits(self, page: Page, values: Mapping[str, object]) -> bool:
         """Whether a page, on which the rules found these values, is of this layout.
 
@@ -76,8 +99,7 @@ class Layout(Saved, frozen=True):
         found = sum(bool(values.get(name)) for name in self.usual_fields)
         if 2 * found < len(self.usual_fields):
             return False
-        usual = frozenset(self.usual_traits.split())
-        known = usual.union(self.other_traits.split())
+        usual, known = _traits_in(self.usual_traits), _traits_in(self.usual_traits, self.other_traits)
         evidence = min(2 * found - len(self.usual_fields) - 1, 3) if values else 0  # rules may have no field
         least = self.least_likeness - 0.07 * evidence
         return _likeness(page.derive(traits), usual, known) >= least

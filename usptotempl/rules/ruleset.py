@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from usptotempl.page import Html, Page
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.rules import json_format
-from usptotempl.rules.division import Division
+from usptotempl.rules.division import Division, RecordNodes
 from usptotempl.rules.json_format import Position, Saved, in_todays_dialect
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.rule import Field, Record
@@ -31,13 +31,21 @@ class RecordRules(Saved, frozen=True):
     least_fields: Position = 1
 
     def read(self, finder: Finder) -> list[Record]:
-        parts = (Finder(part.copy(), outer=finder) for part in self.division.parts(finder))
-        records = ({name: field.read(part) for name, field in self.fields.items()} for part in parts)
-        return [
-            record
-            for record in records
-            if record.get(self.key) or sum(map(bool, record.values())) >= self.least_fields
-        ]
+        return list(self.find(finder).values())
+
+    def find(self, finder: Finder) -> dict[RecordNodes, Record]:
+        """Each record, by the part of the page that gave it."""
+        key = id(self)  # the finder keeps these rules too, so that no others get their id
+        if key not in finder.records:
+            parts = {part: Finder(part.copy(), outer=finder) for part in self.division.parts(finder)}
+            read = {
+                part: {k: field.read(own) for k, field in self.fields.items()} for part, own in parts.items()
+            }
+            finder.records[key] = self, {part: each for part, each in read.items() if self._is_record(each)}
+        return finder.records[key][1]  # type: ignore[no-any-return]
+
+    def _is_record(self, found: Record) -> bool:
+        return bool(found.get(self.key)) or sum(map(bool, found.values())) >= self.least_fields
 
 
 class Rules(Saved, frozen=True):
@@ -49,6 +57,7 @@ class Rules(Saved, frozen=True):
     fields: dict[str, Field]
     layout: Layout
     listings: dict[str, RecordRules] = {}
+    repaired: tuple[str, ...] = ()  # the fields whose rules self-repair has changed
     leaves_divs_open: bool = False  # only for old rules, whose paths may lead through a `div` left open
 
     def __post_init__(self) -> None:
@@ -61,6 +70,34 @@ class Rules(Saved, frozen=True):
     def without_fields(cls, pages: Iterable[Page]) -> Rules:
         """Rules that only recognise the layout of these pages."""
         return cls({}, Layout.of(list(map(with_divs_closed, pages)), ()))
+
+    def only(self, names: Collection[str]) -> Rules:
+        """The rules of these fields alone."""
+        fields = {name: field for name, field in self.fields.items() if name in names}
+        listings = {each.listing: self.listings[each.listing] for each in fields.values() if each.listing}
+        layout = self.layout._replace(usual_fields=tuple(n for n in self.layout.usual_fields if n in fields))
+        repaired = tuple(name for name in self.repaired if name in fields)
+        return self._replace(fields=fields, layout=layout, listings=listings, repaired=repaired)
+
+    def emptied(self, names: Collection[str]) -> Rules:
+        """With nothing to read these fields by."""
+        blanks = {name: Field(is_list=self.fields[name].is_list) for name in names}
+        kept = self.only(self.fields.keys() - blanks.keys())
+        return kept._replace(fields=self.fields | blanks)
+
+    def overlaid(self, newer: Rules) -> Rules:
+        """These fields and those of `newer`, whose rules win where both have one."""
+        kept = self.only(self.fields.keys() - newer.fields.keys())
+        # A listing of several columns has the name of its first, which may have been taught anew.
+        names = {name: name + "'" * (name in newer.listings) for name in kept.listings}
+        fields = {k: each._replace(listing=names.get(each.listing, "")) for k, each in kept.fields.items()}
+        return Rules(
+            self.fields | fields | newer.fields,
+            kept.layout.joined(newer.layout, kept.layout.usual_fields + newer.layout.usual_fields),
+            {names[name]: each for name, each in kept.listings.items()} | newer.listings,
+            kept.repaired + newer.repaired,
+            newer.leaves_divs_open if newer.fields else self.leaves_divs_open,
+        )
 
     def extract(self, html: Html, url: str | None = None) -> dict[str, Any]:
         """Each field's value: a text, a list of texts, or a dict for each record.
@@ -87,12 +124,8 @@ class Rules(Saved, frozen=True):
 
     def recognises(self, html: Html) -> bool:
         """Whether the page has the layout that the rules were learned on."""
-        return self.values_if_recognised(Page.of(html)) is not None
-
-    def values_if_recognised(self, page: Page) -> dict[str, Any] | None:
-        """`recognises` and `extract` in one reading."""
-        values = self.extract(page)
-        return values if self.layout.fits(self.page(page), values) else None
+        page = Page.of(html)
+        return self.layout.fits(self.page(page), self.extract(page))
 
     def xpaths(self) -> dict[str, str]:
         """The leading rule of each field that has one, for display. A record's fields are "books.title"."""

@@ -134,6 +134,7 @@ class Finder:
         self.root, self._url, self._outer = root, url, outer
         self._found: dict[Route, list[Node]] = {(): [root]}
         self.texts: dict[object, str] = {}
+        self.records: dict[int, Any] = {}  # see `RecordRules.find`
         self.is_out_of_sight = Inherited(is_unseen)
         self.is_among_related_items = Inherited(is_box_of_related_items)
 

@@ -47,6 +47,13 @@ def is_in_menu(node: Node) -> bool:
     return any(each.tag == "a" for each in line) and bool(_MENU.search(names)) and not _TRAIL.search(names)
 
 
+def is_in_frame(element: Element) -> bool:
+    """Whether it stands in the head, a menu, a side panel, or the site's own header or footer."""
+    tags = {each.tag for each in (element, *element.iterancestors())}
+    is_margin = not tags.isdisjoint(("header", "footer")) and tags.isdisjoint(("article", "main"))
+    return is_margin or not tags.isdisjoint(("head", "nav", "aside"))
+
+
 def is_in_closed_panel(node: Node) -> bool:
     """Whether only large blocks hide the node. Such a block is a tab or the like, which a click opens."""
     hiding = (each for each in lineage(node)[:-1] if is_unseen(each))

@@ -18,7 +18,7 @@ from usptotempl.patents.runs.ledger import Entry
 from usptotempl.patents.sources.saved_patents import has_patent_title
 from usptotempl.repair import Address, Visit, Watch
 from usptotempl.repair.remembered import title_of
-from usptotempl.routing.reading import Reading, TaughtValues
+from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 from usptotempl.rules.markup import WEB_ADDRESS
 from usptotempl.templates import Row, row_of
@@ -69,7 +69,7 @@ def watched(watch: Watch, folder: str, items: Iterable[PageItem]) -> Iterator[Pa
             item = waiting.pop(visit)
             assert item.reading
             item.reading.match, watch.router.taken_by[item.entry] = visit.match, visit.rules
-            watch.router.set_taught(item.reading, TaughtValues(visit.rules, visit.values, visit.is_sure))
+            watch.router.set_taught(item.reading, visit.taught._replace(values=visit.values))
             yield item
 
     for item in items:

@@ -14,11 +14,11 @@ from usptotempl.templates import modelfile
 from usptotempl.templates.blocks import MAX_BLOCKS, find_blocks, texts
 from usptotempl.templates.counted_pages import CountedPages
 from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
-from usptotempl.templates.outline import Label, outline, without_words
+from usptotempl.templates.outline import Label, layout_of, outline, without_words
 from usptotempl.templates.placing import OUTGROWN, distinct, grow, place, tie_order
-from usptotempl.templates.profiles import Nearest, ProfileIndex, gap_to
-from usptotempl.templates.structure import TWO_WAY
-from usptotempl.templates.template import LEARNED, Match, Template
+from usptotempl.templates.profiles import Gap, Nearest, Profile, ProfileIndex, gap_to
+from usptotempl.templates.structure import TWO_WAY, least_radius
+from usptotempl.templates.template import LEARNED, Match, TaughtKind, Template
 
 
 @dataclass(eq=False, repr=False)
@@ -41,6 +41,7 @@ class TemplateModel:
     counted: CountedPages = field(default_factory=CountedPages)
     labels: list[str | None] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)  # the kind of page that each of the taught rules read
+    taught_kinds: dict[str, TaughtKind] = field(default_factory=dict)
 
     @property
     def finds_layouts(self) -> bool:
@@ -80,7 +81,7 @@ class TemplateModel:
         check_size(method, len(pages))
         previous = previous or cls(method)
         model = cls(method, rules=dict(previous.rules), k=k and int(k), last_id=previous.last_id)
-        model.kinds = dict(previous.kinds)
+        model.kinds, model.taught_kinds = dict(previous.kinds), dict(previous.taught_kinds)
         if pages:
             centres = method_named(method).centres([row.signature for row in pages], k)
             drafts = [Template("", centre) for centre in centres]
@@ -121,12 +122,34 @@ class TemplateModel:
         model.labels = model.labels_of(rows)
         return model
 
+    def parted(
+        self, old: Template | None, staying: Sequence[bytes], leaving: Sequence[bytes], rows: Sequence[Row]
+    ) -> TemplateModel:
+        """A new `structure` model, in which the `leaving` signatures have a template of their own.
+
+        Given the `staying` ones, `old` starts again from those. Its `rows` are shared between the two.
+        """
+        drafts = {name: replace(template) for name, template in self.templates.items()}
+        model, seeds = replace(self, templates={}, rules=dict(self.rules)), [_seed(leaving)]
+        own = [row for row, name in zip(rows, self.labels_of(rows), strict=True) if old and name == old.id]
+        if old and staying:
+            seeds.append(replace(_seed(staying), id=old.id, extractor=old.extractor, taught=old.taught))
+            seeds[-1].typical, model.counted = old.typical, CountedPages()  # its pages must be learned anew
+            del drafts[old.id]
+        else:
+            own = [row for row in own if row.signature in leaving]
+        if own := distinct(own) if own else []:
+            grow(seeds, own)
+            place(method_named(self.method), seeds, own, [1.0] * len(own))
+        model._adopt([*drafts.values(), *seeds], own)
+        model.labels = model.labels_of(rows)
+        return model
+
     def classify(self, html: Html) -> Match:
         """The template that a page belongs to, with its distance and its blocks. The model is unchanged."""
         page = Page.of(html)
-        found = page.derive(outline)
-        signature = found.layout() if self.finds_layouts else page.derive(method_named(self.method).signature)
-        return self._match(signature, found.labels)
+        signature = page.derive(layout_of if self.finds_layouts else method_named(self.method).signature)
+        return self._match(signature, page.derive(outline).labels)
 
     def classify_row(self, row: Row) -> Match:
         """`classify`, for a page that `row_of` has read."""
@@ -137,10 +160,17 @@ class TemplateModel:
 
         It is not if it both lacks parts that the template always has, and has parts that it never has.
         """
-        index = self._finder[1] if self.templates else None
-        if not isinstance(index, ProfileIndex):
-            return True
-        return gap_to(index, Page.of(html).derive(outline).layout()).two_way <= TWO_WAY
+        return self._gap(Page.of(html).derive(layout_of)).two_way <= TWO_WAY
+
+    def is_typical_layout(self, signature: bytes) -> bool:
+        return self._gap(without_words(signature)).two_way <= TWO_WAY
+
+    def has_seen_its_like(self, html: Html) -> bool:
+        """Whether the page is typical, or its odd parts have been on other pages of its template."""
+        return self._gap(Page.of(html).derive(layout_of)).novelty <= TWO_WAY
+
+    def template_of(self, signature: bytes) -> Template | None:
+        return self.templates.get(self._match(signature, ()).template or "")
 
     def kind_of(self, rules: str) -> str:
         """The kind of page that these taught rules read: its name, or else that of its first rules."""
@@ -167,10 +197,14 @@ class TemplateModel:
     def __repr__(self) -> str:
         return f"<TemplateModel {self.method}: {', '.join(self.templates) or 'no templates'}>"
 
+    def _gap(self, layout: bytes) -> Gap:
+        index = self._finder[1] if self.templates else None
+        return gap_to(index, layout) if isinstance(index, ProfileIndex) else Gap(0, 0, 0, 0)
+
     def _match(self, signature: bytes, labels: Iterable[Label]) -> Match:
         if self.templates and self.method == "structure":
             templates, index = self._finder
-            nearest, distance, _ = gap_to(index, without_words(signature))
+            nearest, distance, *_ = gap_to(index, without_words(signature))
             template = _within_radius(templates[nearest], distance)
         else:
             [(template, distance)] = self._nearest([signature])
@@ -233,6 +267,13 @@ class TemplateModel:
                 draft.id = f"t{self.last_id}"
         self.templates = {draft.id: draft for draft in ordered}
         self.counted = self.counted.including(row.key for row in pages)
+
+
+def _seed(signatures: Sequence[bytes]) -> Template:
+    """A template that these pages belong to, whatever it learns later."""
+    profile = Profile.merged(list(map(Profile.of, signatures)))
+    centre = replace(profile, outliers=tuple(map(without_words, signatures)))
+    return Template("", centre, radius=least_radius(1))
 
 
 def _within_radius(template: Template, distance: float) -> Template | None:

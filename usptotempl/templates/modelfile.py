@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -14,13 +15,13 @@ from usptotempl.common.files import replacing
 from usptotempl.templates.blocks import Count, Tally
 from usptotempl.templates.counted_pages import KEY_BYTES, CountedPages
 from usptotempl.templates.methods import method_named
-from usptotempl.templates.outline import pack, unpack
+from usptotempl.templates.outline import PRIVATE, pack, unpack
 from usptotempl.templates.paper import Centroid
 from usptotempl.templates.profiles import Profile
 from usptotempl.templates.rivals import Cluster
-from usptotempl.templates.template import Template
+from usptotempl.templates.template import TaughtKind, Template, public_name
 
-FORMAT = 2
+FORMAT = 3
 
 Positive: TypeAlias = Annotated[int, Meta(ge=1, le=2**53)]
 Measure: TypeAlias = Annotated[float, Meta(ge=0, le=2**53)]
@@ -51,6 +52,12 @@ class _CountedPages(Struct):
     keys: bytes
 
 
+class _Kind(Struct, omit_defaults=True):
+    urls: tuple[str, ...] = ()
+    names_files: bool = False
+    examples: tuple[Annotated[bytes, Meta(min_length=4)], ...] = ()
+
+
 class _Header(Struct):
     format: Positive
 
@@ -63,6 +70,7 @@ class _Model(_Header):
     templates: list[_Template]
     census: _CountedPages
     kinds: dict[str, str] = {}
+    taught_kinds: dict[str, _Kind] = {}
 
 
 def write(path: Path, model: dict[str, Any]) -> None:
@@ -74,6 +82,7 @@ def write(path: Path, model: dict[str, Any]) -> None:
     ]
     saved = _Model(FORMAT, model["method"], model["k"], model["rules"], model["last_id"], templates, census)
     saved.kinds = model["kinds"]
+    saved.taught_kinds = {name: _Kind(**each._asdict()) for name, each in model["taught_kinds"].items()}
     text = json.dumps(to_builtins(saved), indent=1, ensure_ascii=False) + "\n"
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")  # file names may hold surrogates
@@ -85,7 +94,7 @@ def read(path: Path) -> dict[str, Any]:
         data = json.loads(path.read_bytes())
         if (version := convert(data, _Header).format) <= FORMAT:
             return _attributes(convert(data, _Model))
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, re.error) as error:
         raise UnreadableFile(f"{path} is damaged, or not a template model: {error}") from None
     raise UnreadableFile(
         f"{path} is from a newer release: it has format {version}, and this one reads up to {FORMAT}"
@@ -103,12 +112,32 @@ def _attributes(saved: _Model) -> dict[str, Any]:
         # Format 1 names taught rules in `extractor`.
         if saved.format == 1 and isinstance(rules, dict) and rules.get("kind") == "fields":
             each.extractor, each.taught = None, each.extractor
+        if saved.format < 3:
+            _clean(each)
         members: dict[str, Any] = structs.asdict(each) | {"centre": _unpacked(each, saved.method)}
         templates[each.id] = Template(**members)
     packed = saved.census.keys
     keys = frozenset(int.from_bytes(packed[at : at + KEY_BYTES]) for at in range(0, len(packed), KEY_BYTES))
     plain = {name: getattr(saved, name) for name in ("method", "k", "rules", "last_id", "kinds")}
-    return plain | {"templates": templates, "counted": CountedPages(keys, saved.census.limit)}
+    kinds = {name: _checked(each) for name, each in saved.taught_kinds.items()}
+    counted = CountedPages(keys, saved.census.limit)
+    return plain | {"templates": templates, "counted": counted, "taught_kinds": kinds}
+
+
+def _clean(template: _Template) -> None:
+    """Earlier formats kept a whole URL, and could take an address for a label."""
+    template.typical = public_name(template.typical)
+    for counts in (template.blocks, template.tally.labels, template.tally.shown):
+        for text in list(filter(PRIVATE.search, counts)):
+            del counts[text]
+
+
+def _checked(kind: _Kind) -> TaughtKind:
+    for pattern in kind.urls:
+        re.compile(pattern)
+    for example in kind.examples:
+        unpack(example)
+    return TaughtKind(**structs.asdict(kind))
 
 
 def _packed(centre: Profile | Centroid) -> _Profile | Centroid:

@@ -38,6 +38,7 @@ _MONTH = r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(\w*(ary|ch|il|ust
 _DATE = rf"\d{{4}}|\d[-/.:]\d|{_MONTH}\.? \d|\d\w* {_MONTH}"
 _CONTENT = re.compile(rf"{_DATE}|^\d+[.)] |(\S+ ){{7}}")  # a date, an item of a list or a sentence
 _CODE = re.compile(r"\w_\w|\w<\S|\(\)")  # an identifier, a generic type or a call
+PRIVATE = re.compile(r"\w@\w|://")  # an address, which may be that of whoever is signed in
 _BOLD_LINE = "bold"  # stands in for the tag of a paragraph that is all bold
 _TOP_DEPTH = 4
 _TOP = 0x9E3779B8  # turns a pair's token into the token of that pair in the top levels
@@ -53,10 +54,6 @@ class Outline(NamedTuple):
     tokens: set[int]  # the distinct pairs of parent and child, the words of the title, and the labels
     labels: tuple[Label, ...]
     places: Places
-
-    def layout(self) -> bytes:
-        """The parts alone, which are all that a distance depends on."""
-        return pack(sorted([token for token in self.tokens if not token & 1]))
 
     def signature(self) -> bytes:
         """All that a fit needs: the tokens, the classes of `body`, and a mark of the zone of each."""
@@ -114,6 +111,11 @@ def outline(page: Page) -> Outline:
     return Outline(tokens, labels, places)
 
 
+def layout_of(page: Page) -> bytes:
+    """The parts alone, which are all that a distance depends on."""
+    return pack(sorted([token for token in page.derive(outline).tokens if not token & 1]))
+
+
 def pack(tokens: Collection[int]) -> bytes:
     return struct.pack(f"<{len(tokens)}I", *tokens)
 
@@ -123,7 +125,7 @@ def unpack(signature: bytes) -> Tokens:
 
 
 def is_word(tokens: Tokens) -> NDArray[np.bool_]:
-    """Parts of the layout are the even tokens. Words, labels, classes of `body` and marks are the odd ones."""
+    """Parts of the layout are the even tokens. Words, labels, classes of `body` and marks are odd."""
     return (tokens & 1).astype(bool)
 
 
@@ -140,22 +142,11 @@ def without_words(signature: bytes) -> bytes:
 def _descend(level: Level, zones: Zones, places: Places, texts: Texts) -> Level:
     """Note the children of one level's elements and their texts, and give the next level."""
     below: Level = []
-    spine, body, frame, content = zones.spine, places[Zone.BODY], places[Zone.FRAME], places[Zone.CONTENT]
     for parent, above, is_inside in level:
-        if parent in spine:
-            found = places[spine[parent]]
-        elif is_inside:
-            found = frame
-        elif above.may_be_frame and zones.is_frame(parent, above.tag, above.classes):
-            found = frame
-            content.discard(above)  # its own pair goes with it
-            places[Zone.CORE].discard(above)
-            frame.add(above)
-        else:
-            found = content
-        in_frame = found is frame
+        found = _places_below(parent, above, is_inside, zones, places)
+        in_frame = found is places[Zone.FRAME]
         if above.is_outermost:
-            found = body
+            found = places[Zone.BODY]
         in_heading = above.is_heading_tag
         if above.is_paragraph and len(parent) == 1:
             texts += _bold_line(parent, above)
@@ -179,6 +170,22 @@ def _descend(level: Level, zones: Zones, places: Places, texts: Texts) -> Level:
                     below.append((element, place, in_frame))
             element = element.getnext()
     return below
+
+
+def _places_below(
+    parent: Element, above: _Place, is_inside: bool, zones: Zones, places: Places
+) -> set[_Place]:
+    """The places of the zone that this element's children are in."""
+    if parent in zones.spine:
+        return places[zones.spine[parent]]
+    if is_inside:
+        return places[Zone.FRAME]
+    if not (above.may_be_frame and zones.is_frame(parent, above.tag, above.classes)):
+        return places[Zone.CONTENT]
+    places[Zone.CONTENT].discard(above)  # its own pair goes with it
+    places[Zone.CORE].discard(above)
+    places[Zone.FRAME].add(above)
+    return places[Zone.FRAME]
 
 
 def _bold_line(paragraph: Element, place: _Place) -> Texts:
@@ -211,7 +218,7 @@ def _label(place: _Place, written: str) -> Label | None:
     if len(text) > _MAX_LABEL or not any(map(str.isalpha, text)) or place.tag in ("title", "script", "style"):
         return None
     usable = text.endswith(":") or (place.is_heading and not any(map(str.isdigit, text)))
-    if not usable or _CONTENT.search(text) or _CODE.search(text):
+    if not usable or _CONTENT.search(text) or _CODE.search(text) or PRIVATE.search(text):
         return None
     # Interned, so that the rows of a large crawl share their labels.
     return sys.intern(f"{place.name}\t{text}")

@@ -11,7 +11,7 @@ import numpy as np
 from usptotempl.templates import structure
 from usptotempl.templates.methods import Method, Row
 from usptotempl.templates.profiles import Matrix, Profile
-from usptotempl.templates.template import Template
+from usptotempl.templates.template import Template, public_name
 
 OUTGROWN = 4  # a batch this many times larger than the pages seen replaces what they taught
 _SLACK = 1.1  # a centre moves a little as it learns, and its farthest page should stay inside
@@ -66,7 +66,7 @@ def _count(
     """A row's weight is the number of new pages that it stands for."""
     added = round(sum(weights))
     if added >= template.size:
-        template.typical = rows[distances.argmin()].name
+        template.typical = public_name(rows[distances.argmin()].name)
     if has_radius:
         earlier = 0.0 if added >= OUTGROWN * template.size else template.radius or 0.0
         least = structure.least_radius(max(template.size + added, 1))

@@ -57,6 +57,7 @@ class Gap(NamedTuple):
     nearest: int
     distance: float
     two_way: float  # the geometric mean of the missing and the foreign tokens
+    novelty: float  # the same, but only tokens that the profile has never had count as foreign
 
 
 class ProfileIndex:
@@ -96,6 +97,14 @@ class ProfileIndex:
         cells = np.arange(len(signatures)), nearest
         return self._home[nearest], distances[cells], np.sqrt(np.abs(missing[cells] * foreign[cells]))
 
+    def gap(self, layout: bytes) -> Gap:
+        missing, foreign, shared = (each[0] for each in self._parts([layout]))
+        distances = _jaccard(missing, foreign, shared)
+        at = distances.argmin()
+        unseen = np.isin(unpack(layout), self._tokens[self._owners == at], invert=True).sum()
+        means = np.sqrt(np.abs(missing[at] * np.array([foreign[at], unseen])))
+        return Gap(self._home[at].item(), distances[at].item(), *means.tolist())
+
     def _distances(self, signatures: Sequence[bytes]) -> Matrix:
         return _jaccard(*self._parts(signatures))
 
@@ -121,9 +130,8 @@ class ProfileIndex:
 
 @lru_cache(maxsize=1024)
 def gap_to(index: ProfileIndex, layout: bytes) -> Gap:
-    """`differences` for one page. Most of a site's pages repeat the layout of an earlier one."""
-    nearest, distance, two_way = index.differences([layout])
-    return Gap(nearest.item(), distance.item(), two_way.item())
+    """Most of a site's pages repeat the layout of an earlier one."""
+    return index.gap(layout)
 
 
 def _jaccard(missing: Matrix, foreign: Matrix, shared: Matrix) -> Matrix:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from usptotempl.templates.blocks import Tally
 from usptotempl.templates.paper import Centroid
@@ -24,6 +26,26 @@ class Template:
     extractor: str | None = None  # reads its pages' whole records: built in, or learned by self-repair
     taught: str | None = None  # the rules for the fields that a user taught
     tally: Tally = field(default_factory=Tally, repr=False)
+
+
+class TaughtKind(NamedTuple):
+    """What the user has said of a kind of page, besides its rules."""
+
+    examples: tuple[bytes, ...] = ()  # their signatures, which keep a template from holding two kinds
+    urls: tuple[str, ...] = ()  # regular expressions
+    names_files: bool = False  # those are meant for the paths of saved files too
+
+
+def public_name(name: str) -> str:
+    """A page's name without the parts of a URL that may hold a secret.
+
+    >>> public_name("https://ann:pw@shop.example/toys/7;sid=1?token=2#top"), public_name("saved/a?b.html")
+    ('https://shop.example/toys/7', 'saved/a?b.html')
+    """
+    if not name.lower().startswith(("http://", "https://")):
+        return name
+    parts = urlsplit(name.replace("[", "%5B").replace("]", "%5D"))
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
 
 
 @dataclass

@@ -6,6 +6,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
+from typing import cast
 
 from lxml import etree
 
@@ -59,8 +60,8 @@ class Zones:
         if not (is_panel or (is_margin and self._is_margin(element))):
             return False
         # A wrapper of the whole content is often named after what stands beside it, as in `has-sidebar`.
-        self._size = self._size or _SIZE(self._root)
-        return bool(2 * _SIZE(element) < self._size)
+        self._size = self._size or _size(self._root)
+        return 2 * _size(element) < self._size
 
     def _is_in_main(self, path: list[Element]) -> bool:
         return self._main is None or self._main in path
@@ -68,6 +69,10 @@ class Zones:
     def _is_margin(self, element: Element) -> bool:
         """A header or footer is the site's, unless it is inside the content."""
         return self._main is None and next(element.iterancestors("article"), None) is None
+
+
+def _size(element: Element) -> float:
+    return cast("float", _SIZE(element))
 
 
 @lru_cache(maxsize=8192)

@@ -47,7 +47,6 @@ class SavedRun(FileRun):
         self._first_copy: dict[int, Entry] = {}  # by stored page
         self._taught_pages = TaughtPages(self.cache)
         self._taught: dict[Entry, TaughtPage] = {}
-        self._given_to_rules: list[Entry] = []  # pages that a template sent to taught rules
         self._absent: dict[str, Gap] = {}  # numbers that a weekly file's own list has, and the file lacks
 
     def add(self, file: SavedFile) -> Entry:
@@ -124,19 +123,14 @@ class SavedRun(FileRun):
             entry.settle(Status.DUPLICATE, Gap(GapKind.COPY, f"{first.name} has the same bytes"))
         elif reading.taught_values:
             entry.settle(Status.WAITING)
-            if reading.match and reading.match.template:
-                self._given_to_rules.append(entry)
         elif reading.taught_by:
             entry.settle(Status.FAILED, nothing_found(reading))
-            self._given_to_rules.append(entry)
         else:
             status = Status.FAILED if page.derive(has_patent_title) else Status.SKIPPED
             entry.settle(status, gap_of_reading(reading))
 
     def conclude(self) -> None:
         """For when every file is read, and its page clustered."""
-        if self._given_to_rules and self.router.file.finds_layouts:
-            self._set_other_kinds_apart()
         for entry in self.having(Status.FAILED):
             if not entry.page_id and entry.number in self.best:
                 words = f"not read, but {self.best[entry.number][1].name} gave its patent"
@@ -161,30 +155,6 @@ class SavedRun(FileRun):
             if not page.is_patent:
                 taught[page].status = Status.EXTRACTED
                 yield row
-
-    def _set_other_kinds_apart(self) -> None:
-        """A model that knew one kind of page gave its rules the others too. It has now seen them all.
-
-        Unless some pages did fit a taught template, the others may be its redesign, and so stay missing.
-        """
-        model = self.router.model
-        others = {}
-        for entry in self._given_to_rules:
-            match = entry.match
-            if match and match.template and not model.templates[match.template].taught:
-                others[entry] = match.template
-        if self._taught.keys() <= others.keys():
-            return
-        for entry, template in others.items():
-            entry.settle(
-                Status.SKIPPED, Gap(GapKind.UNREAD, f"it has template {template}, which no example has")
-            )
-        if read := [entry.name for entry in others if entry in self._taught]:
-            self.warn(
-                f"Left out: {first_few(read)}. "
-                "The rules read them, but they proved to be of another template. Add an example to keep them."
-            )
-        self._taught = {entry: page for entry, page in self._taught.items() if entry not in others}
 
     def write_other_files(self) -> None:
         self.summary.expected = len(self.entries) - self.summary.skipped - self.summary.duplicates
