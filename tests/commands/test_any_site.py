@@ -138,6 +138,7 @@ def test_taught_records_export_like_patents(cli):
     assert sorted(pandas.read_parquet(exported.folder / "records.parquet")["title"]) == titles
     assert sorted(pandas.read_excel(exported.folder / "records.xlsx")["title"]) == titles
 
-    (cli.output / "model.json").unlink()
+    for name in ("model.json", "model.taught.json"):
+        (cli.output / name).unlink()
     without_rules = cli("export", folder="export")
     assert (without_rules.status, len(without_rules.missing)) == (3, 12), without_rules.text

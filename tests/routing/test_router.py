@@ -15,6 +15,7 @@ from usptotempl.page import Page
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.reading import Extractors
 from usptotempl.routing.router import Router
+from usptotempl.routing.teaching import Teaching
 
 
 @dataclass
@@ -54,9 +55,9 @@ def router(tmp_path):
     return router
 
 
-def teach(router, templates, *examples):
+def teach(router, *examples):
     with router.editing():
-        router.file.teach(templates, learn(list(examples)))
+        Teaching(router, [Page.of(page) for page, _ in examples], learn(list(examples))).apply()
 
 
 def test_pages_are_probed_until_the_model_binds_their_template(router, tmp_path):
@@ -79,7 +80,7 @@ def test_a_crash_costs_one_document(router):
 
 
 def test_reading_needs_no_file_and_runs_in_another_process(router):
-    teach(router, ["t1"], (book(1), {"price": "£4.50"}))
+    teach(router, (book(1), {"price": "£4.50"}))
     shutil.rmtree(router.file.path.parent)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         reading = pool.submit(router.read, book(2)).result()
@@ -89,16 +90,16 @@ def test_reading_needs_no_file_and_runs_in_another_process(router):
 
 def test_teaching_one_template_again_leaves_the_other_its_rules(router):
     both = [(book(1), {"heading": "Tales, volume 1"}), (shelf(1), {"heading": "Shelf 1"})]
-    teach(router, ["t1", "t2"], *both)
-    teach(router, ["t2"], (shelf(1), {"name": "Shelf 1"}))
+    teach(router, *both)
+    teach(router, (shelf(1), {"name": "Shelf 1"}))
     assert router.read(book(5)).taught_values == {"heading": "Tales, volume 5"}
     assert router.read(shelf(2)).taught_values == {"name": "Shelf 2"}
-    teach(router, ["t1"], (book(1), {"title": "Tales, volume 1"}))
+    teach(router, (book(1), {"title": "Tales, volume 1"}))
     assert len(router.model.rules) == 2  # the first rules have no template left
 
 
 def test_taught_rules_leave_a_template_its_extractor(router):
-    teach(router, ["t1"], (book(1), {"price": "£4.50"}))
+    teach(router, (book(1), {"price": "£4.50"}))
     reading = Router(ModelFile(router.file.path), BOOKS).read(book(2))
     assert (reading.extractor, reading.routed_by, reading.misrouted) == ("book", "model", False)
     assert reading.taught_values == {"price": "£5.50"}
@@ -108,7 +109,7 @@ def test_taught_rules_read_no_new_kind_of_page_in_the_same_frame(tmp_path):
     router = Router(ModelFile(tmp_path / "model.json"))
     router.observe_all([Page.of(member(n)) for n in range(8)], [])
     router.update()
-    teach(router, ["t1"], (member(2), {"name": "Firm 2", "town": "2", "staff": "9"}))
+    teach(router, (member(2), {"name": "Firm 2", "town": "2", "staff": "9"}))
     other = router.read(Page.of(story(1).replace("h2", "h1")))
     assert (other.match.template, other.taught_values) == ("t1", None)
     assert router.read(Page.of(member(31))).taught_values == {"name": "Firm 31", "town": "31", "staff": "9"}

@@ -68,7 +68,8 @@ def test_repair_needs_no_template_of_its_own(model, options, design):
 def test_a_change_late_in_a_crawl_is_repaired(model):
     late = range(200, 212)
     result = crawl(model, books(classic, [*KNOWN, *NEW]) | books(shop.new_classes, late))
-    assert (found(result, late), [alarm.moved for alarm in result.alarms]) == (list(map(book, late)), [12])
+    [alarm] = result.alarms
+    assert (found(result, late), alarm.pages, alarm.is_repaired) == (list(map(book, late)), 12, True)
 
 
 def test_a_long_crawl_keeps_few_rows_and_its_rare_layouts(tmp_path, monkeypatch):
@@ -244,7 +245,7 @@ def test_a_name_with_no_fields_follows_its_pages(model):
 
 
 def test_naming_keeps_the_fields_and_teaching_keeps_the_name(model):
-    teach(model, [(classic(book(1)), {})], name="novel")
+    teach(model, [(classic(book(1)), {})], name="novel", options=["--replace"])
     result = crawl(model, books(classic, [2]))
     assert (list(result.names.values()), found(result, [2])) == (["novel"], [book(2)])
     teach(model, [(classic(book(1)), {"isbn": book(1)["isbn"]})])

@@ -20,7 +20,7 @@ class Crawled:
     seconds: float  # of CPU time, without the start-up
 
 
-def teach(model, examples, pages=(), name=None):
+def teach(model, examples, pages=(), name=None, options=()):
     """`examples` are pages with their values, and `pages` are more of the site."""
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -29,9 +29,10 @@ def teach(model, examples, pages=(), name=None):
             (folder / f"pages/{number}.html").write_bytes(_bytes(html))
         listed = [{"page": f"pages/{number}.html", **values} for number, (_, values) in enumerate(examples)]
         (folder / "examples.json").write_text(json.dumps(listed))
-        options = ["--pages", "pages", "-s", f"TEMPLATE_MODEL={model}", *(["--name", name] if name else [])]
-        result = Cli(folder)("learn", "examples.json", *options)
+        usual = ["--pages", "pages", "-s", f"TEMPLATE_MODEL={model}", *(["--name", name] if name else [])]
+        result = Cli(folder)("learn", "examples.json", *usual, *options)
     assert result.status == 0, result.text
+    return result
 
 
 def crawl(model, site, **settings):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.templates.invented import archive, framed, member, product, rows, story
 from usptotempl.page import Page
-from usptotempl.templates import TemplateModel, merging, row_of
+from usptotempl.templates import TemplateModel, merging, row_of, structure
 from usptotempl.templates.profiles import Profile, ProfileIndex
 
 
@@ -29,7 +29,8 @@ def test_optional_sections_stay_whole_under_a_frame(menus):
 
 
 def test_a_given_k_parts_the_merged_kinds_and_not_the_largest(monkeypatch):
-    monkeypatch.setattr(merging, "_FRAME_LIMIT", 180)  # so that kinds do merge
+    for module in (merging, structure):
+        monkeypatch.setattr(module, "SEPARATION", 0.2)  # so that kinds do merge
     products = [framed(product(n).partition("<body>")[2], "Shop", 200) for n in range(64)]
     pages = products + site(200)
     assert len(TemplateModel.fit(pages).templates) < 4

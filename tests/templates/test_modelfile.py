@@ -44,7 +44,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
         (content, "is damaged")
         for content in (b"", b"\xff\xfe\x00", b"[]", b"{}", b'{"format": 1', b"[" * 10**5)
     ]
-    + [(b'{"format": 3}', "is from a newer release")],
+    + [(b'{"format": 4}', "is from a newer release")],
     ids=lambda value: str(value)[:20],
 )
 def test_unreadable_files_are_named(content, message, tmp_path):
@@ -67,7 +67,7 @@ def test_format_1_has_its_taught_rules_moved_to_their_own_slot(tmp_path):
         slots = [(template.extractor, template.taught) for template in loaded.templates.values()]
         assert slots == [(None, "shop"), ("repaired", None)]
         loaded.save(path)
-    assert json.loads(path.read_bytes())["format"] == 2
+    assert json.loads(path.read_bytes())["format"] == 3
 
 
 def test_the_message_says_where_the_damage_is(tmp_path):

@@ -13,13 +13,14 @@ from usptotempl.rules.steps import Finder
 from usptotempl.rules.surroundings import is_in_frame
 
 MOST_RULES = 4  # of each field, the heaviest
+IN_HEAD = ("title", "meta", "link")
 NEARLY_ALL = 0.75  # of the usual fields
 
 
 class Recognition(NamedTuple):
     """Each set has the names of fields that the page has just once."""
 
-    usual: frozenset[str]  # that the rules' own pages nearly always have
+    usual: frozenset[str]  # that the rules' own pages nearly always have, and that a page can show
     placed: frozenset[str]  # at their label, or in an element and a parent that the examples have
     named: frozenset[str]  # at their label or name, in any parent
     telling: frozenset[str]  # those of `named` that not every page has, as it has a heading and a text
@@ -54,16 +55,28 @@ def recognise(rules: Rules, finder: Finder, values: dict[str, Any]) -> Recogniti
     finds = {
         name: [_find_records(rules, rules.listings[field.listing], finder)]
         if field.listing
-        else [_find(rules, field, rule, finder, values[name]) for rule in field.rules[:MOST_RULES]]
+        else [_find(rules, field, rule, finder, values[name]) for rule in _own_rules(field)]
         for name, field in rules.fields.items()
         if values[name]
     }
     return Recognition(
-        frozenset(rules.layout.usual_fields),
+        frozenset(name for name in rules.layout.usual_fields if _may_show(rules.fields[name])),
         frozenset(name for name, each in finds.items() if any(find.is_placed for find in each)),
         frozenset(name for name, each in finds.items() if any(find.is_named for find in each)),
         frozenset(name for name, each in finds.items() if any(find.is_telling for find in each)),
     )
+
+
+def _own_rules(field: Field) -> list[Rule]:
+    """Those that may tell one page from another. Every page has a title and meta tags."""
+    tags = ((rule, rule.steps[-1].match.tag if rule.steps else "") for rule in field.rules)
+    return [rule for rule, tag in tags if tag not in IN_HEAD and not (rule.json and not rule.json.type)][
+        :MOST_RULES
+    ]
+
+
+def _may_show(field: Field) -> bool:
+    return bool(field.listing or _own_rules(field))
 
 
 def _find(rules: Rules, field: Field, rule: Rule, finder: Finder, value: Any) -> _Find:
@@ -72,7 +85,7 @@ def _find(rules: Rules, field: Field, rule: Rule, finder: Finder, value: Any) ->
         return _Find()
     is_once = field.is_list or len(set(map(squeeze, found))) == 1
     if rule.json:
-        return _Find(is_once, is_once and bool(rule.json.type), is_once and len(rule.json.keys) > 1)
+        return _Find(is_once, is_once, is_once and len(rule.json.keys) > 1)
     elements = [_element(node) for node in finder.find(rule.steps[:-1] if rule.join else rule.steps)]
     first = elements[0]
     is_generic = first.tag == "h1" or len(texts[0]) > LONG_TEXT or is_in_frame(first)

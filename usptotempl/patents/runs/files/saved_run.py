@@ -47,6 +47,7 @@ class SavedRun(FileRun):
         self._first_copy: dict[int, Entry] = {}  # by stored page
         self._taught_pages = TaughtPages(self.cache)
         self._taught: dict[Entry, TaughtPage] = {}
+        self._of_no_kind: list[Entry] = []  # pages that no taught rules took
         self._absent: dict[str, Gap] = {}  # numbers that a weekly file's own list has, and the file lacks
 
     def add(self, file: SavedFile) -> Entry:
@@ -128,9 +129,15 @@ class SavedRun(FileRun):
         else:
             status = Status.FAILED if page.derive(has_patent_title) else Status.SKIPPED
             entry.settle(status, gap_of_reading(reading))
+            self._of_no_kind += [entry] if status is Status.SKIPPED and self.router.taught else []
 
     def conclude(self) -> None:
         """For when every file is read, and its page clustered."""
+        for entry in self._of_no_kind:
+            template = self.router.model.templates.get((entry.match and entry.match.template) or "")
+            if template and not template.taught:
+                words = f"it has template {template.id}, which no example has"
+                entry.settle(Status.SKIPPED, Gap(GapKind.UNREAD, words))
         for entry in self.having(Status.FAILED):
             if not entry.page_id and entry.number in self.best:
                 words = f"not read, but {self.best[entry.number][1].name} gave its patent"
