@@ -36,11 +36,13 @@ def load(folder: Path) -> Site:
 
 
 def example_values(html: bytes, others: list[bytes], most: int) -> dict[str, str]:
-    """What a user might pick: the heading, and the first short texts with a class that few pages share."""
+    """What a user might pick: the heading, and the first short texts that have a class to themselves."""
     root, rest = Page(html).root, [text_of([Page(other).root]) for other in others[:6]]
     shown = [each for each in root.iterfind("body//*") if is_in_sight(each) and not is_in_frame(each)]
     headings = [each for tag in ("h1", "h2") for each in shown if each.tag == tag]
-    named = [each for each in shown if each.get("class") and not len(each) and each not in headings]
+    uses = Counter((each.tag, each.get("class")) for each in shown)
+    named = [each for each in shown if each.get("class") and uses[each.tag, each.get("class")] == 1]
+    named = [each for each in named if not len(each) and each not in headings]
     values: dict[str, str] = {}
     for elements, wanted in ((headings, 1), (named, most)):
         for text in (text_of([each]) for each in elements):
@@ -109,7 +111,9 @@ def main(arguments: list[str]) -> None:
     print("Each cell has the percentage of the kind's pages taken / that of other pages / the alarms.\n")
     print(f"| Site | {' | '.join(WAYS)} |\n" + "|---" * 5 + "|")
     total = []
-    for folder in sorted(path for corpus in ("web", "wild") for path in (DATA / corpus / "templates").iterdir()):
+    for folder in sorted(
+        path for corpus in ("web", "wild") for path in (DATA / corpus / "templates").iterdir()
+    ):
         if not names or folder.name in names:
             site = load(folder)
             kinds = sorted({kind for _, kind in site.values()})

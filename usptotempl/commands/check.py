@@ -65,7 +65,7 @@ def _faults(router: Router[None], page: Page, wanted: Mapping[str, Any], name: s
     except PageRefused as refusal:
         raise BadArgument(f"{page.url}: {refusal}") from None
     if taught.is_undecided:
-        [taught] = Survey(router).decide([page], anew=True)
+        [taught] = Survey(router).decide([page])
     # A saved page has lost its URL, but the user says that it is of this kind.
     kind_of = router.model.name_of
     taught = next((each for each in taught.at_their_addresses if kind_of(each.rules) == name), taught)

@@ -85,12 +85,14 @@ class Watch:
 
     def settle(self) -> None:
         """Repair what can be repaired, and end the wait of every held page."""
+        before = self.router.model
         try:
-            self._decide([visit for visit in self.held if visit.taught.is_undecided], anew=True)
+            self._decide([visit for visit in self.held if visit.taught.is_undecided])
             self._repair_held()
         except Exception:  # the pages must go on whatever happens, and the alarm names what they lack
             logger.exception("Self-repair failed")
-        self._read_again(self.held)
+        if self.router.model is not before:
+            self._read_again(self.held)
         if newcomers := [row_of(visit.page, "structure") for visit in self.held if not visit.is_sure]:
             self._unrelated = self._unrelated.updated(newcomers)
         self._release(self.held)
@@ -113,12 +115,11 @@ class Watch:
             visit.match = visit.page.derive(self.router.model.classify)
             taught = self.router.read_taught(visit.page, visit.match)
         if not taught.is_undecided:
-            if taught.rules:
-                self._survey.note(visit.page, visit.match.template)
-        elif (taught := self._survey.read(visit.page)).is_undecided and not (
-            taught.is_possible and self._may_repair
-        ):
-            [taught] = self._survey.decide([visit.page], anew=False)
+            self._survey.note(visit.page, visit.match.template)
+        elif surveyed := self._survey.read(visit.page):
+            taught = surveyed
+        elif not self._may_repair:  # and so may not wait
+            [taught] = self._survey.decide([visit.page])
         self._read(visit, taught)
 
     def _read_again(self, visits: Sequence[Visit]) -> None:
@@ -127,14 +128,14 @@ class Watch:
         for visit in visits:
             visit.match = visit.page.derive(self.router.model.classify)
             taught = self.router.read_taught(visit.page, visit.match)
-            if not taught.is_undecided:
-                self._read(visit, taught)
-            else:
+            if taught.is_undecided:
                 undecided.append(visit)
-        self._decide(undecided, anew=False)
+            else:
+                self._read(visit, taught)
+        self._decide(undecided)
 
-    def _decide(self, visits: Sequence[Visit], *, anew: bool) -> None:
-        verdicts = self._survey.decide([visit.page for visit in visits], anew=anew) if visits else []
+    def _decide(self, visits: Sequence[Visit]) -> None:
+        verdicts = self._survey.decide([visit.page for visit in visits]) if visits else []
         for visit, taught in zip(visits, verdicts, strict=True):
             self._read(visit, taught)
 
@@ -233,7 +234,7 @@ class Watch:
         if not rules:
             if visit.past and self._tries[visit.past.kind, ""] < 4 * TRIES:
                 return True
-            return visit.has_new_layout and self._may_be_redesigned(visit) and not self._is_unrelated(visit)
+            return self._is_stray(visit) and not self._is_unrelated(visit)
         tries = 2 * TRIES if visit.past else TRIES
         if any(self._tries[rules, name] < tries for name in visit.doubts):
             return True
@@ -243,8 +244,10 @@ class Watch:
             return not self._is_unrelated(visit)
         return self._is_on_trial(rules) or self._misreads(rules)
 
-    def _may_be_redesigned(self, visit: Visit) -> bool:
-        """Otherwise its layout is only new to the model, as every other kind's is in a first crawl."""
+    def _is_stray(self, visit: Visit) -> bool:
+        """Whether it may be a kind's page in a new design, and not just of a kind that is new to the model."""
+        if not visit.has_new_layout:
+            return False
         if visit.looks_like or self._field_repair.changes or any(each.past for each in self.held):
             return True
         return any(
@@ -295,6 +298,10 @@ class Watch:
     def _repair_held(self) -> None:
         by_rules: dict[str, list[Visit]] = defaultdict(list)
         others = []
+        if not any(visit.past or visit.doubts or self._is_stray(visit) for visit in self.held) and not any(
+            visit.is_sure for visit in self.held
+        ):
+            return
         self._read_again(self._teachers)
         for visit in [*self.held, *self._teachers]:
             if visit.rules and visit.is_sure:

@@ -152,9 +152,8 @@ class Kinds:
         """A page unlike any that the model has seen. Until it is clustered, its likeness must do."""
         near = [each for each in trials if each is own or (each.rules.fields and not match.template)]
         alike = next((each for each in near if each.is_alike), None)
-        is_possible = any(each.shown.is_possible for each in trials if each is own or each.rules.fields)
-        guess = alike.taken() if alike else _untaken(trials)
-        return guess._replace(is_undecided=True, is_possible=is_possible)
+        is_possible = any(each.is_plausible for each in trials if each is own or each.rules.fields)
+        return (alike.taken() if alike else _untaken(trials))._replace(is_undecided=is_possible)
 
 
 def _untaken(trials: list[Trial]) -> TaughtValues:

@@ -63,7 +63,6 @@ class TaughtValues(NamedTuple):
     looks_like: str | None = None  # rules that do not take it, though its fields or its URL are theirs
     at_their_addresses: tuple[TaughtValues, ...] = ()  # rules that would take it where their pages stand
     is_undecided: bool = False  # all this is a guess, until the page has been clustered with others
-    is_possible: bool = False  # and that may well show it to be of a kind
 
 
 @dataclass

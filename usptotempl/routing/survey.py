@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,56 +10,51 @@ from usptotempl.page import Page
 from usptotempl.routing.kinds import Kinds
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
-from usptotempl.templates import Row, TemplateModel, row_of
+from usptotempl.templates import Row, row_of
 from usptotempl.templates.counted_pages import CountedPages
 
 MOST_ROWS = 400
-WELL_KNOWN = 20  # pages of a template, after which its typical ones teach little
+WELL_KNOWN = 25  # pages of a template, after which more teach little
+TRUSTED = 50  # pages in a survey, from which its templates may settle a page without another look
 
 
 class Survey:
     """The router's model as it would be after the pages so far. Nothing of it is saved."""
 
     def __init__(self, router: Router[Any]) -> None:
-        self._router, self._base, self._kinds = router, router.model, router.kinds
+        self._router, self._base = router, router.model
+        self._kinds: Kinds | None = None
         self._rows: dict[int, Row] = {}
-        self._noted: Counter[str] = Counter()
 
     def note(self, page: Page, template: str | None) -> None:
-        """Keep a page that needed no survey: a template of few pages has yet to learn what may vary."""
+        """Keep a page that needs no survey itself. It shows the others what varies, and what else there is."""
         known = self._router.model.templates.get(template or "")
-        if known and known.size + self._noted[known.id] >= WELL_KNOWN:
-            return
-        self._noted[template or ""] += 1
-        self._keep([page])
+        if len(self._rows) < MOST_ROWS / 2 and (not known or known.size < WELL_KNOWN):
+            self._keep([page])
 
-    def read(self, page: Page) -> TaughtValues:
-        """The page's kind by the survey so far. It may still be undecided."""
-        self._follow_repairs()
-        return _unsure(self._kinds.read(page, self._kinds.model.classify(page)))
+    def read(self, page: Page) -> TaughtValues | None:
+        """The page's kind, if the survey so far is enough to tell."""
+        if not self._kinds or self._base is not self._router.model:
+            return None
+        taught = self._kinds.read(page, self._kinds.model.classify(page))
+        return None if taught.is_undecided else _unsure(taught)
 
-    def decide(self, pages: Sequence[Page], *, anew: bool) -> list[TaughtValues]:
-        """Cluster these pages with the others. `anew` is slower, and undoes early guesses."""
-        self._follow_repairs()
+    def decide(self, pages: Sequence[Page]) -> list[TaughtValues]:
+        """Cluster these pages with all the others."""
+        router, is_full = self._router, len(self._rows) >= MOST_ROWS
         rows = self._keep(pages)
-        if anew or self._kinds is self._router.kinds:
-            model = replace(self._base, counted=CountedPages()).updated([*self._rows.values(), *rows])
-        else:
+        if self._kinds and is_full and self._base is router.model:
             model = self._kinds.model.updated(rows)
-        self._use(model)
-        return [_unsure(self._kinds.read(each, model.classify(each), was_clustered=True)) for each in pages]
-
-    def _use(self, model: TemplateModel) -> None:
-        self._kinds = Kinds(replace(model, counted=CountedPages()), self._router.taught)
+        else:
+            model = replace(router.model, counted=CountedPages()).updated([*self._rows.values(), *rows])
+        kinds = Kinds(replace(model, counted=CountedPages()), router.taught)
+        self._base, self._kinds = router.model, kinds if len(self._rows) >= TRUSTED else None
+        return [_unsure(kinds.read(page, model.classify(page), was_clustered=True)) for page in pages]
 
     def _keep(self, pages: Sequence[Page]) -> list[Row]:
         rows = [row_of(page, "structure") for page in pages]
         self._rows |= {row.key: row for row in rows[: max(MOST_ROWS - len(self._rows), 0)]}
         return rows
-
-    def _follow_repairs(self) -> None:
-        if self._base is not self._router.model:
-            self._base, self._kinds = self._router.model, self._router.kinds
 
 
 def _unsure(taught: TaughtValues) -> TaughtValues:

@@ -160,14 +160,16 @@ class TemplateModel:
 
         It is not if it both lacks parts that the template always has, and has parts that it never has.
         """
-        return self._gap(Page.of(html).derive(layout_of)).two_way <= TWO_WAY
+        return self.is_typical_layout(Page.of(html).derive(layout_of))
 
     def is_typical_layout(self, signature: bytes) -> bool:
-        return self._gap(without_words(signature)).two_way <= TWO_WAY
+        gap, allowed = self._gap(without_words(signature))
+        return gap.two_way <= allowed
 
     def has_seen_its_like(self, html: Html) -> bool:
         """Whether the page is typical, or its odd parts have been on other pages of its template."""
-        return self._gap(Page.of(html).derive(layout_of)).novelty <= TWO_WAY
+        gap, allowed = self._gap(Page.of(html).derive(layout_of))
+        return gap.novelty <= allowed
 
     def template_of(self, signature: bytes) -> Template | None:
         return self.templates.get(self._match(signature, ()).template or "")
@@ -197,9 +199,13 @@ class TemplateModel:
     def __repr__(self) -> str:
         return f"<TemplateModel {self.method}: {', '.join(self.templates) or 'no templates'}>"
 
-    def _gap(self, layout: bytes) -> Gap:
-        index = self._finder[1] if self.templates else None
-        return gap_to(index, layout) if isinstance(index, ProfileIndex) else Gap(0, 0, 0, 0)
+    def _gap(self, layout: bytes) -> tuple[Gap, float]:
+        """And what may be allowed: less for a template of few pages, whose neighbours may be unseen."""
+        templates, index = self._finder if self.templates else ([], None)
+        if not isinstance(index, ProfileIndex):
+            return Gap(0, 0, 0, 0), 0
+        gap = gap_to(index, layout)
+        return gap, min(TWO_WAY, max(templates[gap.nearest].size, 1) ** 0.5)
 
     def _match(self, signature: bytes, labels: Iterable[Label]) -> Match:
         if self.templates and self.method == "structure":
