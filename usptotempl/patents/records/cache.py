@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from filelock import FileLock
 
 from usptotempl.common.compression import zstd
 from usptotempl.common.errors import UserError
-from usptotempl.common.files import scratch_folder
+from usptotempl.common.files import scratch_folder, writing_to
 from usptotempl.common.output import Output
 
 CACHE_FILE = "records.sqlite"
@@ -24,6 +25,7 @@ SCHEMA = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS records (name TEXT PRIMARY KEY, state TEXT, zstd BLOB);
 """
+SELECT = "SELECT zstd FROM records WHERE (name, state) = (?, ?)"
 FRAME: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: 1,
@@ -36,9 +38,17 @@ class CacheKey(NamedTuple):
     name: str
     state: str
 
+    @property
+    def columns(self) -> tuple[str, str]:
+        """The state repeats the name, which SQLite reads from its index: a damaged one may lead anywhere."""
+        return self.name, f"{self.state} {self.name}"
+
 
 class RecordCache:
-    """The cache of an output folder. What is damaged in it counts as absent."""
+    """The cache of an output folder. What is damaged in it counts as absent.
+
+    Writers take turns by a lock file, as the store's do. SQLite also makes no one wait for a new log.
+    """
 
     def __init__(self, output: Output) -> None:
         self.output = output
@@ -52,9 +62,9 @@ class RecordCache:
 
     def get(self, key: CacheKey) -> bytes | None:
         try:
-            row = self._db.execute("SELECT zstd FROM records WHERE (name, state) = (?, ?)", key).fetchone()
+            row = self._db.execute(SELECT, key.columns).fetchone()
             return zstd.decompress(row[0]) if row else None
-        except (sqlite3.OperationalError, zstd.ZstdError, TypeError):
+        except (sqlite3.OperationalError, OSError, zstd.ZstdError, TypeError):
             return None
         except sqlite3.DatabaseError:
             self._start_anew()
@@ -71,9 +81,10 @@ class RecordCache:
 
     def put(self, rows: Iterable[tuple[CacheKey, bytes]]) -> None:
         """Each value as `compressed` or `packed` gives it, in place of whatever had its name."""
+        values = ((*key.columns, value) for key, value in rows)
         try:
-            with self._db:
-                self._db.executemany("REPLACE INTO records VALUES (?, ?, ?)", ((*k, v) for k, v in rows))
+            with writing_to(self.path), self._lock, self._db:
+                self._db.executemany("REPLACE INTO records VALUES (?, ?, ?)", values)
         except sqlite3.OperationalError as error:
             raise UserError(f"Cannot write {self.path}: {error}. Is the disk full?") from None
         except sqlite3.DatabaseError:
@@ -84,10 +95,15 @@ class RecordCache:
         return UserError(f"The cache {self.path} was damaged or removed. Run the same command again.")
 
     @cached_property
+    def _lock(self) -> FileLock:
+        return FileLock(self.path.with_name(f".{CACHE_FILE}.lock"), poll_interval=0.002)
+
+    @cached_property
     def _db(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path, timeout=120, check_same_thread=False)  # a week is read in a thread
         weakref.finalize(self, db.close)
-        return db.executescript(SCHEMA).connection
+        with self._lock:
+            return db.executescript(SCHEMA).connection
 
     def _start_anew(self) -> None:
         vars(self).pop("_db", None)

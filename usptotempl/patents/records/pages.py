@@ -73,9 +73,8 @@ class PageRecords:
         """Whatever has happened to the model or to the page's witness since."""
         if data := self._cache.data(key):
             return from_data(data)
-        if isinstance(
-            found := self.record(page_id), Gap
-        ):  # another process has replaced it, or it is damaged
+        # Another process has replaced it, or it is damaged.
+        if isinstance(found := self.record(page_id), Gap):
             raise self._cache.lost()
         return found
 
