@@ -149,3 +149,13 @@ def test_an_empty_store_has_empty_views(shelf):
         connection = connect(shelf.folder)
     sql = "select year(issue_date), organization, cited_by_count from patents join assignees using (number)"
     assert (connection.sql(sql).fetchall(), shelf.files()) == ([], {})
+
+
+def test_a_record_lost_from_the_cache_and_the_disk_is_named(shelf):
+    held = shelf.ask(COUNT)[0][0]
+    shutil.rmtree(shelf.cache / "tables")
+    shutil.rmtree(shelf.weekly_files)
+    with closing(sqlite3.connect(shelf.cache / "records.sqlite")) as db, db:
+        db.execute("DELETE FROM records WHERE name LIKE '% 1'")
+    with pytest.warns(UserWarning, match="Incomplete dates|cannot be read"):
+        assert connect(shelf.folder).sql(COUNT).fetchall() == [(held - 1,)]

@@ -50,17 +50,23 @@ class StoredRecords:
     def _from_week(self, number: str, file_id: int) -> Patent | Gap:
         if isinstance(positions := self._positions(file_id), Gap):
             return positions
-        if position := positions.get(number):
+        if not (position := positions.get(number)):
+            return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
+        try:
             return self._weeks.record(self._files[file_id], position)
-        return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
+        except DamagedFile as damage:
+            return self._gap_of(file_id, damage)
 
     def _read_week(self, file_id: int) -> dict[str, int] | Gap:
         file = self._files[file_id]
         try:
             return {number: document.position for number, document in self._weeks.read(file).best.items()}
         except DamagedFile as damage:
-            path = self._weeks.cache.output.weekly_files / file.path
-            return Gap(GapKind.DAMAGED_IN_STORE, f"{path} cannot be read ({damage}). Crawl it again")
+            return self._gap_of(file_id, damage)
+
+    def _gap_of(self, file_id: int, damage: DamagedFile) -> Gap:
+        path = self._weeks.cache.output.weekly_files / self._files[file_id].path
+        return Gap(GapKind.DAMAGED_IN_STORE, f"{path} cannot be read ({damage}). Crawl it again")
 
 
 def front_page_note(count: int) -> str:
