@@ -1,4 +1,4 @@
-"""The close-spider hook, the progress bar, and keeping tokens out of the log."""
+"""The close-spider hook, a watch on the feeds, the progress bar, and keeping tokens out of the log."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ import sys
 from typing import Any, NoReturn, Self, cast
 from weakref import WeakSet
 
-from scrapy import signals
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.extensions.feedexport import FeedExporter
 from scrapy.http import Request
 from tqdm import tqdm
 from twisted.logger import globalLogBeginner
 
 from usptotempl.addon import Crawl, TemplateCloseHook
+from usptotempl.feeds.local_files import FAULT_STAT
 from usptotempl.patents.runs.ledger import Entry
 from usptotempl.routing.router import Router
 from usptotempl.spiders.wiring import page_read, spider_part
@@ -27,6 +29,19 @@ class CloseHook(TemplateCloseHook):
     @staticmethod
     def parts(crawler: Crawler) -> tuple[Router[Any], Crawl]:
         return spider_part(crawler, "router"), cast("Crawl", crawler.spider)
+
+
+class WatchedFeeds(FeedExporter):
+    """Scrapy would log an item that an exporter refuses, leave it out, and exit 0. `crawl` tells of it."""
+
+    def item_scraped(self, item: Any, spider: Spider) -> None:
+        try:
+            super().item_scraped(item, spider)
+        except Exception as error:
+            words = f"{type(error).__name__}: {error}"
+            self.crawler.stats.set_value(
+                FAULT_STAT, f"A feed named by -o, -O or FEEDS lacks records ({words})."
+            )
 
 
 class ProgressBar:

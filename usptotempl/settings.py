@@ -60,6 +60,8 @@ ITEM_PIPELINES = {
     "usptotempl.pipelines.ExtractionPipeline": 200,
 }
 EXTENSIONS = {
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "usptotempl.extensions.WatchedFeeds": 0,
     "usptotempl.extensions.LogFilter": 0,
     "usptotempl.extensions.ProgressBar": 10,  # closes before the hook prints
     "usptotempl.extensions.CloseHook": 20,

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Request, Spider, signals
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from tqdm import tqdm
 from twisted.python.failure import Failure
 
@@ -28,7 +29,6 @@ from usptotempl.spiders.steps import PageSteps
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
-    from scrapy.settings import BaseSettings
 
     from usptotempl.common.output import Output
     from usptotempl.page import Page
@@ -37,6 +37,16 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 MOST_QUEUED = 500  # requests in the scheduler at once, which keeps memory flat
+FINAL = SETTINGS_PRIORITIES["cmdline"] + 1  # Scrapy applies `-s` once more, after `update_settings`
+COMPONENTS = (
+    "DOWNLOAD_HANDLERS",
+    "DOWNLOADER_MIDDLEWARES",
+    "SPIDER_MIDDLEWARES",
+    "ITEM_PIPELINES",
+    "EXTENSIONS",
+    "FEED_STORAGES",
+    "FEED_EXPORTERS",
+)
 SETTINGS_MISTAKEN_FOR_ARGUMENTS = {
     "method": "TEMPLATE_METHOD",
     "k": "TEMPLATE_COUNT",
@@ -60,10 +70,21 @@ class RunSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        settings.set("JOBDIR", None, "cmdline")  # the store resumes a crawl; a saved queue would lose pages
+        cls._keep_components(settings)
+        settings.set("JOBDIR", None, FINAL)  # the store resumes a crawl; a saved queue would lose pages
         if settings.getbool("HTTPCACHE_ENABLED"):  # it would replay a 429 for ever, and keep tokens on disk
             logger.warning("HTTPCACHE_ENABLED is ignored: the store already keeps every good page.")
-            settings.set("HTTPCACHE_ENABLED", False, "cmdline")
+            settings.set("HTTPCACHE_ENABLED", False, FINAL)
+
+    @classmethod
+    def _keep_components(cls, settings: BaseSettings) -> None:
+        """`-s ITEM_PIPELINES=...` adds to ours. Scrapy would put it in their place."""
+        own = BaseSettings()
+        own.setmodule("usptotempl.settings")
+        own.setdict(cls.custom_settings or {})
+        for name in COMPONENTS:
+            if own.getdict(name).keys() - settings.getdict(name).keys():
+                settings.set(name, own.getdict(name) | settings.getdict(name), FINAL)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -158,7 +179,8 @@ class RunSpider(Spider):
                 self.finished = True
             if not self.finished:  # what it had read is not lost
                 run.take_templates()
-                await self.emit()
+                with run.stopped_by_errors():
+                    await self.emit()
         except Exception:
             logger.exception("The crawl crashed")
             self._crashed(Failure())  # type: ignore[no-untyped-call]

@@ -11,6 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.utils.defer import deferred_from_coro
 
+from usptotempl.common.errors import UserError
+
 CARRIER = "carries_items"  # in the meta of a request that fetches nothing
 
 
@@ -35,14 +37,25 @@ class Stages:
 
     async def emit(self, items: Iterator[Any]) -> None:
         """Return once the feeds have them. Scrapy takes late items only from a response, so one is made."""
+        is_done = has_come = False
 
-        def until_closing(_: object) -> Iterator[Any]:
+        def until_full(_: object) -> Iterator[Any]:
+            nonlocal is_done, has_come
+            has_come = True
             for item in items:
                 yield item
-                if self._crawler.engine.needs_backout():  # with nothing else under way, that is why
+                if self._crawler.engine.needs_backout():  # if it is closing, it is never idle again
                     return
+            is_done = True
 
-        await self.send([Request("data:,", until_closing, meta={CARRIER: True}, dont_filter=True)])
+        while not is_done:
+            has_come = False
+            await self.send([Request("data:,", until_full, meta={CARRIER: True}, dont_filter=True)])
+            if not has_come:
+                raise UserError(
+                    "The records could not be given to Scrapy's feeds and pipelines: "
+                    "a middleware or a setting stopped the `data:` request that carries them."
+                )
 
     def _stay_open(self) -> None:
         if self._task:
