@@ -35,7 +35,11 @@ class AlarmReporter:
     async def report(self, alarms: Iterable[Alarm]) -> None:
         crawler, news = self._crawler, []
         for alarm in alarms:  # the counts come first: other handlers of the close may read them
-            troubles = {*alarm.lost, *alarm.changed, *([""] if alarm.untaken else [])}
+            troubles = {
+                *alarm.lost,
+                *alarm.changed,
+                *([""] if alarm.untaken or alarm.mistaken or alarm.missed else []),
+            }
             if alarm.template not in self._reported or not troubles <= self._reported[alarm.template]:
                 self._reported.setdefault(alarm.template, set()).update(troubles)
                 news.append(alarm)

@@ -28,7 +28,7 @@ ENOUGH_TEACHERS = 16  # worth waiting for, however few items the spider still wa
 class HeldResponses:
     def __init__(self, crawler: Crawler, watch: Watch) -> None:
         self._crawler, self._watch = crawler, watch
-        self._waiting: dict[Visit, Deferred[None]] = {}
+        self._waiting: dict[Visit, Deferred[None]] = {}  # in the order in which they came
         self._since: float | None = None  # while the clock is ticking
         self._was_stalled = False
         settings = crawler.settings
@@ -38,23 +38,32 @@ class HeldResponses:
         self._longest_wait = min(settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM") / 2 or math.inf, LONGEST_WAIT)
 
     def are_too_many(self) -> bool:
-        """Whether to hold more would defeat a limit of Scrapy's on the crawl."""
+        """Whether to hold more would defeat a limit on the crawl."""
         if not self._watch.held:
             return False
         wanted = self._item_limit - self._crawler.stats.get_value("item_scraped_count", 0)
-        return bool(len(self._watch.held) >= min(max(wanted, ENOUGH_TEACHERS), self._most_pages))
+        most = min(max(wanted, ENOUGH_TEACHERS), self._most_pages)
+        return len(self._waiting) + 1 >= most or self._watch.are_too_many(self._waiting)
 
-    async def wait_for(self, visit: Visit) -> None:
-        """Return once the watch has let the visit go."""
-        slot = self._crawler.engine.scraper.slot
-        assert slot
-        if not visit.is_held:
-            return
-        released = self._waiting[visit] = Deferred()
-        self._was_stalled = False
+    def admit(self, visit: Visit) -> bool:
+        """Whether it must wait: it is in doubt, or its item would overtake another's."""
+        if not (visit.is_held or (visit.rules and any(map(_keeps_its_place, self._waiting)))):
+            return False
+        self._waiting[visit], self._was_stalled = Deferred(), False
         if self._since is None:
             self._since = time.monotonic()
             call_later(TICK, self._tick)
+        return True
+
+    def is_waiting(self, visit: Visit) -> bool:
+        return visit in self._waiting
+
+    async def wait_for(self, visit: Visit) -> None:
+        """Return once it is the visit's turn."""
+        slot = self._crawler.engine.scraper.slot
+        assert slot
+        if (released := self._waiting.get(visit)) is None:
+            return
         slot.max_active_size += len(visit.page.body)  # or Scrapy would stop downloading the teachers
         try:
             await maybe_deferred_to_future(released)
@@ -72,9 +81,17 @@ class HeldResponses:
             if is_due and self._watch.held:
                 self._watch.settle()
         finally:
-            for visit in [visit for visit in self._waiting if is_due or not visit.is_held]:
-                self._waiting.pop(visit).callback(None)
+            for visit in list(self._waiting):
+                if is_due or not visit.is_held:
+                    self._waiting.pop(visit).callback(None)
+                elif _keeps_its_place(visit):
+                    break
             if self._waiting:
                 call_later(TICK, self._tick)
             else:
                 self._since = None
+
+
+def _keeps_its_place(visit: Visit) -> bool:
+    """Order is kept unless a remembered page is in doubt. Then the site has changed, and teachers come first."""
+    return not (visit.is_held and visit.past and (visit.doubts or not visit.rules))

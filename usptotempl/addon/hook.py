@@ -71,12 +71,15 @@ class LoggedCrawl:
         visit = self._watch.see(page, Address.of(page.url or ""), match)
         if self._watch.is_full or self._held.are_too_many():
             self._watch.settle()
-        if not visit.is_held:
+        if not self._held.admit(visit):
             self._rows.offer(visit)
         self._pages += 1
         if self._pages % CHECK_EVERY == 0:
             self._check()
         return visit
+
+    def is_waiting(self, visit: Visit) -> bool:
+        return self._held.is_waiting(visit)
 
     async def wait_for(self, visit: Visit) -> None:
         """Return once a held page has been judged, and repaired if it can be."""
@@ -124,6 +127,7 @@ class LoggedCrawl:
             raise CloseSpider(CLOSE_REASON)
 
     async def _report_alarms(self) -> None:
+        self._watch.review()
         await self._reporter.report(self._watch.alarms())
 
 

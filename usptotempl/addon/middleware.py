@@ -58,7 +58,7 @@ class TemplateClassifierMiddleware:
         if self.crawl and isinstance(response, HtmlResponse) and response.status in WHOLE_PAGES:
             with page_of(response) as page:
                 visit = self.crawl.see(page)
-        if visit and visit.is_held and response.request:
+        if visit and self.crawl and self.crawl.is_waiting(visit) and response.request:
             response.meta.update(template_match=visit.match, template_fields=None)
             response.request.callback = _Resumed(self, visit, response.request.callback).callback
         elif visit:

@@ -26,7 +26,7 @@ class RowSample:
         if template and self._seen[template] > ROWS_OF_A_TEMPLATE:
             return
         key = router.observe(visit.page).key
-        if visit.rules:
+        if visit.rules and not visit.taught.is_surveyed:
             router.taken_by[key] = visit.rules
         if len(router.rows) > MOST_ROWS:
             self._halve()

@@ -19,25 +19,34 @@ class Alarm:
     disputed: dict[str, int] = field(default_factory=dict)  # those of `lost` whose witnesses disagree
     passed_over: dict[str, int] = field(default_factory=dict)  # and those that only lack some records
     strays: int = 0  # those of `untaken` that it never took, but that look like its own
+    mistaken: int = 0  # pages that it took before the crawl had shown them to be of another kind
+    missed: int = 0  # and those that it left before they were shown to be its own
 
     @property
     def is_repaired(self) -> bool:
         """Whether nothing is left for a person to do."""
-        return not (self.untaken or self.lost or self.changed)
+        return not (self.untaken or self.lost or self.changed or self.mistaken or self.missed)
 
     @property
     def pages(self) -> int:
         fields = (*self.repaired.values(), *self.lost.values(), *self.changed.values())
-        return max(self.moved, self.untaken, *fields)
+        return max(self.moved, self.untaken, self.mistaken + self.missed, *fields)
 
     def __str__(self) -> str:
-        parts = [f"The pages of template {self.template} have changed."]
+        has_changed = self.pages > self.mistaken + self.missed
+        state = "have changed" if has_changed else "were not all told from others"
+        parts = [f"The pages of template {self.template} {state}."]
+        if self.mistaken or self.missed:
+            parts.append(
+                f"Before it had seen enough of the site, it took {_pages(self.mistaken)} of another kind "
+                f"and left {self.missed:,} of its own. Crawl again."
+            )
         if self.untaken:
             parts.append(f"It no longer takes {_pages(self.untaken)}.")
         if self.strays:
             parts.append(
-                f"{self.strays:,} of those only look like its own, by URL or fields: teach one of them "
-                "under this name or another, or say with `learn --url` which URLs are its own."
+                f"By URL or fields, {self.strays:,} of those look like its own: teach one of them under this "
+                "name or another, or say with `learn --url` which URLs are its own."
             )
         if self.moved:
             parts.append(f"It follows {_pages(self.moved)} into a new layout.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from usptotempl.repair.address import Address
@@ -13,6 +14,7 @@ from usptotempl.repair.memory import Memory
 from usptotempl.repair.remembered import MOST_OTHERS, MOST_PATTERNS
 from usptotempl.repair.strays import Strays
 from usptotempl.routing.router import Router
+from usptotempl.routing.survey import Regret
 
 
 class CrawlCounts:
@@ -44,6 +46,13 @@ class CrawlCounts:
             counts.urls[""] = visit.page.url or ""
         elif not visit.rules:
             self._note_other(visit)
+
+    def regret(self, regrets: Iterable[Regret]) -> None:
+        for url, given, due in regrets:
+            if given in self.kinds:
+                self.kinds[given].mistaken.append(url)
+            if due in self.kinds:
+                self.kinds[due].missed.append(url)
 
     def alarms(self) -> dict[str, Alarm]:
         return {kind: alarm for kind in self.kinds if (alarm := self._alarm(kind))}

@@ -53,6 +53,10 @@ class FieldRepair:
         yield from self._groups
         self._groups = []
 
+    def is_of(self, past: Past, visit: Visit) -> bool:
+        """Whether a page that no rules can read is still the one that it was, and no notice in its place."""
+        return self._memory.is_same_page(visit.page, past) and not _only_names(visit.page, past)
+
     def _split(self, visits: list[Visit]) -> list[list[Visit]]:
         """Part pages that look alike, but used to be of different kinds. The rest join the nearest part."""
         parts: dict[str | None, list[Visit]] = defaultdict(list)

@@ -49,6 +49,9 @@ class KindCounts:
         self.disputed: Counter[str] = Counter()
         self.passed_over: Counter[str] = Counter()  # pages with a card that gave no record
         self.empty: Counter[str] = Counter()  # pages whose listing rightly has no records
+        # URLs of pages that came too early to be told: those that it took and should not have, and the reverse.
+        self.mistaken: list[str] = []
+        self.missed: list[str] = []
         self.has_urls = False  # the user has said which are its own
         self.patterns: set[str] = set()
         self.families: Counter[str] = Counter()
@@ -121,6 +124,8 @@ class KindCounts:
         alarm.passed_over, alarm.strays = dict(self.passed_over), strays
         causes = [""] if untaken else [*alarm.lost, *alarm.changed, ""]
         alarm.url = next(filter(None, map(self.urls.get, causes)), stray_url or self._last_url)
+        alarm.mistaken, alarm.missed = len(self.mistaken), max(len(self.missed) - strays, 0)
+        alarm.url = next(iter(self.mistaken + self.missed), alarm.url)
         return alarm if alarm.pages else None
 
     def remembered(
@@ -155,7 +160,8 @@ class KindCounts:
 
     def _entries(self, frozen: set[str]) -> list[RememberedPage]:
         earlier = {entry.key: entry for entry in self.before.entries}
-        entries = self._sample.entries()
+        strangers = {Address.of(url).key for url in self.mistaken}
+        entries = [entry for entry in self._sample.entries() if entry.key not in strangers]
         for entry in entries:
             if old := self._returned.get(entry.key):
                 earlier.pop(old.key, None)  # it may have had another address

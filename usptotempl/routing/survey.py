@@ -4,18 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from usptotempl.page import Page
 from usptotempl.routing.kinds import Kinds
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
-from usptotempl.templates import Row, row_of
+from usptotempl.templates import Row, TemplateModel, row_of
 from usptotempl.templates.counted_pages import CountedPages
 
 MOST_ROWS = 400
 WELL_KNOWN = 25  # pages of a template, after which more teach little
+FEW = 16  # pages in a survey, below which two kinds show too little of their difference
 TRUSTED = 50  # pages in a survey, from which its templates may settle a page without another look
+
+
+class Regret(NamedTuple):
+    """A page that was given to the wrong kind, or to none."""
+
+    url: str
+    given: str | None
+    due: str | None
 
 
 class Survey:
@@ -25,6 +34,8 @@ class Survey:
         self._router, self._base = router, router.model
         self._kinds: Kinds | None = None
         self._rows: dict[int, Row] = {}
+        self._early: dict[int, tuple[Row, str | None]] = {}  # the kinds given before all the rows were there
+        self._size = 0  # at the first of those
 
     def note(self, page: Page, template: str | None) -> None:
         """Keep a page that needs no survey itself. It shows the others what varies, and what else there is."""
@@ -43,13 +54,29 @@ class Survey:
         """Cluster these pages with all the others."""
         router, is_full = self._router, len(self._rows) >= MOST_ROWS
         rows = self._keep(pages)
-        if self._kinds and is_full and self._base is router.model:
-            model = self._kinds.model.updated(rows)
-        else:
-            model = replace(router.model, counted=CountedPages()).updated([*self._rows.values(), *rows])
+        is_settled = self._kinds and is_full and self._base is router.model
+        model = self._kinds.model.updated(rows) if self._kinds and is_settled else self._clustered(rows)
         kinds = Kinds(replace(model, counted=CountedPages()), router.taught)
         self._base, self._kinds = router.model, kinds if len(self._rows) >= TRUSTED else None
-        return [_unsure(kinds.read(page, model.classify(page), was_clustered=True)) for page in pages]
+        found = [_unsure(kinds.read(page, model.classify(page), was_clustered=True)) for page in pages]
+        for row, taught in zip(rows, found, strict=True):
+            kind = model.kind_of(taught.rules) if taught.rules else None
+            if row.key in self._rows and kind == _kind_of(model, row):  # nothing else spoke for or against it
+                self._early[row.key], self._size = (row, kind), self._size or len(self._rows)
+        return found
+
+    def regrets(self) -> list[Regret]:
+        """The early verdicts that all the pages do not bear out."""
+        if not self._early or self._size == len(self._rows):
+            return []
+        model = self._clustered([])
+        verdicts = (Regret(row.name, given, _kind_of(model, row)) for row, given in self._early.values())
+        return [each for each in verdicts if each.given != each.due]
+
+    def _clustered(self, more: Sequence[Row]) -> TemplateModel:
+        model = replace(self._router.model, counted=CountedPages())
+        pages = len(self._rows) + sum(each.size for each in model.templates.values() if each.taught) - 1
+        return model.updated([*self._rows.values(), *more], caution=max(FEW / max(pages, 1), 1) ** 1.5)
 
     def _keep(self, pages: Sequence[Page]) -> list[Row]:
         rows = [row_of(page, "structure") for page in pages]
@@ -57,6 +84,11 @@ class Survey:
         return rows
 
 
+def _kind_of(model: TemplateModel, row: Row) -> str | None:
+    template = model.template_of(row.signature)
+    return model.kind_of(template.taught) if template and template.taught else None
+
+
 def _unsure(taught: TaughtValues) -> TaughtValues:
     """The saved model does not have the page's layout yet."""
-    return taught._replace(is_sure=False)
+    return taught._replace(is_sure=False, is_surveyed=taught.is_sure)

@@ -79,6 +79,7 @@ class PagesSpider(RunSpider):
         super().publish(fault)
 
     async def _raise_alarms(self) -> None:
+        self._watch.review()
         alarms = self._watch.alarms()
         await self._reporter.report(alarms)
         self.current_run.summary.alarms = sum(not alarm.is_repaired for alarm in alarms)

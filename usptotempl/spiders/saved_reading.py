@@ -68,7 +68,8 @@ def watched(watch: Watch, folder: str, items: Iterable[PageItem]) -> Iterator[Pa
         for visit in [visit for visit in waiting if not visit.is_held]:
             item = waiting.pop(visit)
             assert item.reading
-            item.reading.match, watch.router.taken_by[item.entry] = visit.match, visit.rules
+            item.reading.match = visit.match
+            watch.router.taken_by[item.entry] = None if visit.taught.is_surveyed else visit.rules
             watch.router.set_taught(item.reading, visit.taught._replace(values=visit.values))
             yield item
 

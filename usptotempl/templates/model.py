@@ -92,8 +92,11 @@ class TemplateModel:
         model.labels = model.labels_of(rows)
         return model
 
-    def updated(self, rows: Iterable[Row], k: int | None = None) -> TemplateModel:
-        """A new model that has also seen `rows`. Pages that this one has seen change nothing."""
+    def updated(self, rows: Iterable[Row], k: int | None = None, caution: float = 1) -> TemplateModel:
+        """A new model that has also seen `rows`. Pages that this one has seen change nothing.
+
+        With more `caution`, that many times less evidence makes two templates.
+        """
         check_k(k)
         rows = list(rows)
         pages, method = distinct(rows), method_named(self.method)
@@ -107,7 +110,7 @@ class TemplateModel:
         weights = [self.counted.weight(row.key, row.key in unknown) for row in pages]
         if news := [row for row, weight in zip(pages, weights, strict=True) if weight or row.key in unknown]:
             if method.has_radius and k is None:
-                grow(drafts, news)
+                grow(drafts, news, caution)
             model._adopt(place(method, drafts, pages, weights), pages)
         model.labels = model.labels_of(rows)
         return model
@@ -180,7 +183,10 @@ class TemplateModel:
 
     def name_of(self, rules: str | None) -> str | None:
         """That kind's name, if the user gave it one."""
-        kind = self.kinds.get(rules or "", LEARNED)
+        return self.name_of_kind(self.kinds.get(rules or "", LEARNED))
+
+    @staticmethod
+    def name_of_kind(kind: str) -> str | None:
         return None if kind.startswith(LEARNED) else kind
 
     def labels_of(self, rows: Sequence[Row]) -> list[str | None]:

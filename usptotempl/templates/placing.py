@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from usptotempl.templates import structure
+from usptotempl.templates.merging import SEPARATION
 from usptotempl.templates.methods import Method, Row
 from usptotempl.templates.profiles import Matrix, Profile
 from usptotempl.templates.template import Template, public_name
@@ -33,10 +34,10 @@ def tie_order(template: Template) -> list[float]:
     return [-centre.pages, *centre.tokens.tolist()] if isinstance(centre, Profile) else centre
 
 
-def grow(templates: list[Template], rows: Sequence[Row]) -> None:
+def grow(templates: list[Template], rows: Sequence[Row], caution: float = 1) -> None:
     """Let `structure` templates learn from the rows that fit them, and add one for each new layout."""
     known = [cast("Profile", template.centre) for template in templates]
-    centres = structure.grow_layouts(known, [row.signature for row in rows])
+    centres = structure.grow_layouts(known, [row.signature for row in rows], SEPARATION / caution)
     for template, centre in zip(templates, centres, strict=False):
         template.centre = centre
     templates += [Template("", centre) for centre in centres[len(known) :]]

@@ -16,7 +16,10 @@ _PANELS = frozenset({"head", "nav", "aside"})
 _MARGINS = frozenset({"header", "footer"})
 _NAMED = frozenset({"div", "section", "ul", "table", "td"})
 MAY_BE_FRAME = _PANELS | _MARGINS | _NAMED
-_PANEL_NAME = re.compile(r"sidebar|(?<![a-z])(side|aside|menu|nav|navbar|navigation|breadcrumbs?)(?![a-z])")
+_PANEL_NAME = re.compile(
+    r"sidebar|(?<![a-z])(side|aside|menu|nav|navbar|navigation|breadcrumbs?)(?![a-z])"
+    r"|(?<!\S)(widgets?|widget[-_]area|secondary)(?!\S)"  # whole, as page builders call all content widgets
+)
 _MARGIN_NAME = re.compile(r"(?<!\S)(site|page|main|global|top)?[-_]?(header|footer|masthead)")
 _SIZE = etree.XPath("count(.//*)")
 _MAX_TITLES = 5
