@@ -93,5 +93,5 @@ class HeldResponses:
 
 
 def _keeps_its_place(visit: Visit) -> bool:
-    """Order is kept unless a remembered page is in doubt. Then the site has changed, and teachers come first."""
+    """Order is kept unless a remembered page is in doubt: the site has then changed."""
     return not (visit.is_held and visit.past and (visit.doubts or not visit.rules))

@@ -53,7 +53,7 @@ class Address:
         """
         shape, name = self.shape, self.path.partition("?")[0].strip("/").rpartition("/")[2]
         stem = name.rpartition(".")[0] or name
-        if shape.startswith("/*") and "?" not in shape:
+        if (shape == "/" or shape.startswith("/*")) and "?" not in shape:
             numbered = re.fullmatch(r"([^\W\d]+[-_]?)\d+", stem)
             return f"{self.site}{shape} {numbered[1]}9" if numbered else ""
         if shape.startswith("/*"):  # a script, whose name says what it shows
@@ -70,7 +70,7 @@ class Address:
         """
         path, _, query = self.path.partition("?")
         first, *rest = path.strip("/").split("/")
-        start = re.sub(r"\d+", "9", first) if rest else "*"
+        start = re.sub(r"\d+", "9", first) if rest else "*" * bool(first)
         keys = "&".join(sorted(set(re.findall(r"(?:^|&)([^&=]+)=[^&]", query))))
         suffix = found[0] if (found := re.search(r"(?<=[^/])\.[^\W\d_]+$", path)) else ""
         return f"/{start}{'/*' * len(rest)}{suffix}{'?' * bool(keys)}{keys}"

@@ -51,7 +51,7 @@ class CrawlCounts:
         for url, given, due in regrets:
             if given in self.kinds:
                 self.kinds[given].mistaken.append(url)
-            if due in self.kinds:
+            if due in self.kinds and self.kinds[due].has_place_for(url):
                 self.kinds[due].missed.append(url)
 
     def alarms(self) -> dict[str, Alarm]:

@@ -49,7 +49,7 @@ class KindCounts:
         self.disputed: Counter[str] = Counter()
         self.passed_over: Counter[str] = Counter()  # pages with a card that gave no record
         self.empty: Counter[str] = Counter()  # pages whose listing rightly has no records
-        # URLs of pages that came too early to be told: those that it took and should not have, and the reverse.
+        # URLs of pages that came too early to be told: those that it took wrongly, and left wrongly.
         self.mistaken: list[str] = []
         self.missed: list[str] = []
         self.has_urls = False  # the user has said which are its own
@@ -100,6 +100,11 @@ class KindCounts:
             fuller = sum(others <= len(blanks) for others, _ in self._specimens)
             if fuller < SPECIMENS:
                 self._specimens.insert(fuller, (len(blanks), (replace(visit.page), visit.rules, values)))
+
+    def has_place_for(self, url: str) -> bool:
+        """Whether it has taken pages at such addresses. A saved file's says nothing."""
+        address = Address.of(url)
+        return not address.site or address.pattern in self.patterns
 
     def alarm(self, template: str, fields: Iterable[str], strays: int, stray_url: str) -> Alarm | None:
         """`strays` are the pages that look like this kind's, and that no rules took."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from itertools import islice
 from typing import Any, TypeAlias
 
 import msgspec
@@ -42,10 +43,7 @@ class RememberedPage(Struct):
 
     @classmethod
     def of(cls, page: Page, address: Address, rules: str, values: Mapping[str, Any]) -> RememberedPage:
-        heading = next(page.root.iter("h1"), None)
-        entry = cls.named(
-            address, page.derive(title_of), "" if heading is None else text_of([heading]), values
-        )
+        entry = cls.named(address, page.derive(title_of), heading_of(page), values)
         entry.checksum = checksum_of(page, rules)
         return entry
 
@@ -120,6 +118,10 @@ def _first(value: Any) -> Any:
 
 def title_of(page: Page) -> str:
     return " ".join((page.root.findtext("head/title") or "").split())[:LONGEST_TITLE]
+
+
+def heading_of(page: Page) -> str:
+    return text_of(list(islice(page.root.iter("h1"), 1)))
 
 
 def checksum_of(page: Page, rules: str) -> int:

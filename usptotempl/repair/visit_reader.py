@@ -11,7 +11,7 @@ from usptotempl.repair.evidence import Outcome, Visit, has_strayed, is_anchored,
 from usptotempl.repair.field_stats import FAIR_SAMPLE, FieldStats, shape_of
 from usptotempl.repair.memory import Memory, Past
 from usptotempl.repair.places import is_on
-from usptotempl.repair.remembered import checksum_of
+from usptotempl.repair.remembered import MOST_PATTERNS, checksum_of, heading_of, mark_of
 from usptotempl.repair.values import flattened, is_filled
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
@@ -27,6 +27,7 @@ class VisitReader:
     def __init__(self, router: Router[Any], memory: Memory, counts: CrawlCounts) -> None:
         self._router, self._memory, self._counts = router, memory, counts
         self.survey = Survey(router)
+        self._homes = {kind: set(each.patterns) for kind, each in memory.kinds.items()}
 
     def read(self, visit: Visit, taught: TaughtValues | None, *, may_wait: bool) -> None:
         """A page that may well be of a kind stays undecided, so that it is clustered with more others."""
@@ -55,31 +56,41 @@ class VisitReader:
 
     def decide(self, visits: Sequence[Visit]) -> None:
         verdicts = self.survey.decide([visit.page for visit in visits]) if visits else []
-        for visit, taught in zip(visits, verdicts, strict=True):
+        for visit, taught in sorted(
+            zip(visits, verdicts, strict=True), key=lambda each: each[1].needs_address
+        ):
             self._enter(visit, taught)
 
-    def _by_address(self, visit: Visit, taught: TaughtValues) -> TaughtValues:
-        """Less will do for a page at an address that only one kind has had."""
+    def _needs_address(self, visit: Visit, taught: TaughtValues, rules: str) -> bool:
+        """Whether the page is odd or all but blank, and stands where none of its kind do."""
+        homes, pattern = self._homes.get(self._router.model.kind_of(rules), set()), visit.address.pattern
+        is_thin = sum(map(is_filled, (taught.values or {}).values())) < 2
+        is_weak = taught.needs_address or (is_thin and self._memory.was_other(visit.address))
+        if is_weak and homes and pattern not in homes and not visit.past:
+            return True
+        if not (taught.needs_address or taught.is_undecided) and len(homes) < 2 * MOST_PATTERNS:
+            homes.add(pattern)
+        return False
+
+    def _by_address(self, visit: Visit, taught: TaughtValues, by_url: dict[str, bool]) -> TaughtValues:
+        """Less will do for a page at an address that only one kind has had, and an odd page needs one."""
+        if taught.rules and self._needs_address(visit, taught, taught.rules) and not any(by_url.values()):
+            return TaughtValues(needs_address=True)
         for other in taught.at_their_addresses:
             kind, past = self._router.model.kind_of(other.rules or ""), visit.past
             if past and past.kind == kind and self._memory.is_same_page(visit.page, past):
                 return other
-            if (
-                not past
-                and kind in self._memory.kinds
-                and self.is_at_home(visit, kind)
-                and visit.address.family
-            ):
+            if not past and visit.address.family and self.is_at_home(visit, kind):
                 return other
         return taught
 
     def is_at_home(self, visit: Visit, kind: str) -> bool:
-        memory, pattern = self._memory.kinds[kind], visit.address.pattern
-        return pattern in memory.patterns and pattern not in memory.other_patterns
+        memory, pattern = self._memory.kinds.get(kind), visit.address.pattern
+        return bool(memory and pattern in memory.patterns and pattern not in memory.other_patterns)
 
     def _enter(self, visit: Visit, taught: TaughtValues) -> None:
         model, by_url = self._router.model, self._router.kinds.by_url(visit.page.url)
-        visit.taught = taught = self._by_address(visit, taught)
+        visit.taught = taught = self._by_address(visit, taught, by_url)
         visit.looks_like = model.kind_of(taught.looks_like) if taught.looks_like else None
         visit.rules, visit.values, visit.is_sure = taught.rules, taught.values, taught.is_sure
         visit.kind = model.kind_of(visit.rules) if visit.rules else None
@@ -90,7 +101,9 @@ class VisitReader:
         is_new = any(visit.match.template not in each for each in self._counts.familiar.values())
         if not model.finds_layouts:  # the other methods know no unknown page, so the address must tell
             is_new = any(self.is_at_home(visit, kind) for kind in self._memory.kinds)
-        visit.has_new_layout = not visit.rules and (is_new or bool(template and template.taught))
+        visit.has_new_layout = not (visit.rules or taught.needs_address) and (
+            is_new or bool(template and template.taught)
+        )
         if visit.past and visit.past.kind != visit.kind and not taught.is_undecided:
             visit.past = visit.past if self._has_lost(visit, visit.past, by_url) else None
         visit.outcomes, visit.doubts, visit.disputed = {}, set(), set()
@@ -105,6 +118,8 @@ class VisitReader:
         """Whether a page that the kind does not take is one that it took, and not just on the same item."""
         if not by_url.get(past.kind, True):
             return False
+        if visit.is_sure and past.entry.heading == (mark_of(heading_of(visit.page)) or None):
+            return False  # it was taken for the wrong kind before its template was known
         if self._memory.at(visit.address) or not {*visit.address.aliases}.isdisjoint(past.entry.aliases):
             return True
         counts = self._counts.kinds[past.kind]  # a title says little while the old layout is in use

@@ -82,8 +82,9 @@ class Watch:
             self._review_trial(visit.rules)
         return visit
 
-    def settle(self) -> None:
-        """Repair what can be repaired, and end the wait of every held page."""
+    def settle(self, *, is_last: bool = False) -> None:
+        """Repair what can be repaired, and end the wait of every held page. `is_last`: no more will come."""
+        self._reader.survey.is_whole = is_last
         before = self.router.model
         try:
             self._reader.decide([visit for visit in self.held if visit.taught.is_undecided])
@@ -130,8 +131,8 @@ class Watch:
         return self._is_on_trial(rules) or self._misreads(rules)
 
     def _is_stray(self, visit: Visit) -> bool:
-        """Whether it may be a kind's page in a new design, and not just of a kind that is new to the model."""
-        if not visit.has_new_layout:
+        """Whether it may be a kind's page in a new design, and not just of a kind that the model lacks."""
+        if not visit.has_new_layout or (self.memory.was_other(visit.address) and not self.held):
             return False
         if visit.looks_like or self._field_repair.changes or any(each.past for each in self.held):
             return True

@@ -100,9 +100,8 @@ class Kinds:
     ) -> TaughtValues:
         """The rules that take this page, if any do.
 
-        A template tells kinds apart better than one page can, so its rules take its typical pages, and its
-        odd ones unless they show nothing of them. A page that `was_clustered` is not undecided. Any other
-        page must show the fields of a kind.
+        A template tells kinds apart better than one page can, so its rules come first. Any other page must
+        show the fields of a kind. One that `was_clustered` into the model is never undecided.
         `claimed_by` is a kind whose URL the page is taken to have.
         """
         model, verdicts = self.model, {claimed_by: True} if claimed_by else self.by_url(page.url)
@@ -113,25 +112,27 @@ class Kinds:
         owner = self._owner(match, names)
         own = Trial(owner, self._taught[owner], page) if owner else None
         is_known = was_clustered or (bool(match.template) and model.has_seen_its_like(page))
-        is_typical = is_claimed or (not was_clustered and is_known and model.is_typical(page))
-        is_sure = own and model.finds_layouts and (is_typical or (is_known and own.is_plausible))
-        if own and is_sure and own.is_full:
+        is_typical = is_claimed or (is_known and model.is_typical(page))
+        if own and model.finds_layouts and is_typical and own.is_full:
             return own.taken(is_sure=True)
         others = [Trial(name, self._taught[name], page) for name in names if name != owner]
         trials = sorted(filter(None, [own, *others]), key=lambda trial: -len(trial.shown.placed))
         plain = next((each for each in trials if each.shown.is_plain), None)
-        if own and is_sure and not (plain and model.kind_of(plain.name) != model.kind_of(own.name)):
-            return (plain or own).taken(is_sure=plain in (None, own))
-        if plain and not (own and not own.rules.fields):  # a name alone is given to keep pages from others
-            return plain.taken()
+        if own and plain and model.kind_of(own.name) != model.kind_of(plain.name) and own.shown.is_possible:
+            plain = None  # the fields of two kinds are there, so the templates must tell
+        if plain:
+            return plain.taken(is_sure=plain is own and is_known and model.finds_layouts)
+        if own and model.finds_layouts and (is_typical or (is_known and own.is_plausible)):
+            is_weak = not is_typical and own.shown.placed.isdisjoint(own.shown.telling)
+            return own.taken(is_sure=True)._replace(needs_address=is_weak)
         if is_claimed:
             best = trials[0]
             return best.taken_by_url() if best.shown.is_possible else TaughtValues(looks_like=best.name)
         if alike := next((each for each in trials if self._judges(each, match) and each.is_alike), None):
             return alike.taken()
-        if is_known or not model.finds_layouts:
-            return _untaken(trials)
-        return self._undecided(trials, own, match)
+        return (
+            _untaken(trials) if is_known or not model.finds_layouts else self._undecided(trials, own, match)
+        )
 
     def _owner(self, match: Match, names: list[str]) -> str | None:
         template = self.model.templates.get(match.template or "")

@@ -62,6 +62,7 @@ class TaughtValues(NamedTuple):
     is_empty: bool = False  # it is a listing that rightly has no records
     looks_like: str | None = None  # rules that do not take it, though its fields or its URL are theirs
     at_their_addresses: tuple[TaughtValues, ...] = ()  # rules that would take it where their pages stand
+    needs_address: bool = False  # it is odd, and so not theirs if it stands where none of their pages do
     is_surveyed: bool = False  # it is theirs only by a clustering of the crawl so far
     is_undecided: bool = False  # all this is a guess, until the page has been clustered with others
 

@@ -15,7 +15,7 @@ from usptotempl.templates.counted_pages import CountedPages
 
 MOST_ROWS = 400
 WELL_KNOWN = 25  # pages of a template, after which more teach little
-FEW = 16  # pages in a survey, below which two kinds show too little of their difference
+FEW = 10  # pages in a survey, below which two kinds show too little of their difference
 TRUSTED = 50  # pages in a survey, from which its templates may settle a page without another look
 
 
@@ -35,10 +35,10 @@ class Survey:
         self._kinds: Kinds | None = None
         self._rows: dict[int, Row] = {}
         self._early: dict[int, tuple[Row, str | None]] = {}  # the kinds given before all the rows were there
-        self._size = 0  # at the first of those
+        self.is_whole = False  # no more pages will come
 
     def note(self, page: Page, template: str | None) -> None:
-        """Keep a page that needs no survey itself. It shows the others what varies, and what else there is."""
+        """Keep a page that needs no survey itself. It shows what varies, and what else there is."""
         known = self._router.model.templates.get(template or "")
         if len(self._rows) < MOST_ROWS / 2 and (not known or known.size < WELL_KNOWN):
             self._keep([page])
@@ -62,13 +62,14 @@ class Survey:
         for row, taught in zip(rows, found, strict=True):
             kind = model.kind_of(taught.rules) if taught.rules else None
             if row.key in self._rows and kind == _kind_of(model, row):  # nothing else spoke for or against it
-                self._early[row.key], self._size = (row, kind), self._size or len(self._rows)
+                self._early[row.key] = row, kind
         return found
 
     def regrets(self) -> list[Regret]:
         """The early verdicts that all the pages do not bear out."""
-        if not self._early or self._size == len(self._rows):
+        if not self._early:
             return []
+        self.is_whole = True
         model = self._clustered([])
         verdicts = (Regret(row.name, given, _kind_of(model, row)) for row, given in self._early.values())
         return [each for each in verdicts if each.given != each.due]
@@ -76,7 +77,8 @@ class Survey:
     def _clustered(self, more: Sequence[Row]) -> TemplateModel:
         model = replace(self._router.model, counted=CountedPages())
         pages = len(self._rows) + sum(each.size for each in model.templates.values() if each.taught) - 1
-        return model.updated([*self._rows.values(), *more], caution=max(FEW / max(pages, 1), 1) ** 1.5)
+        caution = 1 if self.is_whole else max(FEW / max(pages, 1), 1) ** 1.5
+        return model.updated([*self._rows.values(), *more], caution=caution)
 
     def _keep(self, pages: Sequence[Page]) -> list[Row]:
         rows = [row_of(page, "structure") for page in pages]

@@ -86,5 +86,5 @@ def watched(watch: Watch, folder: str, items: Iterable[PageItem]) -> Iterator[Pa
             watch.settle()
         yield from released()
     if watch.held:
-        watch.settle()
+        watch.settle(is_last=True)
     yield from released()
