@@ -67,7 +67,7 @@ def test_report_from_the_store(crawled):
 
 
 def test_merge_can_run_twice_and_an_export_tells_what_is_still_missing(cli, crawled):
-    lost = "4159541"
+    lost = "4159543"
     with FaultyPortal(
         CATALOGUE, faults=Faults(failures=[Failure("404", on, [lost]) for on in ("page", "document")])
     ) as portal:

@@ -39,6 +39,8 @@ class Teaching:
     def apply(self) -> str:
         """Gives the name of the kind's rules for the examples."""
         router = self.router
+        if not self.name:
+            self._leave_shared_rules()
         holders = [name for each in self._templates() if (name := each.taught) and name in router.taught]
         kind = self._take_over(holders)
         sets = {name: rules for name, rules in router.taught.items() if router.model.kind_of(name) == kind}
@@ -58,6 +60,17 @@ class Teaching:
         model = self.router.model
         ids = dict.fromkeys(model.classify(page).template for page in self.examples)
         return [model.templates[each] for each in ids if each]
+
+    def _leave_shared_rules(self) -> None:
+        """Nameless rules that were also taught on another template stay with that one, as they are."""
+        model, own = self.router.model, self._templates()
+        for template in own:
+            kind = model.kind_of(template.taught or "")
+            given = model.taught_kinds.get(kind, TaughtKind())
+            homes = {example: model.template_of(example) for example in given.examples}
+            others = tuple(example for example, home in homes.items() if home and home not in own)
+            if others and not model.name_of_kind(kind):
+                model.taught_kinds[kind], template.taught = given._replace(examples=others), None
 
     def _take_over(self, holders: Sequence[str]) -> str | None:
         """The kind that is taught. Those that give way to it, and have its examples, become part of it."""

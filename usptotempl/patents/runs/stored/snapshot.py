@@ -125,6 +125,8 @@ class Snapshot:
         pages = TaughtPages(self._weeks.cache)
         for name, page_id, was_taught in self._files:
             reading = self._router.read(page := self._store.page(page_id))
+            if was_taught and reading.taught and reading.taught.at_their_addresses:  # as its crawl took it
+                self._router.set_taught(reading, reading.taught.at_their_addresses[0])
             if reading.taught_values:
                 pages.add(name, page_id, page, reading)
             elif was_taught and not reading.record:
