@@ -27,9 +27,13 @@ PEAK = "peak kB:"
 
 
 class Spider(scrapy.Spider):
-    """An ordinary spider, which reads seven selectors on each page."""
+    """An ordinary spider, which reads seven selectors on each page.
+
+    Given `fields`, a file with the selectors for each page of the cycle, it reads those fields alone.
+    """
 
     name = "cost"
+    fields = ""
     selectors = (
         "h1::text",
         "p::text",
@@ -41,27 +45,34 @@ class Spider(scrapy.Spider):
     )
 
     async def start(self):
+        self.by_page = json.loads(Path(self.fields).read_text()) if self.fields else None
         for number in range(int(self.pages)):
             while self.crawler.engine.needs_backout() or len(self.crawler.engine.scheduler) > 100:
                 await self.crawler.signals.wait_for(scrapy.signals.scheduler_empty)
             yield scrapy.Request(f"{self.url}/items/{number}", dont_filter=True)
 
     def parse(self, response):
-        item = {css: response.css(css).get() for css in self.selectors}
-        yield item | (response.meta.get("template_fields") or {})
+        if not self.by_page:
+            item = {css: response.css(css).get() for css in self.selectors}
+            yield item | (response.meta.get("template_fields") or {})
+        elif "template_fields" in response.meta:
+            yield dict(response.meta["template_fields"])
+        else:
+            own = self.by_page[int(response.url.rpartition("/")[2]) % len(self.by_page)]
+            yield {name: " ".join(response.css(css).getall()) for name, css in own.items()}
 
     def closed(self, reason):
         print(PEAK, re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def measure(url, pages, model=None):
+def measure(url, pages, model=None, fields=""):
     """CPU milliseconds for a page, without start-up, and peak megabytes."""
     addons = {"benchmarks.stopwatch.Stopwatch": 0} | ({"usptotempl.addon.TemplateAddon": 1} if model else {})
     settings = {"ADDONS": json.dumps(addons), "TEMPLATE_MODEL": model, "LOG_LEVEL": "WARNING"}
     settings |= {"TELNETCONSOLE_ENABLED": 0, "REMOTE_CONTROL_ENABLED": 0}
     command = [sys.executable, "-m", "scrapy", "runspider", __file__, f"-aurl={url}", f"-apages={pages}"]
     done = subprocess.run(
-        [*command, *(f"-s{name}={value}" for name, value in settings.items())],
+        [*command, f"-afields={fields}", *(f"-s{name}={value}" for name, value in settings.items())],
         cwd=tempfile.gettempdir(),
         env=ENVIRONMENT | {"PYTHONPATH": str(ROOT)},
         capture_output=True,
@@ -79,6 +90,28 @@ def site_of(page):
     )
 
 
+def by_hand(body, values):
+    """For each field, the selector that a person would write: a tag with its class, or its parent's."""
+    page, selectors = scrapy.Selector(body=body, encoding="utf-8"), {}
+
+    def name_of(element):
+        return ".".join([element.tag, *filter(str.isidentifier, element.get("class", "").split()[:1])])
+
+    for name, value in values.items():
+        text = " ".join((value[0] if isinstance(value, list) else value).split())
+        holders = page.xpath("//body//*[contains(normalize-space(), $text)]", text=text)
+        if holders:
+            element, reading = holders[-1].root, " ::text"
+        elif holders := page.xpath("//*[@*[contains(., $text)]]", text=text):
+            element = holders[0].root
+            reading = f"::attr({next(key for key, held in element.items() if text in held)})"
+        else:  # in embedded JSON, or over several elements
+            element, reading = page.css("script, p")[0].root, "::text"
+        parent = "" if element.get("class") else f"{name_of(element.getparent())} > "
+        selectors[name] = parent + name_of(element) + reading
+    return selectors
+
+
 def cpu(folder, pages):
     sites = [load(each) for each in sorted((DATA / "web/details").iterdir())]
     bodies = [body for site in sites for body, _ in site]
@@ -88,6 +121,10 @@ def cpu(folder, pages):
             teach(
                 taught / f"{name}.json", [(site[0][0], values)], [page for page, _ in site], f"site{number}"
             )
+    selectors = [by_hand(site[0][0], {k: v for k, v in site[0][1].items() if v}) for site in sites]
+    fields = folder / "selectors.json"
+    fields.write_text(json.dumps([own for own, site in zip(selectors, sites, strict=True) for _ in site]))
+    shutil.copytree(taught, taught / "alone")
     times = defaultdict(list)
     with site_of(lambda number: bodies[number % len(bodies)] + b" " * (number // len(bodies))) as server:
         for turn in range(ROUNDS):
@@ -96,6 +133,10 @@ def cpu(folder, pages):
                 times["without"].append(measure(server.url, pages)[0])
                 for name in TAUGHT:
                     times[name, crawl].append(measure(server.url, pages, models / f"{name}.json")[0])
+                times["by hand"].append(measure(server.url, pages, fields=fields)[0])
+                times["alone", crawl].append(
+                    measure(server.url, pages, models / "alone/fields.json", fields)[0]
+                )
     without = statistics.median(times["without"])
     print(
         f"Without the add-on: {without:.2f} ms a page\n\n| Taught | First crawl | Next crawl |\n|---|---|---|"
@@ -103,6 +144,12 @@ def cpu(folder, pages):
     for name in TAUGHT:
         ratios = (f"{statistics.median(times[name, crawl]) / without:.2f}" for crawl in CRAWLS)
         print(f"| {name} |", " | ".join(ratios), "|", flush=True)
+    ratios = (
+        statistics.median(times["alone", crawl]) / statistics.median(times["by hand"]) for crawl in CRAWLS
+    )
+    print(
+        "| fields, against selectors for the same fields |", " | ".join(f"{each:.2f}" for each in ratios), "|"
+    )
 
 
 def memory(folder, sizes):

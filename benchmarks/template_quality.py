@@ -12,6 +12,7 @@ from tests.templates.corpora import (
     SITES,
     TWO_BLOCKS,
     WEB_SITES,
+    WILD_SITES,
     ari,
     by_label,
     files,
@@ -29,7 +30,7 @@ FEW, DRAWS_OF_FEW = 25, 20
 
 def scores_at(threshold: float) -> dict[str, float]:
     with patch.object(merging, "SEPARATION", threshold):
-        return {site: ari(labelled(site)) for site in SITES + WEB_SITES}
+        return {site: ari(labelled(site)) for site in SITES + WEB_SITES + WILD_SITES}
 
 
 def few_pages(pages: list[tuple[Row, str]]) -> float:
@@ -85,7 +86,7 @@ def print_table(lines: dict[str, dict[str, float]]) -> None:
 
 def main() -> None:
     sweep = [scores_at(threshold) for threshold in THRESHOLDS]
-    for corpus in (WEB_SITES, SITES):
+    for corpus in (WEB_SITES + WILD_SITES, SITES):
         print_table({site: measure(site, sweep) for site in corpus})
     print(f"| Threshold | {' | '.join(map(str, THRESHOLDS))} |\n|{'---|' * (1 + len(THRESHOLDS))}")
     print(f"| Mean ARI | {' | '.join(f'{mean(at.values()):.3f}' for at in sweep)} |")

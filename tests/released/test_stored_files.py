@@ -3,12 +3,15 @@
 import csv
 import gzip
 import json
+import re
 import shutil
 
 import pytest
 
 from tests.cli import Cli, read_jsonl, serving
 from tests.data import DATA, needs_data
+from tests.routing.user import crawl, unpacked
+from usptotempl.page import Page
 from usptotempl.patents.nodes.journal import Journal
 
 pytestmark = needs_data
@@ -89,6 +92,18 @@ def test_a_repaired_spider_reads_both_layouts(stored, layout):
     assert result.status == 0, result.text
     items = sorted(read_jsonl(cli.folder / "items.jsonl"), key=lambda item: item["page"])
     assert items == read_jsonl(cli.folder / "expected-items.jsonl")
+
+
+def test_a_migrated_memory_keeps_the_values_and_loses_the_pages_text(stored):
+    cli = stored("91d5cbe/spider")
+    model, memory = cli.folder / "wares.json", cli.folder / "wares.memory.json"
+    model.write_text(re.sub(r'("typical": "http[^"]*)', r"\1?token=s3cret", model.read_text()))
+    footer = Page((cli.folder / "before/ware-0.html").read_bytes()).root.findtext(".//footer//*").strip()
+    assert footer in unpacked(memory.read_text())
+    crawl(model, {"/about": "<p>About us"})
+    kept = unpacked(model.read_text() + memory.read_text())
+    assert ("s3cret" in kept, footer in kept, json.loads(memory.read_text())["format"]) == (False, False, 2)
+    assert all(item["name"] in kept for item in read_jsonl(cli.folder / "expected-items.jsonl"))
 
 
 def test_the_schedule_keeps_its_jobs(stored):

@@ -82,6 +82,18 @@ def reviews(values):
     return FRAME.format(title=values["title"], content=content)
 
 
+def shelf(
+    numbers,
+    card='<li class="card"><a class="to" href="/books/{n}">{title}</a><b class="sum">{price}</b></li>',
+):
+    """`card` may also be a function that gives the markup for a number."""
+    cards = "".join((card(n) if callable(card) else card).format(n=n, **book(n)) for n in numbers)
+    listing = f'<ul class="cards">{cards}</ul>' if cards else '<p class="notice">Nothing here today.</p>'
+    return FRAME.format(
+        title="Shelf", content=f'<div class="shelf"><h1 class="aisle">Shelf</h1>{listing}</div>'
+    )
+
+
 def books(design, numbers):
     return {f"/books/{number}": design(book(number)) for number in numbers}
 

@@ -37,8 +37,9 @@ class ListedSpider(scrapy.Spider):
 
     def parse(self, response):
         meta = response.meta
-        name, values = meta["template_match"].name, meta["template_fields"]
-        yield {"url": response.url, "name": name, "values": values, "was_held": meta["was_held"]}
+        match, values = meta["template_match"], meta["template_fields"]
+        told = {"name": match.name, "repaired": match.repaired, "was_held": meta["was_held"]}
+        yield {"url": response.url, "values": values, **told}
 
     def alarmed(self, alarm):
         self.alarms.append(asdict(alarm))

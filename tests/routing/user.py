@@ -1,6 +1,10 @@
 """What a user runs: the `learn` command, and a spider with the add-on against a site on loopback."""
 
+import base64
 import json
+import re
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +19,11 @@ SPIDER = Path(__file__).with_name("spider.py")
 class Crawled:
     values: dict  # by path
     names: dict
+    repaired: dict
     alarms: list
     held: int
     seconds: float  # of CPU time, without the start-up
+    order: list  # of the items
 
 
 def teach(model, examples, pages=(), name=None, options=()):
@@ -35,11 +41,11 @@ def teach(model, examples, pages=(), name=None, options=()):
     return result
 
 
-def crawl(model, site, **settings):
+def crawl(model, site, status=200, **settings):
     """`site` has each path's page, in the order of the crawl."""
 
     def answer(request):
-        return 200, {"Content-Type": "text/html; charset=utf-8"}, _bytes(site[request.path])
+        return status, {"Content-Type": "text/html; charset=utf-8"}, _bytes(site[request.path])
 
     with TemporaryDirectory() as temporary, serving(answer) as server:
         folder = Path(temporary)
@@ -52,10 +58,20 @@ def crawl(model, site, **settings):
     return Crawled(
         {path: items[path]["values"] for path in site},
         {path: items[path]["name"] for path in site},
+        {path: items[path]["repaired"] for path in site},
         [Alarm(**alarm) for alarm in summary["alarms"]],
         sum(item["was_held"] for item in items.values()),
         summary["seconds"],
+        list(items),
     )
+
+
+def unpacked(text):
+    """A file's text, with that of everything in it that is packed."""
+    for run in re.findall(r"[A-Za-z0-9+/]{40,}=*", text):
+        with suppress(ValueError, zlib.error):
+            text += zlib.decompress(base64.b64decode(run), wbits=47).decode(errors="replace")
+    return text
 
 
 def _bytes(html):

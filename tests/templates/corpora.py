@@ -22,6 +22,7 @@ SITES = (
     "stackoverflow",
 )
 WEB_SITES = ("awesomewm", "delvigor", "openehr", "reiskoch", "seantis", "sportsofboston")
+WILD_SITES = ("beeware", "lektor", "pypy", "rustsec", "skinsecrets", "tatlib")
 TWO_BLOCKS = ("Assignee:", "Foreign Application Priority Data")
 
 
@@ -38,10 +39,9 @@ def table(path):
 @cache
 def files(corpus):
     """(path, true label) for each page. The corpus "patents" is every PPUBS and PatFT page."""
-    if corpus in WEB_SITES:
-        return [
-            (path, path.parent.name) for path in sorted((DATA / "web/templates" / corpus).glob("*/*.html"))
-        ]
+    if corpus in WEB_SITES + WILD_SITES:
+        folder = DATA / ("web" if corpus in WEB_SITES else "wild") / "templates" / corpus
+        return [(path, path.parent.name) for path in sorted(folder.glob("*/*.html"))]
     if corpus != "patents":
         lines = table(DATA / "sites/labels.tsv")
         return [(DATA / "sites" / line["path"], line["label"]) for line in lines if line["corpus"] == corpus]

@@ -28,6 +28,25 @@ def test_optional_sections_stay_whole_under_a_frame(menus):
     assert TemplateModel.fit(products + archives).labels == ["t1"] * 24 + ["t2"] * 8
 
 
+def panel(name, tag):
+    items = "".join(f'<div class="{name}-{part}"><p class="{part}-{name}"></p></div>' for part in "abcdefgh")
+    return f'<{tag} class="widget">{items}</{tag}>'
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        lambda html, side: html.replace("</title>", f'</title><body class="archive {"paged" * side}">'),
+        lambda html, side: html + panel(["tags", "calendar"][side], "div"),
+        lambda html, side: html.replace("</main>", panel(["tags", "calendar"][side], "aside") + "</main>"),
+    ],
+    ids=["a class of body", "a widget of the frame", "a side panel"],
+)
+def test_a_difference_outside_the_content_makes_no_template(variant):
+    pages = [variant(html, number % 2) for number, html in enumerate(site(20))]
+    assert TemplateModel.fit(pages).labels == KINDS
+
+
 def test_a_given_k_parts_the_merged_kinds_and_not_the_largest(monkeypatch):
     for module in (merging, structure):
         monkeypatch.setattr(module, "SEPARATION", 0.2)  # so that kinds do merge

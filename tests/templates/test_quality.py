@@ -12,6 +12,7 @@ from tests.templates.corpora import (
     SITES,
     TWO_BLOCKS,
     WEB_SITES,
+    WILD_SITES,
     ari,
     by_label,
     files,
@@ -32,7 +33,7 @@ def test_page_types_within_a_site():
 
 def test_kinds_of_page_under_a_large_frame():
     assert ari(labelled("openehr")) >= 0.97
-    assert mean(ari(labelled(site)) for site in WEB_SITES) >= 0.96
+    assert mean(ari(labelled(site)) for site in WEB_SITES + WILD_SITES) >= 0.96
 
 
 def test_25_pages_a_site():

@@ -1,0 +1,51 @@
+"""`check`: a user's regression test of the saved rules."""
+
+import json
+
+import pytest
+
+from tests.commands import shop
+
+
+def write(cli, examples):
+    (cli.folder / "examples.json").write_text(json.dumps(examples))
+
+
+@pytest.fixture
+def taught(cli):
+    shop.save(cli.folder / "saved")
+    write(cli, [{"page": "saved/book1.html", **shop.book(1)[1]}])
+    assert cli("learn", "examples.json", "--name", "book").status == 0
+    return cli
+
+
+def test_right_values_pass_and_no_file_changes(taught):
+    write(taught, [{"page": f"saved/book{n}.html", **shop.book(n)[1]} for n in range(12)])
+    before = {path: path.read_bytes() for path in taught.output.iterdir()}
+    result = taught("check", "examples.json", "--name", "book")
+    assert (result.status, result.text) == (0, "36 values on 12 pages: 0 differences.\n")
+    assert {path: path.read_bytes() for path in taught.output.iterdir()} == before
+
+
+def test_each_difference_is_printed(taught):
+    wrong = {"title": "Tales", "authors": ["Author 2-0"], "price": None, "isbn": "1"}
+    write(taught, [{"page": "saved/book2.html", **wrong}, {"page": "saved/shelf1.html", "title": "Shelf 1"}])
+    result = taught("check", "examples.json", "--name", "book")
+    assert result.status == 3
+    assert [line.partition(".html: ")[2] for line in result.text.splitlines()[:-1]] == [
+        'title: expected "Tales", found "Tales, volume 2"',
+        "authors: expected 1 item, found 3",
+        'price: expected null, found "£5.50"',
+        "isbn: no such field has been taught",
+        "no rules take it, and it should be book",
+    ]
+
+
+def test_a_name_that_was_never_taught_is_refused(taught):
+    result = taught("check", "examples.json", "--name", "toy")
+    assert (result.status, "which has book" in result.text) == (2, True)
+
+
+def test_a_model_that_is_not_there_is_refused(cli):
+    result = cli("check", "examples.json")
+    assert (result.status, "Nothing has been taught" in result.text) == (2, True)
