@@ -43,7 +43,7 @@ def panel(name, tag):
     ids=["a class of body", "a widget of the frame", "a side panel"],
 )
 def test_a_difference_outside_the_content_makes_no_template(variant):
-    pages = [variant(html, number % 2) for number, html in enumerate(site(20))]
+    pages = [variant(html, number // 2 % 2) for number, html in enumerate(site(20))]
     assert TemplateModel.fit(pages).labels == KINDS
 
 

@@ -22,7 +22,7 @@ class WeekCounts(TypedDict):
     listed: int | None  # the numbers on the USPTO's list, withdrawn ones too; None if no list was had
 
 
-class Repair(TypedDict):
+class RepairNote(TypedDict):
     """One try at learning a changed layout."""
 
     template: str
@@ -59,7 +59,7 @@ class Summary:
     method: str | None = None
     templates: dict[str, int] = field(default_factory=dict)  # pages per template
     fill_rates: dict[str, dict[str, float]] = field(default_factory=dict)  # template, field, 0 to 1
-    repairs: list[Repair] = field(default_factory=list)
+    repairs: list[RepairNote] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)  # since the last run, in words
     warnings: list[str] = field(default_factory=list)
     verdict: str = "incomplete"  # or "complete", or "failed"

@@ -16,7 +16,7 @@ from usptotempl.templates.counted_pages import CountedPages
 from usptotempl.templates.methods import Row, check_k, check_size, method_named, row_of
 from usptotempl.templates.outline import Label, layout_of, outline, without_words
 from usptotempl.templates.placing import OUTGROWN, distinct, grow, place, tie_order
-from usptotempl.templates.profiles import Gap, Nearest, Profile, ProfileIndex, gap_to
+from usptotempl.templates.profiles import Difference, Nearest, Profile, ProfileIndex, difference_to
 from usptotempl.templates.structure import TWO_WAY, least_radius
 from usptotempl.templates.template import LEARNED, Match, TaughtKind, Template
 
@@ -166,13 +166,13 @@ class TemplateModel:
         return self.is_typical_layout(Page.of(html).derive(layout_of))
 
     def is_typical_layout(self, signature: bytes) -> bool:
-        gap, allowed = self._gap(without_words(signature))
-        return gap.two_way <= allowed
+        difference, allowed = self._difference(without_words(signature))
+        return difference.two_way <= allowed
 
     def has_seen_its_like(self, html: Html) -> bool:
         """Whether the page is typical, or its odd parts have been on other pages of its template."""
-        gap, allowed = self._gap(Page.of(html).derive(layout_of))
-        return gap.novelty <= allowed
+        difference, allowed = self._difference(Page.of(html).derive(layout_of))
+        return difference.novelty <= allowed
 
     def template_of(self, signature: bytes) -> Template | None:
         return self.templates.get(self._match(signature, ()).template or "")
@@ -205,18 +205,18 @@ class TemplateModel:
     def __repr__(self) -> str:
         return f"<TemplateModel {self.method}: {', '.join(self.templates) or 'no templates'}>"
 
-    def _gap(self, layout: bytes) -> tuple[Gap, float]:
+    def _difference(self, layout: bytes) -> tuple[Difference, float]:
         """And what may be allowed: less for a template of few pages, whose neighbours may be unseen."""
         templates, index = self._finder if self.templates else ([], None)
         if not isinstance(index, ProfileIndex):
-            return Gap(0, 0, 0, 0), 0
-        gap = gap_to(index, layout)
-        return gap, min(TWO_WAY, max(templates[gap.nearest].size, 1) ** 0.5)
+            return Difference(0, 0, 0, 0), 0
+        difference = difference_to(index, layout)
+        return difference, min(TWO_WAY, max(templates[difference.nearest].size, 1) ** 0.5)
 
     def _match(self, signature: bytes, labels: Iterable[Label]) -> Match:
         if self.templates and self.method == "structure":
             templates, index = self._finder
-            nearest, distance, *_ = gap_to(index, without_words(signature))
+            nearest, distance, *_ = difference_to(index, without_words(signature))
             template = _within_radius(templates[nearest], distance)
         else:
             [(template, distance)] = self._nearest([signature])

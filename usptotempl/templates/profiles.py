@@ -51,7 +51,7 @@ class Profile:
         return cls(tokens[kept], counts[kept], pages, outliers=outliers)
 
 
-class Gap(NamedTuple):
+class Difference(NamedTuple):
     """How one page differs from the profile nearest to it."""
 
     nearest: int
@@ -97,13 +97,13 @@ class ProfileIndex:
         cells = np.arange(len(signatures)), nearest
         return self._home[nearest], distances[cells], np.sqrt(np.abs(missing[cells] * foreign[cells]))
 
-    def gap(self, layout: bytes) -> Gap:
+    def difference(self, layout: bytes) -> Difference:
         missing, foreign, shared = (each[0] for each in self._parts([layout]))
         distances = _jaccard(missing, foreign, shared)
         at = distances.argmin()
         unseen = np.isin(unpack(layout), self._tokens[self._owners == at], invert=True).sum()
         means = np.sqrt(np.abs(missing[at] * np.array([foreign[at], unseen])))
-        return Gap(self._home[at].item(), distances[at].item(), *means.tolist())
+        return Difference(self._home[at].item(), distances[at].item(), *means.tolist())
 
     def _distances(self, signatures: Sequence[bytes]) -> Matrix:
         return _jaccard(*self._parts(signatures))
@@ -129,9 +129,9 @@ class ProfileIndex:
 
 
 @lru_cache(maxsize=1024)
-def gap_to(index: ProfileIndex, layout: bytes) -> Gap:
+def difference_to(index: ProfileIndex, layout: bytes) -> Difference:
     """Most of a site's pages repeat the layout of an earlier one."""
-    return index.gap(layout)
+    return index.difference(layout)
 
 
 def _jaccard(missing: Matrix, foreign: Matrix, shared: Matrix) -> Matrix:
