@@ -13,11 +13,11 @@ from usptotempl.page.document import Page
 from usptotempl.page.sight import is_unseen, text_nodes
 from usptotempl.page.text import text_of
 from usptotempl.page.tree import Node, following, preceding
-from usptotempl.page.words import has_word, squeeze
+from usptotempl.page.words import LONG_TEXT, has_word, squeeze
 
 MOST_SPOTS = 10
 LONGEST_SLACK = 400  # characters around a value, beyond which it is taken to occur by chance
-LONGEST_GAP = 12  # text nodes that may interrupt a long value
+LONGEST_GAP = 12  # text nodes that may interrupt a value, and more for a long one
 
 
 class Spot(NamedTuple):
@@ -106,19 +106,26 @@ class Transcript:
     def _interrupted(self, wanted: str) -> Iterator[Spot]:
         """Whole text nodes that spell the value once headings, adverts and the like are passed over."""
         for first in (number for number, text in enumerate(self.texts) if text and wanted.startswith(text)):
-            done, skipped, last = 0, [], first
-            for number in range(first, len(self.texts)):
-                if not self.texts[number]:
-                    continue
-                if wanted.startswith(self.texts[number], done):
-                    done, last = done + len(self.texts[number]), number
-                elif number - last > LONGEST_GAP or done == len(wanted):
-                    break
-                else:
-                    skipped.append(number)
-            between = tuple(number for number in skipped if number < last)
-            if done == len(wanted) and done > sum(len(self.texts[number]) for number in between):
-                yield Spot(first, last, self.starts[first], self.starts[last + 1], 0, between)
+            if kept := self._spelling(wanted, first):
+                between = (number for number in range(first, kept[-1]) if self.texts[number])
+                skipped = tuple(sorted(set(between).difference(kept)))
+                if len(wanted) > sum(len(self.texts[number]) for number in skipped) / _room(len(wanted)):
+                    yield Spot(first, kept[-1], self.starts[first], self.starts[kept[-1] + 1], 0, skipped)
+
+    def _spelling(self, wanted: str, first: int) -> list[int]:
+        """The nodes that spell it from this one on. A word in a box may fit by chance, so all are tried."""
+        reach = LONGEST_GAP * _room(len(wanted)) ** 2
+        ways = {len(self.texts[first]): [first]}  # by the number of characters that they spell
+        for number in (number for number in range(first + 1, len(self.texts)) if self.texts[number]):
+            text = self.texts[number]
+            for done, kept in list(ways.items()):
+                if wanted.startswith(text, done):
+                    ways.setdefault(done + len(text), [*kept, number])
+                elif number - kept[-1] > reach:
+                    del ways[done]
+            if not ways or len(wanted) in ways:
+                break
+        return ways.get(len(wanted), [])
 
     def _stands_apart(self, spot: Spot) -> bool:
         return self._is_edge(spot.first, spot.start) and self._is_edge(spot.last, spot.end)
@@ -128,6 +135,11 @@ class Transcript:
         if at in (0, len(text)) or not text[at - 1 : at + 1].isalnum():
             return True
         return at in accumulate(len(squeeze(word)) for word in self.nodes[number].text.split())
+
+
+def _room(length: int) -> int:
+    """How many times its own length may stand between the parts of a value. Long ones are no coincidence."""
+    return 3 if length > 2 * LONG_TEXT else 1
 
 
 def seen_transcript(page: Page) -> Transcript:

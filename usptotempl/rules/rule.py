@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal, TypeAlias
 
 import msgspec
 
+from usptotempl.page import Element
 from usptotempl.page.shapes import Form, Kind, Shape, trimmed_to
 from usptotempl.page.text import text_of
 from usptotempl.page.tree import Node, Text, parent
 from usptotempl.page.words import squeeze_all
 from usptotempl.rules.cuts import Cut, split
+from usptotempl.rules.inserts import TESTS, Insert, heads_comments
 from usptotempl.rules.json_format import Saved, Weight
 from usptotempl.rules.markup import Attribute, JsonPath, absolute
 from usptotempl.rules.signs import signs_of
@@ -48,6 +50,7 @@ class Rule(Saved, frozen=True):
     # The text goes on in the blocks of its class that follow.
     later_blocks: Literal["none", "to a heading", "all"] = msgspec.field(default="none", name="sequels")
     no_asides: bool = False  # adverts within the text, and nodes within a remark, are no part of the value
+    omits: tuple[Insert, ...] = ()  # nor are these sorts of insert
     sign: str = ""  # of the nodes found, the only one with this sign is read
     other_signs: tuple[str, ...] = ()  # a node with one of these is a neighbour's
 
@@ -79,6 +82,7 @@ class Rule(Saved, frozen=True):
             self.attribute,
             self.later_blocks,
             self.no_asides,
+            self.omits,
             is_whole,
         )
         for node in _shown(found, last, finder) if self.as_seen else found:
@@ -120,12 +124,17 @@ class Rule(Saved, frozen=True):
     def text(self, nodes: Sequence[Node], *, keep_layout: bool = False) -> str:
         """The text of these nodes, before any cut."""
 
-        def is_left_out(node: Node) -> bool:
-            return self.leaves_out(node) or (
-                self.no_asides and is_interruption(node) and node is not nodes[0]
-            )
+        def is_left_out(node: Element) -> bool:
+            if self.without and self.leaves_out(node):
+                return True
+            if node is whole:
+                return False
+            return (self.no_asides and is_interruption(node)) or any(TESTS[sort](node) for sort in self.omits)
 
-        skip = is_left_out if self.without or self.no_asides else None
+        if "comments" in self.omits and self.join:
+            nodes = list(takewhile(lambda node: not heads_comments(node), nodes))
+        whole = nodes[0] if nodes and (len(nodes) == 1 or "controls" not in self.omits) else None
+        skip = is_left_out if self.without or self.no_asides or self.omits else None
         return text_of(nodes, skip, as_seen=self.as_seen, keep_layout=keep_layout)
 
     @property

@@ -11,14 +11,14 @@ from usptotempl.page import Element
 from usptotempl.page.sight import STRUCK_TAGS, is_struck
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.tree import Node, Text, lineage
-from usptotempl.page.words import kinship
+from usptotempl.page.words import is_prose, kinship
 from usptotempl.rules.division import COLUMN
 from usptotempl.rules.learning import unprinted
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.learner import Learner
 from usptotempl.rules.learning.lookalikes import refusing_lookalikes
 from usptotempl.rules.learning.neighbours import without_neighbour_readers
-from usptotempl.rules.learning.proposals import Proposal, by_table_headings
+from usptotempl.rules.learning.proposals import Proposal, Proposer, by_table_headings
 from usptotempl.rules.learning.rare_labels import pages_with_another_label
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.learning.variants import for_other_wrappers, with_precautions
@@ -136,7 +136,7 @@ class FieldLearner:
                 if not _is_in(each.place, "option")
             )
             return
-        yield from proposer.for_text(values[0], wide=self._assumed.more_lines)
+        yield from self._for_text(proposer, values[0])
         transcript = self._learner.pages[number].derive(seen_transcript)
         yield from by_table_headings(name, values[0], transcript, self._learner.wordings[number])
 
@@ -150,13 +150,18 @@ class FieldLearner:
             ):
                 yield from proposer.for_list(values, guess=self._assumed.guess)
         elif not seen.spots(values[0]):
-            yield from proposer.for_text(values[0], wide=self._assumed.more_lines)
+            yield from self._for_text(proposer, values[0])
         elif len(seen.spots(values[0])) < len(whole.spots(values[0])):
             yield from (
                 each
-                for each in proposer.for_text(values[0], wide=self._assumed.more_lines)
+                for each in self._for_text(proposer, values[0])
                 if not seen.shows(each.place)
             )
+
+    def _for_text(self, proposer: Proposer, value: str) -> Iterator[Proposal]:
+        if self._assumed.guess and is_prose(value):
+            yield from proposer.for_passage(value)
+        yield from proposer.for_text(value, wide=self._assumed.more_lines)
 
     def _field(self, ranking: Ranking) -> Field:
         chooser, candidates = ranking.chooser, ranking.candidates

@@ -31,6 +31,7 @@ SURE = 0.8
 USUAL_WORDS = (
     0.5  # the share of other pages that must have the words of a link or a row for them to be a label
 )
+FEW_PAGES = 5  # fewer other pages than these may all lack a label by chance
 MOST_HOLDERS = 10
 REACH = 6  # text nodes before a value in which a label is looked for
 
@@ -56,9 +57,12 @@ def by_opening(node: Node) -> list[Match]:
     return [bare(node)._replace(label=label, inline=True)] if is_set_apart and has_word(label) else []
 
 
+def _holders_on(page: Page, holder: Match) -> list[Node]:
+    return Step("descendant", holder).take(page.root)[:MOST_HOLDERS]
+
+
 def _labelled_blocks(page: Page, holder: Match) -> set[Match]:
-    holders = Step("descendant", holder).take(page.root)[:MOST_HOLDERS]
-    blocks = (node for element in holders for node in children(element) if bare(node).tag in BLOCKS)
+    blocks = (node for element in _holders_on(page, holder) for node in children(element) if bare(node).tag in BLOCKS)
     return {match for block in blocks for match in by_opening(block)}
 
 
@@ -80,6 +84,18 @@ class TextJudge:
         if text not in self._shares:
             self._shares[text] = sum(text in other for other in self._texts) / max(len(self._others), 1)
         return self._shares[text]
+
+    @property
+    def has_enough_pages(self) -> bool:
+        return len(self._others) >= FEW_PAGES
+
+    def is_usual(self, text: str) -> bool:
+        """Whether other pages have the text too, or there are too few to tell."""
+        return not self.has_enough_pages or self.share(text) > 0
+
+    def holders(self, holder: Match) -> list[Node]:
+        """Such elements on the other pages."""
+        return [element for page in self._others for element in _holders_on(page, holder)]
 
     def blocks_in(self, holder: Match) -> list[Match]:
         """The labelled blocks that several of the other pages, but not all, have in such an element."""
@@ -119,7 +135,7 @@ class TextJudge:
             return 0.0
         share = 0 if DATED.search(text) and text[-1].isdigit() else self.share(f"\n{text}\n")
         if is_marked(node) or share >= 0.6 or (kinship(name, text) and len(text.split()) <= 4):
-            return 1.0 if share or len(self._others) < 5 or is_marked(node) else 0.0
+            return 1.0 if share or not self.has_enough_pages or is_marked(node) else 0.0
         if not _is_wordy(text):
             return 0.0
         has_peers = "a" not in _holders(node) and self.template_peers(node) >= (

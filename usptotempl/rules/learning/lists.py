@@ -10,7 +10,7 @@ from usptotempl.page import Page
 from usptotempl.page.text import BLOCKS, text_of
 from usptotempl.page.transcript import around, seen_transcript
 from usptotempl.page.tree import Text, parent, preceding
-from usptotempl.page.words import squeeze
+from usptotempl.page.words import has_word, squeeze
 from usptotempl.rules.cuts import split as split_text
 from usptotempl.rules.division import RecordNodes
 from usptotempl.rules.learning.divisions import Divider, Split, traits
@@ -46,7 +46,8 @@ def column_groups(lists: Mapping[str, Cells], records: RecordLearner) -> Iterato
         name = next(iter(waiting))
         group = {name: waiting.pop(name)}
         for other, cells in list(waiting.items()):
-            if _lengths(cells) == _lengths(group[name]) and _best_split(group | {other: cells}, records, 2):
+            are_alike = _lengths(cells) == _lengths(group[name]) and not _stand_apart(group[name], cells, records)
+            if are_alike and _best_split(group | {other: cells}, records, 2):
                 group[other] = waiting.pop(other)
         if len(group) > 1 or _is_column(_best_split(group, records, 1)):
             yield group
@@ -54,6 +55,19 @@ def column_groups(lists: Mapping[str, Cells], records: RecordLearner) -> Iterato
 
 def _lengths(cells: Cells) -> dict[int, int]:
     return {number: len(items) for number, items in cells.items()}
+
+
+def _stand_apart(one: Cells, other: Cells, records: RecordLearner) -> bool:
+    """Whether each list is printed with no words between its items, where columns would take turns."""
+    number = max(one, key=lambda at: len(one[at]))
+    transcript = records.learner.pages[number].derive(seen_transcript)
+
+    def is_unbroken(items: Sequence[str]) -> bool:
+        rows = transcript.rows(items) if len(items) > 1 and all(items) else []
+        gaps = ([transcript.whole[a.end : b.start] for a, b in pairwise(row)] for row in rows)
+        return any(not any(map(has_word, each)) for each in gaps)
+
+    return is_unbroken(one[number]) and is_unbroken(other[number])
 
 
 def _best_split(columns: Mapping[str, Cells], records: RecordLearner, least: int) -> Split | None:

@@ -28,6 +28,7 @@ OPTIONAL_WORDS, SOME_OF_THE_WORDS = 0.6, 0.85
 ONLY_PUNCTUATION = 0.95  # nothing else stands on that side
 PUNCTUATION, SPACE, UNIT = 0.8, 0.4, 0.3
 FROM_THE_END, OPTIONAL_OPENING = 0.95, 0.7
+MAY_HOLD_ITS_MARK = 0.8  # the last mark is taken, though the value has more words than all before it
 COUNTING_EXPONENT = 0.25  # trust falls by this power of how many marks are counted
 PUNCTUATION_IN_PROSE = 0.2
 UNMARKED_LIST = 0.9  # a list that is read from the very start of its text
@@ -43,9 +44,11 @@ def cuts(text: str, value: str, judge: Judge) -> list[tuple[Cut, float]]:
         return [(Cut(), 1.0)]
     found: dict[Cut, float] = {}
     for before, after in islice(around(text, value), 3):
-        rights = [*_marks(after, judge, False), *_next_parts(before, after)]
+        rights = [*_marks(after, judge, False), *_next_parts(before, after), *_own_count(value, after)]
         for (left, a), (right, b) in product(_marks(before, judge, True), rights):
             cut = Cut(left, right)
+            if left and left.nth < 0 and len(value.split()) > 2 * len(before.split()):
+                a *= MAY_HOLD_ITS_MARK
             # Prose is full of punctuation, so there only words and edges can be relied on.
             is_loose = any(mark.nth and not has_word(mark.text) for mark in cut.marks)
             if squeeze(cut.apply(text)) == wanted:
@@ -61,6 +64,12 @@ def _next_parts(before: str, after: str) -> Iterator[tuple[Mark, float]]:
         yield Mark(part[0], 1, optional=True, opens_label=True), NEXT_LABEL
     if not after and (bar := re.search("[|·•]", before)):
         yield Mark(bar[0], 1, optional=True), NEXT_BAR
+
+
+def _own_count(value: str, after: str) -> Iterator[tuple[Mark, float]]:
+    """A code that holds the mark which follows it, as `4:21-pl-318` does in `4:21-pl-318-NW`, keeps as many."""
+    if (mark := after[:1]) and not mark.isalnum() and mark in value and len(value.split()) == 1:
+        yield Mark(mark, value.count(mark) + 1, optional=True), PUNCTUATION
 
 
 def _marks(side: str, judge: Judge, opens: bool) -> Iterator[tuple[Mark | None, float]]:

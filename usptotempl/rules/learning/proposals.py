@@ -18,12 +18,14 @@ from usptotempl.rules.grid import Grid
 from usptotempl.rules.learning import marks, routes
 from usptotempl.rules.learning.families import ancestry
 from usptotempl.rules.learning.labels import SURE, Label, LabelFinder, TextJudge
+from usptotempl.rules.learning.passages import Passage
 from usptotempl.rules.learning.routes import Basis, Way, bare
 from usptotempl.rules.learning.targets import Target, Targets
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder, Match, Route, Step
 
 MOST_STARTS = 5  # a route that leads to more nodes than this leads to no list or section
+MOST_PASSAGES = 3  # occurrences of one long text
 MOST_WAYS = 3  # of one sort, to one node
 SPARE_NODES = 10  # a list's route may reach twice its items, and this many nodes more
 ITEM_TAGS = frozenset({"a", "li", "option"})  # such an element holds one item, whatever is in it
@@ -57,6 +59,7 @@ class Proposer:
 
     def __init__(self, name: str, transcript: Transcript, finder: Finder, wording: TextJudge) -> None:
         self._name, self._transcript, self._finder, self.judge = name, transcript, finder, wording.phrase
+        self._wording = wording
         self._targets = Targets(transcript, wording)
         self._labels = LabelFinder(name, transcript, wording)
         self._blank = Rule((), as_seen=transcript.as_seen)
@@ -73,6 +76,15 @@ class Proposer:
                 blank = self._blank._replace(without=without)
                 cuts = marks.cuts(blank.text(nodes), value, self.judge)
                 readings = [(blank._replace(cut=cut), trust * doubt) for cut, trust in cuts]
+                yield from self._offer(spot, target, readings, [value])
+
+    def for_passage(self, value: str) -> Iterator[Proposal]:
+        """For a long text that is most of what its element holds."""
+        for spot in self._transcript.best_spots(value)[:MOST_PASSAGES]:
+            for target, without in Passage(spot, self._transcript, self._wording).targets():
+                blank = self._blank._replace(without=without)
+                cuts = marks.cuts(blank.text(target.nodes()), value, self.judge)
+                readings = [(blank._replace(cut=cut), trust) for cut, trust in cuts if spot.slack or not cut.marks]
                 yield from self._offer(spot, target, readings, [value])
 
     def for_list(self, items: Sequence[str], *, guess: bool) -> Iterator[Proposal]:

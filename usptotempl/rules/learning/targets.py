@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from usptotempl.page.sight import is_struck
-from usptotempl.page.text import has_text, text_of
+from usptotempl.page.text import first_words, has_text, text_of
 from usptotempl.page.transcript import Spot, Transcript
 from usptotempl.page.tree import Node, Text, children, following, fork, lineage, onward, preceding
 from usptotempl.rules.learning.labels import TextJudge, by_opening
@@ -22,11 +22,13 @@ BREAK = Match("br")
 MOST_ENDS = 6
 MOST_WRAPPERS = 5
 USUAL_SHARE = 0.6  # of the other pages, which must have a block's opening words for them to be a label
+SOME_PAGES = 0.2  # or for them to set it apart from the text before it
 
 # How far a target is trusted, beside 1 for the value's own element.
 PER_WRAPPER = 0.96
 TEXT_NODE, TOO_NARROW = 0.9, 0.8  # a text node or a paragraph is too narrow for a value that may grow
 PARAGRAPHS = 0.95
+FIRST_PARAGRAPH = 1.3  # its position is all that sets it apart, which must not count against it
 RUN_AFTER_NEIGHBOUR, RUN_FROM_FIRST, RUN_OF_CHILDREN = 1.01, 0.9, 0.97
 PER_ENDING, NO_SPARE_ENDING = 0.97, 0.7
 ITEM_AS_TEXT_NODE, PER_ITEM_WRAPPER = 0.85, 0.85
@@ -68,6 +70,9 @@ class Targets:
         elements = [node for node in wrappers if not isinstance(node, Text)]
         # What stands beside an old price is wrapped otherwise where there is none.
         on_sale = next((at for at, each in enumerate(elements) if any(map(is_struck, each))), 0)
+        if wide and elements and self._opens_more_text(wrappers[-1]):
+            yield Target(wrappers[-1], FIRST_PARAGRAPH)
+            return
         for rank, element in enumerate(elements[::-1] if wide else elements[on_sale:] + elements[:on_sale]):
             yield Target(element, PER_WRAPPER**rank * (TOO_NARROW if wide and PARAGRAPH.fits(element) else 1))
         closing = theirs[0] if theirs else wrappers[-1]
@@ -83,6 +88,18 @@ class Targets:
             yield from self._runs(wrappers[-1], wrappers[-1])
         elif not elements:  # on other pages, emphasis may break the text into several nodes
             yield from self._runs(first, first, short=True)
+
+    def _opens_more_text(self, block: Node) -> bool:
+        """Whether like paragraphs follow this one, with nothing of the template's to set it apart."""
+        if not PARAGRAPH.fits(block) or not self.wording.has_enough_pages:
+            return False
+        for node in filter(has_text, following(block)):
+            opening = text_of([first_words(node) or node]).partition(":")[0]
+            if self.wording.share(f"\n{opening}") >= SOME_PAGES:
+                return False
+            if PARAGRAPH.fits(node):
+                return True
+        return False
 
     def of_items(self, row: Sequence[Spot]) -> Iterator[Target]:
         """Steps that reach one node for each item, from a node that holds them all."""
@@ -170,7 +187,8 @@ class Targets:
         opening = [
             m
             for m in by_opening(node)
-            if self.wording.share(m.label) >= USUAL_SHARE or f"{m.label}:" in text_of([node])
+            if self.wording.share(m.label) >= USUAL_SHARE
+            or (f"{m.label}:" in text_of([node]) and self.wording.is_usual(m.label))
         ]
         return names(node) + opening + by_tag
 

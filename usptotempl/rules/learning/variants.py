@@ -8,6 +8,7 @@ from typing import TypeAlias
 from usptotempl.page.shapes import form_of
 from usptotempl.page.words import is_prose, squeeze_all
 from usptotempl.rules.cuts import Cut
+from usptotempl.rules.inserts import TESTS
 from usptotempl.rules.learning import marks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import ANY, Finder, Match, Step
@@ -33,10 +34,16 @@ def with_precautions(rule: Rule, checks: Checks, *, is_list: bool, has_label: bo
             changes.append({"later_blocks": "to a heading" if has_label else "all"})
     most = None if is_list else 1
     before = [rule.read(finder, most) for finder, _ in checks]
+
+    def if_harmless(changed: Rule) -> Rule:
+        return changed if [changed.read(finder, most) for finder, _ in checks] == before else rule
+
     for change in changes:
-        changed = rule._replace(**change)
-        if [changed.read(finder, most) for finder, _ in checks] == before:
-            rule = changed
+        rule = if_harmless(rule._replace(**change))
+    is_long = not is_list and any(map(is_prose, values))
+    for sort in () if rule.json or rule.attribute else TESTS:
+        if is_long or sort == "footnotes":
+            rule = if_harmless(rule._replace(omits=(*rule.omits, sort)))
     return rule
 
 
