@@ -25,7 +25,9 @@ _LISTS = frozenset({"ol", "ul"})
 _MEDIA = ("img", "picture", "video", "iframe", "object", "embed")
 _CONTROLS = frozenset({"aside", "button", "footer", "form", "iframe", "nav", "noscript", "object", "video"})
 _CAPTION = re.compile(r"caption|credit|cutline|byline|copyright", re.IGNORECASE)
-_WIDGET = re.compile(r"(?<![a-z])(?:social|sharing|promo|sidebar|subscribe|pull-?quote|toolbar)", re.IGNORECASE)
+_WIDGET = re.compile(
+    r"(?<![a-z])(?:social|sharing|promo|sidebar|subscribe|pull-?quote|toolbar)", re.IGNORECASE
+)
 _THREAD = re.compile(r"(?<![^\s_-])(?:comments?|commentlist|disqus|respond)(?![^\s_-])", re.IGNORECASE)
 _COMMENTS = re.compile(
     r"\W*(?:(?:\d+|no|one|readers?'?’?|your|user|customer) )?(?:comm?ent(?:aire|ario|ário|i)?s?|replies|responses?|"
@@ -33,7 +35,9 @@ _COMMENTS = re.compile(
     r"(?:leave|add|post|write) a (?:reply|comment|review))(?: to\b.*)?[\W\d]*",
     re.IGNORECASE,
 )
-_POINTER = re.compile(r"\W*(?:related|see also|read (?:also|more|next)|also read|more)\b[^:]{0,20}:", re.IGNORECASE)
+_POINTER = re.compile(
+    r"\W*(?:related|see also|read (?:also|more|next)|also read|more)\b[^:]{0,20}:", re.IGNORECASE
+)
 _NOTE = re.compile(r"foot-?note|\bfn|\bref|\bnote|\bcite", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\[[\w ]{1,8}\]|\(?\w{1,2}\)|[*†‡§]+")
 

@@ -5,14 +5,19 @@ from __future__ import annotations
 import html
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 from urllib.parse import urljoin
 
 from usptotempl.page import Element
+from usptotempl.page.text import text_of
+from usptotempl.page.words import label_words
 from usptotempl.rules.json_format import Position, Saved
 
+LEAST_SHARED = 0.6  # of 2, for a name whose words are just those of the heading
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _WRAPPING = re.compile(r"^[\s/*]*(?:<!--|<!\[CDATA\[)[\s/*]*|[\s/*;]*(?:-->|\]\]>)?[\s/*]*\Z")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
@@ -51,9 +56,11 @@ class JsonPath(Saved, frozen=True):
     type: str = ""  # the `@type` of the object that it starts from
     position: Position = 0  # among the values found: 1 is the first, -1 the last, 0 all of them
 
-    def read(self, things: Sequence[dict[str, Any]]) -> list[str]:
+    def read(self, things: Sequence[dict[str, Any]], besides: Sequence[dict[str, Any]] = ()) -> list[str]:
+        """It starts from none of the things that are `besides`."""
         by_id = {str(thing["@id"]): thing for thing in things if "@id" in thing and len(thing) > 1}
         found: list[Any] = [thing for thing in things if not self.type or self.type in types_of(thing)]
+        found = [thing for thing in found if thing not in besides]
         for depth, key in enumerate(self.keys, 1):
             may_be_short = depth == len(self.keys) and key in _SHORT_FORMS
             found = [item for each in found for item in flat(_member(each, key, by_id, may_be_short))]
@@ -79,6 +86,27 @@ def things_in(root: Element) -> list[dict[str, Any]]:
                 for thing in flat(json.loads(text, strict=False, parse_float=str, parse_int=str)):
                     things += [thing, *flat(thing.pop("@graph", None))] if isinstance(thing, dict) else []
     return [thing for thing in things if isinstance(thing, dict)]
+
+
+def about_other_items(things: Sequence[dict[str, Any]], root: Element) -> list[dict[str, Any]]:
+    """The things whose names are not the page's heading or title, or are less like it than another's is."""
+    titles = [
+        {*label_words(text_of([each]))} for tag in ("h1", "title") for each in islice(root.iter(tag), 1)
+    ]
+    named: dict[str, list[tuple[float, dict[str, Any]]]] = defaultdict(list)
+    for thing in things if titles else ():
+        if words := {*label_words(json_text(thing.get("name") or thing.get("headline")))}:
+            shared = max(
+                len(words & title) / len(words) + len(words & title) / len(words | title) for title in titles
+            )
+            named[" ".join(types_of(thing))].append((shared, thing))
+    best = {sort: max(shared for shared, _ in each) for sort, each in named.items()}
+    return [
+        thing
+        for sort, each in named.items()
+        for shared, thing in each
+        if shared < max(best[sort], LEAST_SHARED)
+    ]
 
 
 def flat(value: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from usptotempl.page import Element
 from usptotempl.page.shapes import Form, Kind, Shape, trimmed_to
 from usptotempl.page.text import text_of
 from usptotempl.page.tree import Node, Text, parent
-from usptotempl.page.words import squeeze_all
+from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.cuts import Cut, split
 from usptotempl.rules.inserts import TESTS, Insert, heads_comments
 from usptotempl.rules.json_format import Saved, Weight
@@ -24,11 +24,14 @@ from usptotempl.rules.surroundings import (
     is_in_one_of_cards,
     is_in_remark,
     is_interruption,
+    says_nothing_is_here,
     with_later_blocks,
 )
 
 Value: TypeAlias = str | list[str] | None
 Record: TypeAlias = dict[str, Value]
+
+WEAK_VOTE = 0.05  # of a rule's weight. That is less than any stand-in has, and more than a spare
 
 
 class Rule(Saved, frozen=True):
@@ -46,17 +49,21 @@ class Rule(Saved, frozen=True):
     json: JsonPath | None = None  # read in place of any node
     absolute: bool = False  # the value is a link, to be made absolute
     form: Form | None = None
-    own_item: bool = False  # nodes among related items are passed over
+    own_item: bool = False  # related items, in the markup or in JSON, are passed over
     # The text goes on in the blocks of its class that follow.
     later_blocks: Literal["none", "to a heading", "all"] = msgspec.field(default="none", name="sequels")
     no_asides: bool = False  # adverts within the text, and nodes within a remark, are no part of the value
     omits: tuple[Insert, ...] = ()  # nor are these sorts of insert
     sign: str = ""  # of the nodes found, the only one with this sign is read
     other_signs: tuple[str, ...] = ()  # a node with one of these is a neighbour's
+    is_single: bool = (
+        False  # it found just one value on the examples, so its vote is weak where it finds more
+    )
 
     def read(self, finder: Finder, most: int | None = None) -> list[str]:
         """The values that the rule finds, in page order."""
-        texts = self.json.read(finder.things) if self.json else self._texts(finder)
+        others = finder.other_things if self.json and self.own_item else ()
+        texts = self.json.read(finder.things, others) if self.json else self._texts(finder)
         values = list(islice(self.refine(texts), most))
         return [absolute(link, finder.base) for link in values] if self.absolute and finder.base else values
 
@@ -170,21 +177,47 @@ class Field(Saved, frozen=True):
     parts: tuple[Field, ...] = ()  # in place of rules, for a list whose items have nothing in common
     listing: str = ""  # in place of rules, the name of the listing whose records are the value
     column: str = ""  # only this field of each of those records, as a list
+    passes_over: tuple[
+        str, ...
+    ] = ()  # the template's own texts that may stand in the value's place, squeezed
+    rivals: tuple[
+        Rule, ...
+    ] = ()  # these have as good a claim, so where one gives another value, there is none
 
     def read(self, finder: Finder) -> Value:
         """The value with the most weight of rules behind it."""
         if self.parts:
             return [item for part in self.parts if isinstance(item := part.read(finder), str)]
+        winner = self._winner(finder)
+        claims = (self._vote(rival, finder)[0] for rival in self.rivals if winner)
+        if any(claim and squeeze_all(claim) != squeeze_all(winner) for claim in claims):
+            winner = []
+        if self.is_list and len(winner) == 1 and says_nothing_is_here(winner[0]):
+            return []
+        return winner if self.is_list else next(iter(winner), None)
+
+    def _winner(self, finder: Finder) -> list[str]:
         votes: dict[tuple[str, ...], float] = {}
         values: dict[tuple[str, ...], list[str]] = {}
         uncast = sum(rule.weight for rule in self.rules)
         for rule in self.rules:
             uncast -= rule.weight
-            if found := rule.read(finder, None if self.is_list else 1):
+            found, weight = self._vote(rule, finder)
+            if found:
                 key = squeeze_all(found)
                 values.setdefault(key, found)
-                votes[key] = votes.get(key, 0) + rule.weight
+                votes[key] = votes.get(key, 0) + weight
                 if 2 * votes[key] >= sum(votes.values()) + uncast:
                     break
-        winner = values[max(votes, key=votes.__getitem__)] if votes else []
-        return winner if self.is_list else next(iter(winner), None)
+        return values[max(votes, key=votes.__getitem__)] if votes else []
+
+    def _vote(self, rule: Rule, finder: Finder) -> tuple[list[str], float]:
+        """What one rule finds, and how much that counts."""
+        found = rule.read(finder, None if self.is_list else 1 + rule.is_single + len(self.passes_over))
+        if self.passes_over:
+            found = [text for text in found if squeeze(text) not in self.passes_over]
+        if self.is_list or not (found and rule.is_single):
+            return found if self.is_list else found[:1], rule.weight
+        is_misshapen = rule.form == "number" and "number" not in Shape.of(found[0]).forms
+        is_weak = is_misshapen or len({*squeeze_all(found)}) > 1
+        return found[:1], rule.weight * (WEAK_VOTE if is_weak else 1)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from usptotempl.page import Html, Page
 from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.words import squeeze
 from usptotempl.rules import json_format
 from usptotempl.rules.division import Division, RecordNodes
 from usptotempl.rules.json_format import Position, Saved, in_todays_dialect
 from usptotempl.rules.layout import Layout
 from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.steps import Finder
+from usptotempl.rules.surroundings import says_nothing_is_here
 from usptotempl.rules.xpath import division_to_xpath, field_to_xpath
 
 KIND = "fields"
@@ -29,6 +31,7 @@ class RecordRules(Saved, frozen=True):
     fields: dict[str, Field]
     key: str = ""
     least_fields: Position = 1
+    notices: tuple[str, ...] = ()  # what an empty listing prints in place of a record, squeezed
 
     def read(self, finder: Finder) -> list[Record]:
         return list(self.find(finder).values())
@@ -41,11 +44,27 @@ class RecordRules(Saved, frozen=True):
             read = {
                 part: {k: field.read(own) for k, field in self.fields.items()} for part, own in parts.items()
             }
-            finder.records[key] = self, {part: each for part, each in read.items() if self._is_record(each)}
+            records = {part: each for part, each in read.items() if self._is_record(each)}
+            text = lone_text(records)
+            is_empty = text and (squeeze(text) in self.notices or says_nothing_is_here(text))
+            finder.records[key] = self, {} if is_empty else records
         return finder.records[key][1]  # type: ignore[no-any-return]
 
     def _is_record(self, found: Record) -> bool:
         return bool(found.get(self.key)) or sum(map(bool, found.values())) >= self.least_fields
+
+
+def lone_text(records: Mapping[RecordNodes, Record]) -> str:
+    """The text of a listing's only record, if it may be a notice: one value, and no link."""
+    for part, record in records.items() if len(records) == 1 else ():
+        texts = {
+            *filter(
+                None, (value if isinstance(value, str) else "".join(value or ()) for value in record.values())
+            )
+        }
+        if len(texts) == 1 and part.copy().find(".//a") is None:
+            return texts.pop()
+    return ""
 
 
 class Rules(Saved, frozen=True):

@@ -14,7 +14,7 @@ from usptotempl.page.tree import Inherited, Node, Text
 from usptotempl.page.words import label_words, without_remarks
 from usptotempl.rules.grid import cells_under
 from usptotempl.rules.json_format import Position, Saved
-from usptotempl.rules.markup import base_of, things_in
+from usptotempl.rules.markup import about_other_items, base_of, things_in
 from usptotempl.rules.surroundings import is_box_of_related_items
 
 ANY = "*"
@@ -145,6 +145,10 @@ class Finder:
     @cached_property
     def things(self) -> list[dict[str, Any]]:
         return things_in(self.root)
+
+    @cached_property
+    def other_things(self) -> list[dict[str, Any]]:
+        return about_other_items(self.things, self.root)
 
     def find(self, route: Route) -> list[Node]:
         known = len(route)

@@ -28,6 +28,13 @@ _INSERT = re.compile(
 )
 _MENU = re.compile(r"(?<!\S)(?:nav|navbar|(?:main-|site-|nav-)?menu|menu-item|cat-item)(?!\S)", re.IGNORECASE)
 _TRAIL = re.compile(r"crumb|pagina|pager|post-nav", re.IGNORECASE)
+_NOTHING_HERE = re.compile(
+    r"(?:sorry\W+)?(?:there (?:are|is) |we found )?(?:(?:no|0) (?:\w+ )?(?:results?|matches|entries|items|records)"
+    r"|no(?: \w+){1,3} (?:found|available|yet|to (?:show|display))|nothing (?:was )?(?:found|here|to show|matched)"
+    r"|keine (?:ergebnisse|treffer|einträge)|aucun résultat|sin resultados|no hay resultados|nessun risultato"
+    r"|geen resultaten|brak wyników|nenhum resultado|ничего не найдено)\b.{0,80}",
+    re.IGNORECASE,
+)
 _OPEN_REMARK = re.compile(r"\(\w[^()]*\Z")
 
 
@@ -36,6 +43,11 @@ def is_interruption(node: Node) -> bool:
     if isinstance(node, Text) or node.tag not in ("div", "aside", "section", "ins"):
         return False
     return _INSERT.search(node.get("class", "")) is not None
+
+
+def says_nothing_is_here(text: str) -> bool:
+    """Whether it is what an empty listing prints, as "No results" is."""
+    return _NOTHING_HERE.fullmatch(text) is not None
 
 
 def is_in_menu(node: Node) -> bool:

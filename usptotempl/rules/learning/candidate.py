@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TypeAlias
 
 from usptotempl.page.tree import Node
-from usptotempl.page.words import squeeze_all
+from usptotempl.page.words import has_word, squeeze_all
 from usptotempl.rules.learning.routes import Basis
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
@@ -20,16 +19,7 @@ LIKELY = 0.85  # the merit of a value that looks like the examples'
 # means a missing field, but a missing path more often means a brittle rule.
 EMPTY_MERIT: dict[Basis, float] = {"label": 0.75, "name": 0.5, "path": 0.3, "position": 0.2}
 LEAST_MERIT, MERIT_PER_LIKENESS = 0.35, 0.85  # of a value that is found
-MISS_EXPONENT = 1.25  # less the empty merit, the power to which the share of examples found is raised
-COVERAGE_WEIGHT = 0.2  # the part of a score that depends on how many pages the rule fills
-# The part of a score that is lost if other rules outvote it on every page. Labels and names are seldom wrong.
-OUTVOTED_COST: dict[Basis, float] = {"label": 0.25, "name": 0.25, "path": 0.4, "position": 0.5}
-# Factors for a rule that finds:
-AMBIGUOUS = 0.85  # several different values where one is wanted
-CONSTANT, CONSTANT_POSITION = 0.75, 0.5  # the same value on every page, most likely a menu entry
-WITHOUT_LABEL = 0.7  # values on pages that lack the field's label
-SHORT_LIST = 0.6  # only some of a list's items
-MANY_PAGES = 0.25  # the share of pages above which a sign is not taken for chance
+AMBIGUOUS = 0.85  # the factor for several different values where one is wanted
 
 Answer: TypeAlias = tuple[str, ...]
 
@@ -44,6 +34,7 @@ class Candidate:
     wrong: set[int] = field(default_factory=set)  # those on which it finds something else
     answers: list[Answer] = field(default_factory=list)  # on the unlabelled pages, squeezed
     merits: list[float] = field(default_factory=list)
+    evidence: dict[str, float] = field(default_factory=dict)  # against it, each from 0 to 1
     score: float = 0.0
     finds_several: bool = False  # on an example, where one value is wanted
 
@@ -71,6 +62,16 @@ class Candidate:
             self.merits.append(merit * AMBIGUOUS if is_ambiguous else merit)
 
     @property
+    def is_unseen(self) -> bool:
+        """Whether it reads an attribute, embedded JSON or hidden text."""
+        return bool(self.rule.json or self.rule.attribute or not self.rule.as_seen)
+
+    @property
+    def is_counted_out(self) -> bool:
+        """Whether it cuts the value out of other text by counting spaces or punctuation."""
+        return any(mark.nth and not has_word(mark.text) for mark in self.rule.cut.marks)
+
+    @property
     def is_constant(self) -> bool:
         given = list(filter(None, self.answers))
         return len(given) > 2 and len(set(given)) == 1
@@ -80,83 +81,13 @@ class Candidate:
         pages = zip(self.answers, other.answers, self.merits, other.merits, strict=True)
         return any(ours and theirs and ours != theirs and b >= a for ours, theirs, a, b in pages)
 
+    def may_stand_in_for(self, other: Candidate, least: float) -> bool:
+        """Whether they agree on this share of the pages, those apart on which its own value is far likelier."""
+        pages = zip(self.answers, other.answers, self.merits, other.merits, strict=True)
+        both = [ours == theirs for ours, theirs, a, b in pages if ours and theirs and AMBIGUOUS * a < b]
+        return fmean(both) >= least if both else self.agrees(other, least)
+
     def agrees(self, other: Candidate, least: float) -> bool:
+        """Whether they give one value on this share of the pages where both give any."""
         both = [a == b for a, b in zip(self.answers, other.answers, strict=True) if a and b]
         return not both or fmean(both) >= least
-
-
-def score(candidates: Sequence[Candidate], filled: int) -> None:
-    """Set each candidate's score, from its rule's weight. `filled` examples have a value for the field."""
-    voters = [each for each in candidates if not (each.is_constant and each.basis == "position")]
-    support = [_support(voters, page) for page in range(len(candidates[0].answers))]
-    for candidate in candidates:
-        backing = [votes[answer] for answer, votes in zip(candidate.answers, support, strict=True) if answer]
-        exponent = MISS_EXPONENT - EMPTY_MERIT[candidate.basis]
-        value = candidate.rule.weight * (len(candidate.right) / filled) ** exponent
-        if support:
-            coverage = 1 - COVERAGE_WEIGHT + COVERAGE_WEIGHT * len(backing) / len(support)
-            value *= fmean(candidate.merits) ** 2 * coverage
-        if backing:
-            value *= 1 - OUTVOTED_COST[candidate.basis] * (1 - fmean(backing))
-        if candidate.is_constant:
-            value *= CONSTANT_POSITION if candidate.basis == "position" else CONSTANT
-        if candidate.basis == "position" and _ignores_missing_label(candidate, candidates):
-            value *= WITHOUT_LABEL
-        candidate.score = value * (SHORT_LIST if _stops_short(candidate, candidates) else 1)
-
-
-def _support(voters: Sequence[Candidate], page: int) -> dict[Answer, float]:
-    """How strongly each answer is backed on one page, the best as 1. Rules of a sort count once."""
-    backers: dict[Answer, dict[object, float]] = defaultdict(dict)
-    for voter in voters:
-        if answer := voter.answers[page]:
-            voice = (voter.basis, frozenset(voter.places))
-            backers[answer][voice] = max(
-                backers[answer].get(voice, 0), voter.rule.weight * voter.merits[page]
-            )
-    totals = {answer: sum(voices.values()) for answer, voices in backers.items()}
-    best = max(totals.values(), default=1)
-    return defaultdict(float, {answer: total / best for answer, total in totals.items()})
-
-
-def _ignores_missing_label(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether it goes on finding values, most likely a neighbour's, on many pages that lack their label."""
-    return any(
-        sum(bool(ours) and not theirs for ours, theirs in zip(candidate.answers, other.answers, strict=True))
-        > MANY_PAGES * len(other.answers)
-        for other in others
-        if other.basis == "label" and not other.wrong and other.places & candidate.places
-        if any(other.answers) and not other.rule.cut.words and candidate.agrees(other, 1)
-    )
-
-
-def _walks_from_label(candidate: Candidate) -> bool:
-    walks = any(step.axis in ("next", "previous", "below") for step in candidate.rule.steps)
-    return candidate.basis == "label" and (walks or bool(candidate.rule.cut.words))
-
-
-def _stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether a sound rule finds the same list with more items in it."""
-    never_splits = all(len(answer) < 2 for answer in candidate.answers)
-    for other in others:
-        is_sound = not other.wrong and other.basis in ("label", "name", candidate.basis)
-        if _walks_from_label(candidate) and not _walks_from_label(other):
-            continue  # its further items may stand under another label
-        is_wider = other.rule.join > candidate.rule.join or (
-            other.rule.separators and not candidate.rule.separators
-        )
-        may_run_over = is_wider and not never_splits
-        if is_sound and other.places & candidate.places and not may_run_over:
-            pages = zip(candidate.answers, other.answers, candidate.merits, other.merits, strict=True)
-            longer = [
-                (set(ours) < set(theirs), merit > own)
-                for ours, theirs, own, merit in pages
-                if 0 < len(ours) < len(theirs) and merit >= LIKELY
-            ]
-            # A comma on a few pages is part of a name. On many pages it is a separator.
-            splits_better = sum(is_likelier for _, is_likelier in longer) > MANY_PAGES * len(
-                candidate.answers
-            )
-            if any(adds for adds, _ in longer) or (never_splits and splits_better):
-                return True
-    return False

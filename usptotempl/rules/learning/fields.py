@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, combinations, pairwise
 from typing import TypeAlias
 
@@ -15,16 +16,17 @@ from usptotempl.page.words import is_prose, kinship
 from usptotempl.rules.division import COLUMN
 from usptotempl.rules.learning import unprinted
 from usptotempl.rules.learning.candidate import Candidate
+from usptotempl.rules.learning.judge.doubts import pages_in_doubt, rivals_of
+from usptotempl.rules.learning.judge.places import reads_a_menu
+from usptotempl.rules.learning.judge.rare_labels import pages_with_another_label
+from usptotempl.rules.learning.judge.refusals import refusing_lookalikes, template_texts
 from usptotempl.rules.learning.learner import Learner
-from usptotempl.rules.learning.lookalikes import refusing_lookalikes
-from usptotempl.rules.learning.neighbours import without_neighbour_readers
 from usptotempl.rules.learning.proposals import Proposal, Proposer, by_table_headings
-from usptotempl.rules.learning.rare_labels import pages_with_another_label
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.learning.variants import for_other_wrappers, with_precautions
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT, Assumptions, RuleChooser
 from usptotempl.rules.rule import Field, Rule
-from usptotempl.rules.surroundings import is_in_menu
+from usptotempl.rules.steps import Finder
 
 Values: TypeAlias = Mapping[int, list[str]]  # by the example's number
 MOST_PARTS = 20
@@ -37,6 +39,7 @@ class Ranking:
 
     chooser: RuleChooser
     candidates: list[Candidate]
+    witnesses: Sequence[Candidate] = ()  # those, and the ones for the value's other places
 
     @property
     def is_right(self) -> bool:
@@ -50,6 +53,7 @@ class FieldLearner:
 
     def __init__(self, learner: Learner, warnings: list[str], assumptions: Assumptions | None = None) -> None:
         self._learner, self._warnings, self._assumed = learner, warnings, assumptions or Assumptions()
+        self.doubts: dict[str, list[Finder]] = {}  # by field, the pages on which its value is in doubt
 
     def fields(self, wanted: Mapping[str, tuple[Values, bool]]) -> dict[str, Field]:
         """Takes each field's values, and whether it is a list. A field that no rule gives has no rules."""
@@ -63,7 +67,7 @@ class FieldLearner:
             f"field {name!r} is read from a menu, which may be the same on every page. "
             "Add an example with another value."
             for name, ranking in rankings.items()
-            if ranking.candidates and not ranking.chooser.is_list and _reads_a_menu(ranking.candidates[0])
+            if ranking.candidates and not ranking.chooser.is_list and reads_a_menu(ranking.candidates[0])
         ]
         for one, other in combinations(rankings.values(), 2):
             if one.chooser.examples == other.chooser.examples and _read_one_place(one, other):
@@ -81,29 +85,25 @@ class FieldLearner:
         chooser = self._learner.chooser(name, values, is_list, self._assumed)
         filled = sorted(filter(values.get, values), key=lambda number: -len(values[number]))
 
-        def ranking(propose: Callable[[str, int, list[str], bool], Iterable[Proposal]]) -> Ranking:
-            def drawn_from(numbers: list[int]) -> Ranking:
-                batches = (_fitting(propose(name, at, values[at], is_list)) for at in numbers)
-                ranked = chooser.rank(batches)
-                examples = [finder for finder, _ in chooser.examples]
-                return Ranking(
-                    chooser, ranked if is_list else without_neighbour_readers(ranked, examples, chooser.pages)
-                )
+        def admitted(propose: Callable[[str, int, list[str], bool], Iterable[Proposal]]) -> list[Candidate]:
+            def drawn_from(numbers: list[int]) -> list[Candidate]:
+                return chooser.admit(_fitting(propose(name, at, values[at], is_list)) for at in numbers)
 
             first = drawn_from(filled[:MOST_BATCHES])
-            misses = chooser.misses(chooser.field(first.candidates))
+            misses = chooser.misses(chooser.field(chooser.rank(first))) if filled[MOST_BATCHES:] else []
             missed = [at for at in filled[MOST_BATCHES:] if list(values).index(at) in misses]
             return drawn_from(filled[:MOST_BATCHES] + missed[:MOST_BATCHES]) if missed else first
 
-        seen = ranking(self._seen)
-        if seen.candidates:
-            self._restore_label(seen, filled[0], values[filled[0]])
-        if seen.is_right and not (self._assumed.guess and _may_be_chance(seen.candidates[0])):
-            return seen
-        other = ranking(self._unseen)
-        if not seen.candidates or (other.is_right and (not seen.is_right or _is_surer(other, seen))):
-            return other
-        return seen
+        seen = admitted(self._seen)
+        is_settled = not self._assumed.guess and Ranking(chooser, chooser.rank(seen)).is_right
+        unseen = [] if is_settled else admitted(self._unseen)
+        ranked = chooser.rank([*seen, *unseen])
+        ours, theirs = (Ranking(chooser, [c for c in ranked if c in each], ranked) for each in (seen, unseen))
+        if ours.candidates:
+            self._restore_label(ours, filled[0], values[filled[0]])
+        if not ours.candidates or (theirs.is_right and (not ours.is_right or _is_surer(theirs, ours))):
+            return theirs
+        return ours
 
     def _restore_label(self, ranking: Ranking, number: int, values: list[str]) -> None:
         """Where the leader reads a neighbour's value on some pages, prefer the rules that do not."""
@@ -116,14 +116,15 @@ class FieldLearner:
             labelled = [
                 each
                 for each in chooser.rank(
-                    [self._seen(chooser.name, number, values, chooser.is_list, alone=True)]
+                    chooser.admit([self._seen(chooser.name, number, values, chooser.is_list, alone=True)])
                 )
                 if each.basis == "label"
                 and not each.wrong
                 and each.places & ranking.candidates[0].places
                 and all(each.answers[at] != taken[at] for at in pages)
             ]
-            ranking.candidates = labelled or ranking.candidates
+            if labelled:
+                ranking.candidates, ranking.witnesses = labelled, ()
 
     def _seen(
         self, name: str, number: int, values: list[str], is_list: bool, alone: bool = False
@@ -152,11 +153,7 @@ class FieldLearner:
         elif not seen.spots(values[0]):
             yield from self._for_text(proposer, values[0])
         elif len(seen.spots(values[0])) < len(whole.spots(values[0])):
-            yield from (
-                each
-                for each in self._for_text(proposer, values[0])
-                if not seen.shows(each.place)
-            )
+            yield from (each for each in self._for_text(proposer, values[0]) if not seen.shows(each.place))
 
     def _for_text(self, proposer: Proposer, value: str) -> Iterator[Proposal]:
         if self._assumed.guess and is_prose(value):
@@ -168,7 +165,7 @@ class FieldLearner:
         if not candidates:
             return Field((), chooser.is_list)
         leader = candidates[0]
-        if leader.rule.json or leader.rule.attribute or not leader.rule.as_seen:
+        if leader.is_unseen:
             # Another unseen place may hold a default, such as a logo, or a note for a screen reader.
             candidates = [c for c in candidates if _is_same_place(c, leader) or c.right - leader.right]
         elif any(step.column for step in leader.rule.steps):  # by one heading, another cell would be found
@@ -178,7 +175,15 @@ class FieldLearner:
                 c for c in candidates if c.right - leader.right or not _counts_words_elsewhere(c, leader)
             ]
         field = chooser.field(candidates)
-        return self._for_other_markup(field, chooser, candidates) if self._assumed.guess else field
+        if not self._assumed.guess:
+            return field
+        self.doubts[chooser.name] = [
+            chooser.pages[at] for at in pages_in_doubt(chooser.name, leader, ranking.witnesses)
+        ]
+        field = field._replace(
+            rivals=tuple(each.rule for each in rivals_of(chooser.name, leader, ranking.witnesses))
+        )
+        return self._for_other_markup(field, chooser, candidates)
 
     def _for_other_markup(self, field: Field, chooser: RuleChooser, candidates: list[Candidate]) -> Field:
         """With spare rules and precautions, for what other pages may hold and the examples do not."""
@@ -188,17 +193,19 @@ class FieldLearner:
         if label and not chooser.is_list and not leader.rule.attribute:
             spares = for_other_wrappers(label.rule, chooser.examples, self._learner.wordings[0].phrase)
             rules += [spare._replace(weight=SPARE_WEIGHT / 100) for spare in spares]
-        has_label = leader.basis == "label"
-        rules = [
-            with_precautions(r, chooser.examples, is_list=chooser.is_list, has_label=has_label) for r in rules
-        ]
-        if not chooser.is_list and leader.basis != "label":
-            rules = refusing_lookalikes(rules, chooser.examples, chooser.pages)
-        return Field(tuple(rules), chooser.is_list)
+        checks, pages, is_list = chooser.examples, chooser.pages, chooser.is_list
+        wary = partial(
+            with_precautions, checks=checks, pages=pages, is_list=is_list, has_label=leader.basis == "label"
+        )
+        rules, field = list(map(wary, rules)), field._replace(rivals=tuple(map(wary, field.rivals)))
+        if rules and not is_list and leader.basis != "label":
+            field = field._replace(passes_over=template_texts(rules[0], checks, pages))
+            rules = refusing_lookalikes(rules, checks, pages)
+        return field._replace(rules=tuple(rules))
 
     def _part_twins(self, first: Ranking, second: Ranking) -> None:
         """Two fields have equal examples, and read one place. If the value has a second place, one moves."""
-        leader = first.candidates[0]
+        leader, first.witnesses, second.witnesses = first.candidates[0], (), ()
         kin = [kinship(each.chooser.name, leader.clue) for each in (first, second)]
         names = f"fields {first.chooser.name!r} and {second.chooser.name!r}"
         remedy = "If that is wrong, add an example in which they differ."
@@ -248,47 +255,12 @@ def _counts_words_elsewhere(candidate: Candidate, leader: Candidate) -> bool:
     return not candidate.places & leader.places and any(mark.text == " " for mark in candidate.rule.cut.marks)
 
 
-def _is_mention(candidate: Candidate) -> bool:
-    """Whether the value is cut out of other text by spaces, punctuation or words that are rare."""
-    cut = candidate.rule.cut
-    if candidate.basis != "label":
-        return any(mark.nth for mark in cut.marks)
-    return bool(cut.words and candidate.answers) and _is_rare(candidate) and ":" not in "".join(cut.words)
-
-
-def _is_rare(candidate: Candidate) -> bool:
-    return 2 * sum(map(bool, candidate.answers)) < len(candidate.answers)
-
-
-def _may_be_chance(leader: Candidate) -> bool:
-    """Whether the page may only happen to print the value there: in a menu, a list of tags or a sentence."""
-    is_loose = leader.basis in ("position", "path") or bool(leader.rule.cut.marks)
-    return is_loose or leader.is_constant or _is_rare(leader) or _reads_a_menu(leader)
-
-
-def _reads_a_menu(candidate: Candidate) -> bool:
-    """Whether it takes one of a menu's entries by position, and no other pages show that entry changing."""
-    varies = len(set(filter(None, candidate.answers))) > 1
-    is_counted = candidate.basis == "position" or candidate.finds_several
-    return is_counted and not varies and all(map(is_in_menu, candidate.places))
-
-
 def _is_surer(unseen: Ranking, seen: Ranking) -> bool:
-    """Whether a menu, or other pages, show that the visible text was a coincidence. Otherwise it wins."""
+    """Visible text wins, unless its rule is the weaker and something shows that its match was chance."""
     ours, theirs = unseen.candidates[0], seen.candidates[0]
-    if _reads_a_menu(theirs) and not any(map(is_in_menu, ours.places)):
-        return True
-    if ours.rule.cut.marks and not theirs.rule.cut.marks and not theirs.is_constant:
-        return False
-    if not any(ours.answers) or (ours.is_constant and not theirs.is_constant):
-        return _is_mention(theirs) and not ours.rule.cut.marks and not ours.is_constant
-    pairs = [(a, b) for a, b in zip(ours.answers, theirs.answers, strict=True) if a]
-    mostly_differ = 2 * sum(a != b for a, b in pairs) > len(pairs)
-    if theirs.is_constant:
-        return not ours.is_constant and ours.basis != "position"
-    if theirs.basis == "label" and any(theirs.answers) and not _is_mention(theirs):
-        return False
-    return mostly_differ and (_is_mention(theirs) or (ours.basis != "position" and theirs.basis != "name"))
+    pairs = [a == b for a, b in zip(ours.answers, theirs.answers, strict=True) if a]
+    is_chance = 2 * sum(pairs) < len(pairs) if pairs else theirs.is_counted_out or reads_a_menu(theirs)
+    return is_chance and ours.score > theirs.score
 
 
 def _reading(candidate: Candidate) -> object:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.sight import text_nodes
 from usptotempl.page.text import BLOCKS, first_words, has_text, is_alone, pieces_of, text_of
 from usptotempl.page.transcript import Spot, Transcript
 from usptotempl.page.tree import Node, Text, children, column, following, fork, lineage, preceding
@@ -62,7 +63,12 @@ def _holders_on(page: Page, holder: Match) -> list[Node]:
 
 
 def _labelled_blocks(page: Page, holder: Match) -> set[Match]:
-    blocks = (node for element in _holders_on(page, holder) for node in children(element) if bare(node).tag in BLOCKS)
+    blocks = (
+        node
+        for element in _holders_on(page, holder)
+        for node in children(element)
+        if bare(node).tag in BLOCKS
+    )
     return {match for block in blocks for match in by_opening(block)}
 
 
@@ -133,6 +139,8 @@ class TextJudge:
             return 0.0
         if _fills_cell_of_record(node) and not is_marked(node):
             return 0.0
+        if not (is_marked(node) or kinship(name, text)) and self._is_a_value(node, text):
+            return 0.0
         share = 0 if DATED.search(text) and text[-1].isdigit() else self.share(f"\n{text}\n")
         if is_marked(node) or share >= 0.6 or (kinship(name, text) and len(text.split()) <= 4):
             return 1.0 if share or not self.has_enough_pages or is_marked(node) else 0.0
@@ -144,6 +152,19 @@ class TextJudge:
         if has_peers or (not self._others and _is_one_of_headings(node)):
             return SURE
         return 0.5 if share >= 0.2 or not self._others else 0.0
+
+    def _is_a_value(self, node: Text, text: str) -> bool:
+        """Whether it is one that many pages share, as "2 pages" may be. Others have another in its place."""
+        if text[:1].isdigit() and self.share(f"\n{text}\n") < 1:
+            return True
+        row = next((each for each in reversed(lineage(node)[:-1]) if bare(each).tag in BLOCKS), node)
+        pieces = [each for each in islice(text_nodes([row]), 2 * REACH) if each.text.strip()]
+        if node not in pieces[1:] or not is_marked(pieces[0]):
+            return False
+        opening, at = f"\n{text_of(pieces[:1])}\n", pieces.index(node)
+        rows = (other.partition(opening)[2][:2000].split("\n") for other in self._texts)
+        theirs = [each[at - 1] for each in rows if len(each) > at]
+        return text in theirs and theirs.count(text) < 0.9 * len(theirs)
 
     def is_row_heading(self, node: Text, rows: int) -> bool:
         """Whether the first text in one of a table's `rows` is the template's name for that row."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from usptotempl.common.errors import BadArgument
+from usptotempl.common.words import counted
 from usptotempl.page import Html
 from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.text import pieces_of
 from usptotempl.page.words import squeeze_all
 from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown
@@ -96,6 +99,7 @@ class Lesson:
         fields = {name: self._with_links((name,), self._fields[name]) for name in names}
         rules = self._learner.rules(fields, self._listings)
         self._compare(rules)
+        self._name_doubts()
         return rules
 
     def _cells(self, name: str) -> dict[int, list[str]]:
@@ -164,8 +168,22 @@ class Lesson:
     def _with_links(self, key: Key, field: Field) -> Field:
         if key not in self._links:
             return field
-        rules = (rule._replace(absolute=bool(rule.attribute or rule.json)) for rule in field.rules)
-        return field._replace(rules=tuple(rules), parts=tuple(self._with_links(key, p) for p in field.parts))
+        rules, rivals = (
+            tuple(rule._replace(absolute=bool(rule.attribute or rule.json)) for rule in some)
+            for some in (field.rules, field.rivals)
+        )
+        parts = tuple(self._with_links(key, part) for part in field.parts)
+        return field._replace(rules=rules, rivals=rivals, parts=parts)
+
+    def _name_doubts(self) -> None:
+        """The page that is in doubt for the most fields would teach most."""
+        doubts = {name: pages for name, pages in self._texts.doubts.items() if pages}
+        counts = Counter(page for pages in doubts.values() for page in pages)
+        for finder in sorted(self._learner.finders, key=lambda each: -counts[each])[: bool(doubts)]:
+            page = self._learner.pages[self._learner.finders.index(finder)]
+            fields = ", ".join(f"{name!r} ({counted(len(pages), 'page')})" for name, pages in doubts.items())
+            title = page.url or f"the page that begins {next(pieces_of(page.root), '')[:80]!r}"
+            self.warnings.append(f"in doubt: {fields}. As a second example, {title} would teach most.")
 
     def _compare(self, rules: Rules) -> None:
         """Warn of each example that the rules do not give back. A list may go on after its first two."""

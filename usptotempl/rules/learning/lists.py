@@ -46,7 +46,9 @@ def column_groups(lists: Mapping[str, Cells], records: RecordLearner) -> Iterato
         name = next(iter(waiting))
         group = {name: waiting.pop(name)}
         for other, cells in list(waiting.items()):
-            are_alike = _lengths(cells) == _lengths(group[name]) and not _stand_apart(group[name], cells, records)
+            are_alike = _lengths(cells) == _lengths(group[name]) and not _stand_apart(
+                group[name], cells, records
+            )
             if are_alike and _best_split(group | {other: cells}, records, 2):
                 group[other] = waiting.pop(other)
         if len(group) > 1 or _is_column(_best_split(group, records, 1)):
@@ -91,10 +93,12 @@ def completed(name: str, number: int, items: list[str], records: RecordLearner) 
     is_printed = bool(page.derive(seen_transcript).rows(items))
     if not is_printed and len(array := page.derive(Unprinted).completed(items)) > len(items):
         return array
+    if any(row[0].first == row[-1].last for row in page.derive(seen_transcript).rows(items)[:1]):
+        return items + _rest_of_text(items, page)
     rows: list[Row] = [{name: [item]} for item in items]
     splits = [split for split in records.splits(number, rows) if not split.skips]
     if not splits:
-        return items + _rest_of_text(items, page)
+        return items
     further = [list(_further(split, page.derive(Divider))) for split in splits]
     if not all(further[:1]) or any(
         not more and _holder(s) == _holder(splits[0]) for s, more in zip(splits, further, strict=True)
@@ -154,8 +158,6 @@ def _rest_of_text(items: list[str], page: Page) -> list[str]:
     """Further items of a list that is written in one line, with one separator."""
     transcript = page.derive(seen_transcript)
     for row in transcript.rows(items)[:1]:
-        if row[0].first != row[-1].last:
-            break
         text = text_of([transcript.nodes[row[0].first]])
         for _, rest in around(text, items[0]):
             if separator := _SEPARATOR.match(rest):

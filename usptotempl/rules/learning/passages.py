@@ -48,7 +48,9 @@ class Passage:
         """Whether the text is most of what the holder has in paragraphs like its own."""
         kinds = {_exactly(lineage(text)[-2]) for text in self._own}
         texts = (self._transcript.nodes[number] for number in self._transcript.numbers([holder]))
-        alike = (text for text in texts if is_prose(text.text.strip()) and _exactly(lineage(text)[-2]) in kinds)
+        alike = (
+            text for text in texts if is_prose(text.text.strip()) and _exactly(lineage(text)[-2]) in kinds
+        )
         own = sum(len(text.text) for text in self._own)
         return own >= LEAST_SHARE * (own + sum(len(text.text) for text in alike if text not in self._kept))
 
@@ -68,7 +70,9 @@ class Passage:
         first = [kind for node in after[:1] if (kind := kinds[node]) and kind not in until]
         without = tuple(sorted({kind for kind in kinds.values() if kind and kind not in until}))
         for rank, stops in enumerate(dict.fromkeys([until, (*until, *first)])):
-            if all(kinds[node] for node in before) and not any(_is_label(kinds[node]) for node in before[-1:]):
+            if all(kinds[node] for node in before) and not any(
+                _is_label(kinds[node]) for node in before[-1:]
+            ):
                 yield Target(holder, trust * PER_LEVEL**rank, (Step("child", until=stops),), True), without
             elif not isinstance(before[-1], Text):
                 rest = (Step("next", until=stops + self._next_section(before[-1], own)),)
@@ -94,7 +98,9 @@ class Passage:
         by_class = [Match(node.tag, (("class", name),)) for name in classes(node)]
         by_words = [each for each in by_opening(node) if self._wording.is_usual(each.label)]
         opening = text_of([node]).partition("\n")[0]
-        by_words += [bare(node)._replace(label=opening)] if self._wording.share(f"\n{opening}\n") > 0.5 else []
+        by_words += (
+            [bare(node)._replace(label=opening)] if self._wording.share(f"\n{opening}\n") > 0.5 else []
+        )
         kinds = [*by_class, *names(node), *by_words, _exactly(node)]
         return next((kind for kind in kinds if not any(map(kind.fits, own))), None)
 

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from usptotempl.page import Element
 from usptotempl.page.shapes import kind_of
-from usptotempl.page.text import has_text
+from usptotempl.page.text import BLOCKS, has_text
 from usptotempl.page.transcript import LONGEST_SLACK, Spot, Transcript
-from usptotempl.page.tree import Node, Text, children, lineage, parent
+from usptotempl.page.tree import Node, Text, children, fork, lineage, parent
 from usptotempl.page.words import is_prose, kinship, label_words, squeeze, squeeze_all
 from usptotempl.rules.grid import Grid
 from usptotempl.rules.learning import marks, routes
 from usptotempl.rules.learning.families import ancestry
 from usptotempl.rules.learning.labels import SURE, Label, LabelFinder, TextJudge
 from usptotempl.rules.learning.passages import Passage
-from usptotempl.rules.learning.routes import Basis, Way, bare
+from usptotempl.rules.learning.routes import Basis, Way, bare, plain
 from usptotempl.rules.learning.targets import Target, Targets
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder, Match, Route, Step
@@ -28,6 +28,8 @@ MOST_STARTS = 5  # a route that leads to more nodes than this leads to no list o
 MOST_PASSAGES = 3  # occurrences of one long text
 MOST_WAYS = 3  # of one sort, to one node
 SPARE_NODES = 10  # a list's route may reach twice its items, and this many nodes more
+STYLES = frozenset({"b", "big", "em", "font", "i", "mark", "small", "span", "strong", "u"})
+HOLDERS = BLOCKS | {"td", "th"}
 ITEM_TAGS = frozenset({"a", "li", "option"})  # such an element holds one item, whatever is in it
 
 # A proposal's weight is a product of these factors. By where the value stands:
@@ -42,7 +44,7 @@ OF_ANY_KIND = 0.8  # a position that does not check what it finds
 PER_STEP, PER_VARIANT = 0.99, 0.97
 OWN_LABEL, OWN_HEADING, COUNTED_FROM_OWN_LABEL, COUNTED_FROM_OTHER_LABEL = 1.05, 0.85, 0.9, 0.65
 BY_BOTH_HEADINGS, BY_COLUMN_HEADING = 1.3, 1.1  # of a table, which outweigh one label
-REPEATED_LABEL = 0.85
+REPEATED_LABEL, ANY_STYLING = 0.85, 0.8
 NAME_OF_NEIGHBOUR, START_AT_NEIGHBOUR = 0.8, 0.85
 KINSHIP_BONUS = 0.5  # added to 1 where the label or name is the field's own name
 
@@ -77,6 +79,28 @@ class Proposer:
                 cuts = marks.cuts(blank.text(nodes), value, self.judge)
                 readings = [(blank._replace(cut=cut), trust * doubt) for cut, trust in cuts]
                 yield from self._offer(spot, target, readings, [value])
+            if not (wide or spot.skipped or is_prose(value)):
+                yield from self._in_any_styling(spot, value)
+
+    def _in_any_styling(self, spot: Spot, value: str) -> Iterator[Proposal]:
+        """By the words of a styled label alone, in the block that holds both. Other pages may style neither."""
+        place = self._transcript.nodes[spot.first]
+        for label in self._labels.around(spot, place, is_section=False):
+            shared, to_label, to_value = fork(label.node, place)
+            is_styled = any(bare(node).tag in STYLES for node in (*to_label, *to_value))
+            if not (label.is_own and label.sure >= SURE and label.axis == "next" and is_styled):
+                continue
+            block = next((node for node in reversed(shared) if bare(node).tag in HOLDERS), shared[-1])
+            own = Match(bare(block).tag, label=label.text, inline=True)
+            rule = self._blank._replace(steps=(Step("descendant", own if own.fits(block) else plain(block)),))
+            trust = ANY_STYLING * prominence(place) * (1 + KINSHIP_BONUS * kinship(self._name, label.text))
+            for cut, sure in marks.cuts(rule.text([block]), value, self.judge):
+                if (
+                    cut.after
+                    and cut.after.text in cut.words
+                    and label_words(cut.after.text) == label_words(label.text)
+                ):
+                    yield Proposal(rule._replace(cut=cut, weight=trust * sure), "label", place, label.text)
 
     def for_passage(self, value: str) -> Iterator[Proposal]:
         """For a long text that is most of what its element holds."""
@@ -84,7 +108,9 @@ class Proposer:
             for target, without in Passage(spot, self._transcript, self._wording).targets():
                 blank = self._blank._replace(without=without)
                 cuts = marks.cuts(blank.text(target.nodes()), value, self.judge)
-                readings = [(blank._replace(cut=cut), trust) for cut, trust in cuts if spot.slack or not cut.marks]
+                readings = [
+                    (blank._replace(cut=cut), trust) for cut, trust in cuts if spot.slack or not cut.marks
+                ]
                 yield from self._offer(spot, target, readings, [value])
 
     def for_list(self, items: Sequence[str], *, guess: bool) -> Iterator[Proposal]:

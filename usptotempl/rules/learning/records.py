@@ -10,13 +10,14 @@ from lxml import etree
 
 from usptotempl.page import Page
 from usptotempl.page.text import BLOCKS
-from usptotempl.page.words import squeeze_all
+from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.division import Division, RecordNodes
 from usptotempl.rules.learning.divisions import Divider, Split, routed
 from usptotempl.rules.learning.fields import FieldLearner
 from usptotempl.rules.learning.learner import Learner
 from usptotempl.rules.rule import Field
-from usptotempl.rules.ruleset import RecordRules
+from usptotempl.rules.ruleset import RecordRules, lone_text
+from usptotempl.rules.steps import Finder
 
 Row: TypeAlias = Mapping[str, list[str]]  # one record's texts, by field
 MOST_SPLITS = 4
@@ -67,7 +68,7 @@ class RecordLearner:
             if best and best.fill >= FULL_ENOUGH:
                 break
         self._warnings += best.warnings if best else []
-        return best.listing if best else None
+        return _with_notices(best.listing, finders, rows) if best else None
 
     def _read(
         self, division: Division, rows: Mapping[int, Sequence[Row]], lists: frozenset[str]
@@ -104,6 +105,23 @@ class RecordLearner:
         ]
         fill = sum(fills.values()) / len(fills) / len(learner.finders)
         return Attempt(_record_rules(division, fields, fills), fill, sum(map(len, parts)), warnings)
+
+
+def _with_notices(
+    listing: RecordRules, pages: Sequence[Finder], given: Mapping[int, Sequence[Row]]
+) -> RecordRules:
+    """A lone record that several pages have, and that none lists beside others, is a notice."""
+    found = [listing.find(page) for page in pages]
+    lone = [squeeze(lone_text(each)) for at, each in enumerate(found) if not given.get(at)]
+    listed = {
+        text
+        for at, each in enumerate(found)
+        if len(each) > 1 or given.get(at)
+        for record in each.values()
+        for value in record.values()
+        for text in squeeze_all(value)
+    }
+    return listing._replace(notices=tuple(sorted({t for t in lone if t and lone.count(t) > 1} - listed)))
 
 
 def _record_rules(division: Division, fields: dict[str, Field], fills: Mapping[str, int]) -> RecordRules:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from usptotempl.page.shapes import form_of
+from usptotempl.page.shapes import Form, form_of, trimmed_to
 from usptotempl.page.words import is_prose, squeeze_all
 from usptotempl.rules.cuts import Cut
 from usptotempl.rules.inserts import TESTS
@@ -14,21 +14,26 @@ from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import ANY, Finder, Match, Step
 
 Checks: TypeAlias = Sequence[tuple[Finder, list[str]]]
+FEWEST_OTHERS = 3  # different texts of another form. Fewer are placeholders, such as "Ask us"
 LINE_ENDS = tuple(map(Match, ("br", "hr", "button", "div", "p", "table", "ul", "ol", "dl")))
 
 
-def with_precautions(rule: Rule, checks: Checks, *, is_list: bool, has_label: bool) -> Rule:
+def with_precautions(
+    rule: Rule, checks: Checks, pages: Sequence[Finder], *, is_list: bool, has_label: bool
+) -> Rule:
     """The rule with each precaution that leaves its values on the examples as they are."""
     values = [value for _, texts in checks for value in texts]
     changes: list[dict[str, object]] = []
-    if form := form_of(values):
+    if (form := form_of(values)) and _is_usual_form(form, rule, pages):
         changes.append({"form": form})
     elif rule.cut.after and rule.cut.words and not any(map(is_prose, values)):
         changes.append({"form": "phrase"})
     if not rule.kind and any(mark.nth for mark in rule.cut.marks) and not rule.cut.words:
         changes.append({"kind": "figures"})  # one of a line's parts, by its position
-    if not is_list and not rule.json:
-        changes += [{"own_item": True}, {"no_asides": True}]
+    if rule.json or not is_list:
+        changes.append({"own_item": True})
+    if not (is_list or rule.json):
+        changes.append({"no_asides": True})
         is_block = not rule.join or rule.steps[-1].axis == "child"
         if any(map(is_prose, values)) and is_block and not (rule.attribute or rule.cut.marks):
             changes.append({"later_blocks": "to a heading" if has_label else "all"})
@@ -44,7 +49,14 @@ def with_precautions(rule: Rule, checks: Checks, *, is_list: bool, has_label: bo
     for sort in () if rule.json or rule.attribute else TESTS:
         if is_long or sort == "footnotes":
             rule = if_harmless(rule._replace(omits=(*rule.omits, sort)))
-    return rule
+    return rule._replace(is_single=not is_list and all(len({*rule.read(page, 2)}) < 2 for page, _ in checks))
+
+
+def _is_usual_form(form: Form, rule: Rule, pages: Sequence[Finder]) -> bool:
+    """Whether it is the field's, and not just the example's: one book's title is "1984"."""
+    found = {text for page in pages for text in rule.read(page, 1)}
+    others = {text for text in found if not trimmed_to(form, text)}
+    return len(others) < FEWEST_OTHERS or 2 * len(others) <= len(found)
 
 
 def for_other_wrappers(rule: Rule, checks: Checks, judge: marks.Judge) -> Iterator[Rule]:

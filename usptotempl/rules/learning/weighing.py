@@ -12,7 +12,8 @@ from usptotempl.page.shapes import likeness
 from usptotempl.page.tree import Node
 from usptotempl.page.words import kinship, squeeze_all
 from usptotempl.rules.learning.aliases import aliases
-from usptotempl.rules.learning.candidate import Candidate, score
+from usptotempl.rules.learning.candidate import Candidate
+from usptotempl.rules.learning.judge.score import score
 from usptotempl.rules.learning.proposals import Proposal
 from usptotempl.rules.learning.routes import NAMING
 from usptotempl.rules.rule import Field, Rule
@@ -45,8 +46,8 @@ class RuleChooser:
     is_list: bool
     assumptions: Assumptions
 
-    def rank(self, batches: Iterable[Iterable[Proposal]]) -> list[Candidate]:
-        """The candidates, the best first. Each example gives a batch, which is drawn only if it is needed."""
+    def admit(self, batches: Iterable[Iterable[Proposal]]) -> list[Candidate]:
+        """The proposals that are worth judging. Each example gives a batch, drawn only if it is needed."""
         filled = {number for number, (_, values) in enumerate(self.examples) if values}
         tried: dict[Rule, Candidate] = {}
         for batch in batches:
@@ -56,15 +57,17 @@ class RuleChooser:
             ):
                 break
         candidates = _shortlist([candidate for candidate in tried.values() if candidate.right])
-        if not candidates:
-            return []
         known = [value for _, values in self.examples for value in values[:3]]
         looks = cache(lambda text: max(likeness(text, value) for value in known))
         for candidate in candidates:
             candidate.observe(self.pages, looks, self.is_list)
-        score(candidates, len(filled))
-        candidates.sort(key=lambda candidate: (len(candidate.wrong), -candidate.score))
         return candidates
+
+    def rank(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The best first."""
+        if candidates:
+            score(self.name, candidates, self.examples, self.pages, self.is_list)
+        return sorted(candidates, key=lambda candidate: (len(candidate.wrong), -candidate.score))
 
     def field(self, candidates: Sequence[Candidate]) -> Field:
         if not candidates:
@@ -126,11 +129,11 @@ class RuleChooser:
         named = {
             place for c in candidates if c.basis == "label" and not c.rule.cut.words for place in c.places
         }
-        least = 0.85 if self.assumptions.guess and not self.is_list else 1
+        is_lenient = self.assumptions.guess and not self.is_list
         return [
             candidate
             for candidate in sound[1:]
-            if candidate.agrees(leader, least)
+            if (candidate.may_stand_in_for(leader, 0.85) if is_lenient else candidate.agrees(leader, 1))
             and (leader.finds_several or not candidate.finds_several)  # it would find the next one instead
             and (self._names_it_too(candidate, label, named) if label else _is_as_exact(candidate, leader))
         ]

@@ -1,16 +1,43 @@
-"""Telling a value by its signs from the neighbours that have its markup, for pages where one is missing."""
+"""The values that a field's rules may not give: its neighbours', and the template's own words."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from usptotempl.page.words import squeeze_all
+from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.learning.variants import Checks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
 
 MOST_LOOKALIKES = 8  # more than these are a list, in which only the position counts
+LONGEST_BADGE = 40  # characters
+MOSTLY_UNIQUE = (
+    0.7  # the share of a field's values that must be one page's own, for a recurring text to be none
+)
+
+
+def template_texts(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> tuple[str, ...]:
+    """Texts that recur beside the value in its very markup, as "Sale" does, where each value is its own."""
+    loose = _anywhere(rule)
+    shown, found = (
+        [{*squeeze_all(loose.read(page, MOST_LOOKALIKES))} for page in some]
+        for some in ([page for page, _ in checks], pages)
+    )
+    counts, usual = Counter(text for texts in found for text in texts), max(map(len, shown))
+    with_own = sum(any(counts[text] == 1 for text in texts) for texts in found)
+    if with_own < MOSTLY_UNIQUE * sum(map(bool, found)):
+        return ()
+
+    def is_the_templates(text: str) -> bool:
+        """It is one more than the examples have, wherever it stands; or they have it too, as nearly all do."""
+        is_extra = all(len(texts) > usual for texts in found if text in texts)
+        return is_extra or (any(text in texts for texts in shown) and counts[text] >= 0.8 * len(pages))
+
+    read = {text for page in pages for text in squeeze_all(rule.read(page, 1))}
+    read -= {squeeze(value) for _, values in checks for value in values}
+    return tuple(sorted(t for t in read if counts[t] > 1 and len(t) <= LONGEST_BADGE and is_the_templates(t)))
 
 
 def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
@@ -41,8 +68,17 @@ def _own_signs(rule: Rule, checks: Checks) -> list[list[str]]:
 
 def _other_signs(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> list[str]:
     met = {sign for page, _ in checks for signs in _lookalikes(rule, page) for sign in signs}
+    met |= _labels_that_move(rule, pages)
     theirs = met.difference(*_own_signs(rule, checks)) if met else met
-    return [sign for sign in theirs if _is_usual(sign, rule, pages)]
+    return [sign for sign in theirs if sign.startswith("label ") or _is_usual(sign, rule, pages)]
+
+
+def _labels_that_move(rule: Rule, pages: Sequence[Finder]) -> set[str]:
+    """Those that several of the other pages have on a lookalike, beside the node that the rule reads."""
+    own = ({sign for node in page.find(rule.steps)[:1] for sign in rule.signs_at(node)} for page in pages)
+    found = ({sign for signs in _lookalikes(rule, page) for sign in signs} for page in pages)
+    counts = Counter(sign for ours, signs in zip(own, found, strict=True) for sign in signs - ours)
+    return {sign for sign, count in counts.items() if count > 1 and sign.startswith("label ")}
 
 
 def _refusing(rule: Rule, signs: set[str], checks: Checks) -> Rule:

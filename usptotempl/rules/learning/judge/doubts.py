@@ -1,0 +1,55 @@
+"""Where the evidence does not settle a value, since a rule for another place has nearly as good a claim.
+
+Where two such rules disagree on real pages, the leader is right about half the time if the other has nine
+tenths of its score, and five times in six if it has seven tenths.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from usptotempl.page.words import kinship
+from usptotempl.rules.learning.candidate import Candidate
+from usptotempl.rules.learning.labels import FEW_PAGES
+
+TIED, CLOSE = 0.9, 0.7  # of the leader's score
+MOST_RIVALS = 2
+
+
+def rivals_of(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> list[Candidate]:
+    """The rules that make the value null where they give another. With few pages, any may come to."""
+    rivals: list[Candidate] = []
+    for other in _challengers(name, leader, witnesses, TIED):
+        is_new = all(other.places.isdisjoint(rival.places) for rival in rivals)
+        if is_new and (len(leader.answers) < FEW_PAGES or not other.agrees(leader, 1)):
+            rivals.append(other)
+    return rivals[:MOST_RIVALS]
+
+
+def pages_in_doubt(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> set[int]:
+    """Among the unlabelled pages. All are, if the rule finds nothing on any of them."""
+    if len(leader.answers) >= FEW_PAGES and not any(leader.answers):
+        return {
+            at for other in witnesses for at, answer in enumerate(other.answers) if answer and not other.wrong
+        }
+    return {
+        at
+        for other in _challengers(name, leader, witnesses, CLOSE)
+        for at, (ours, theirs) in enumerate(zip(leader.answers, other.answers, strict=True))
+        if ours and theirs and ours != theirs
+    }
+
+
+def _challengers(
+    name: str, leader: Candidate, witnesses: Sequence[Candidate], least: float
+) -> list[Candidate]:
+    return [
+        other
+        for other in witnesses
+        if other.places.isdisjoint(leader.places)
+        and other.score >= least * leader.score
+        and other.right >= leader.right
+        and other.wrong <= leader.wrong
+        and other.is_unseen <= leader.is_unseen  # visible text wins
+        and kinship(name, other.clue) >= kinship(name, leader.clue)  # and the field's name breaks a tie
+    ]
