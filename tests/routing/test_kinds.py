@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -170,3 +171,14 @@ def test_a_taught_file_that_a_colleague_changed_takes_effect(model, tmp_path):
         {f"/books/{n}": {"cost": book(n)["price"]} for n in NUMBERS},
         [],
     )
+
+
+def test_the_taught_file_wins_whatever_its_date(model, tmp_path):
+    teach(
+        theirs := tmp_path / "theirs/model.json",
+        [(classic(book(0)), {"title": book(0)["title"]})],
+        name="book",
+    )
+    teach(model, BOOK, name="book")
+    shutil.copy2(theirs.with_name("model.taught.json"), model.parent)
+    assert load_rules(model, "book").extract(classic(book(3))) == {"title": book(3)["title"]}

@@ -20,12 +20,12 @@ def has_model(path: Path) -> bool:
 
 
 def load_model(path: Path) -> TemplateModel:
-    """The model, or one made from its taught file if that came later, as by a checkout, and differs."""
+    """The model, or one made from its taught file if that differs, as after a checkout."""
     other = taught_path(path)
     if not path.exists():
         return TemplateModel.load(other)
     model = TemplateModel.load(path)
-    if not other.exists() or other.stat().st_mtime_ns <= path.stat().st_mtime_ns:
+    if not other.exists():
         return model
     taught = TemplateModel.load(other)
     if lessons_of(taught) == lessons_of(model):
