@@ -182,3 +182,16 @@ def test_the_taught_file_wins_whatever_its_date(model, tmp_path):
     teach(model, BOOK, name="book")
     shutil.copy2(theirs.with_name("model.taught.json"), model.parent)
     assert load_rules(model, "book").extract(classic(book(3))) == {"title": book(3)["title"]}
+
+
+def test_a_field_that_a_colleague_corrected_is_not_held_to_its_old_values(model, tmp_path):
+    teach(model, [(classic(book(0)), {"price": book(0)["price"][1:]})], name="book")
+    crawl(model, books(classic, NUMBERS))
+    theirs = tmp_path / "theirs/model.json"
+    teach(theirs, [(classic(book(0)), {"price": book(0)["price"]})], name="book")
+    shutil.copy(theirs.with_name("model.taught.json"), model.parent)
+    result = crawl(model, books(classic, NUMBERS))
+    assert (list(result.values.values()), result.alarms) == (
+        [{"price": book(n)["price"]} for n in NUMBERS],
+        [],
+    )

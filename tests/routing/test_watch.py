@@ -261,7 +261,7 @@ def test_the_memory_is_bounded_and_has_a_version(model):
     for text, message in (('{"format": 3}', "newer release"), ('{"format": 1, "kinds": 3}', "Delete it")):
         path.write_text(text)
         with pytest.raises(UnreadableFile, match=message):
-            Memory(model, ["book"])
+            Memory(model, ())
 
 
 def test_examples_chosen_for_an_optional_field_do_not_make_it_usual(tmp_path):

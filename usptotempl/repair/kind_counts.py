@@ -228,7 +228,7 @@ class FirstMemory:
 
     def __init__(self, router: Router[Any], rules: str) -> None:
         self._router, self._rules, self._kind = router, rules, router.model.kind_of(rules)
-        self._memory = Memory(router.file.path, map(router.model.kind_of, router.taught))
+        self._memory = Memory.of(router)
         before = self._memory.kinds[self._kind]
         self._counts = KindCounts(KindMemory(patterns=before.patterns, other_patterns=before.other_patterns))
         self._seen: set[int] = set()

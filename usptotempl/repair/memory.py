@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from filelock import FileLock
@@ -18,11 +18,12 @@ from usptotempl.common.files import replacing, writing_to
 from usptotempl.page import Page
 from usptotempl.page.sight import text_nodes
 from usptotempl.page.text import text_of
-from usptotempl.repair.address import Address
+from usptotempl.repair.address import Address, digest
 from usptotempl.repair.field_stats import FEWEST_PAGES
 from usptotempl.repair.old_memory import from_format_1
 from usptotempl.repair.places import is_on
 from usptotempl.repair.remembered import KindMemory, RememberedPage, mark_of, marking_texts, title_of
+from usptotempl.routing.router import Router
 
 FORMAT = 2
 
@@ -41,18 +42,32 @@ class _File(_Header):
 
 
 class Memory:
-    """The file for the model at `model_path`. Raises UnreadableFile if it is damaged, or too new."""
+    """The file for the model at `model_path`. Raises UnreadableFile if it is damaged, or too new.
 
-    def __init__(self, model_path: Path, wanted: Iterable[str]) -> None:
+    `wanted` has each kind with the digest of a set of its rules, once for each set.
+    """
+
+    def __init__(self, model_path: Path, wanted: Iterable[tuple[str, str]]) -> None:
         self.path = memory_path(model_path)
+        self._rules: dict[str, list[str]] = defaultdict(list)
+        for kind, rules in wanted:
+            self._rules[kind].append(rules)
         saved = self._read()
-        self.kinds = {kind: saved.get(kind, KindMemory()) for kind in wanted}
+        self.kinds = {kind: saved.get(kind, KindMemory()).under(each) for kind, each in self._rules.items()}
         self._pasts = [Past(kind, entry) for kind, each in self.kinds.items() for entry in each.entries]
         self._by_key = {past.entry.key: past for past in self._pasts}
         self._others = {other for each in self.kinds.values() for other in each.others}
         names = [(name, past) for past in self._pasts for name in {*past.entry.aliases, self._title(past)}]
         counts = Counter(name for name, _ in names)
         self._by_alias = {name: past for name, past in names if name and counts[name] == 1}
+
+    @classmethod
+    def of(cls, router: Router[Any]) -> Memory:
+        """That of the router's kinds."""
+        model = router.model
+        return cls(
+            router.file.path, ((model.kind_of(name), _digest_of(model.rules[name])) for name in router.taught)
+        )
 
     def recall(self, page: Page, address: Address) -> Past | None:
         """What the page gave before, at this address or another. At another, each is offered once."""
@@ -91,6 +106,8 @@ class Memory:
 
     def save(self, changed: Mapping[str, KindMemory]) -> None:
         """Replace these kinds in the file as it is now, since crawls may share it."""
+        for kind, each in changed.items():
+            each.rules = self._rules[kind]
         with writing_to(self.path), FileLock(self.path.with_name(f".{self.path.name}.lock")):
             kinds = {kind: each for kind, each in self._read().items() if kind in self.kinds} | dict(changed)
             with replacing(self.path) as draft:
@@ -123,6 +140,10 @@ class Memory:
 
 def memory_path(model_path: Path) -> Path:
     return model_path.with_name(f"{model_path.stem}.memory.json")
+
+
+def _digest_of(rules: Mapping[str, Any]) -> str:
+    return digest(json.dumps([rules.get("fields"), rules.get("listings")], sort_keys=True))
 
 
 def _marks(entry: RememberedPage) -> set[str]:

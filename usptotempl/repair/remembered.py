@@ -65,6 +65,13 @@ class KindMemory(Struct):
     entries: list[RememberedPage] = []
     specimens: list[Specimen] = []
     disputed: dict[str, list[str]] = {}  # see `Disputes.sorts`
+    rules: list[str] = []  # digests of the sets of rules that gave all this
+
+    def under(self, rules: Sequence[str]) -> KindMemory:
+        """What holds for these rules. A repair leaves the old ones, so with none left it was taught anew."""
+        if not self.rules or {*self.rules} & {*rules}:
+            return self
+        return KindMemory(patterns=self.patterns, other_patterns=self.other_patterns)
 
     def keep_specimens(self, pages: Sequence[tuple[Page, str, Mapping[str, Any]]]) -> None:
         """Each page comes with the name of its rules, and with its values."""

@@ -41,7 +41,7 @@ class Watch:
 
     def __init__(self, router: Router[Any], repairs: bool = True, most_held: int = MOST_HELD) -> None:
         self.router, self._may_repair, self._most_held = router, repairs, most_held
-        self.memory = Memory(router.file.path, map(router.model.kind_of, router.taught))
+        self.memory = Memory.of(router)
         self.held: list[Visit] = []
         self._counts = CrawlCounts(router, self.memory)
         self._field_repair = FieldRepair(router, self.memory)
