@@ -150,3 +150,11 @@ def test_nothing_private_is_kept(tmp_path):
     assert ("<table" in kept, book(5)["isbn"] in kept) == (True, True)
     assert [secret for secret in secrets if secret in kept] == []
     assert json.loads(model.with_name("model.memory.json").read_text())["format"] == 2
+
+
+def test_a_field_that_is_gone_is_missed_with_the_taught_file_alone(model):
+    for path in set(model.parent.iterdir()) - {model.with_name("model.taught.json")}:
+        path.unlink()
+    for _ in range(2):
+        [alarm] = crawl(model, books(lambda values: classic(values | {"isbn": None}), KNOWN)).alarms
+        assert alarm.lost == {"isbn": len(KNOWN)}

@@ -24,6 +24,8 @@ class CrawlCounts:
         for kind, given in router.model.taught_kinds.items():
             if kind in self.kinds:
                 self.kinds[kind].has_urls = bool(given.urls)
+        for name, rules in router.taught.items():
+            self.kinds[router.model.kind_of(name)].usual.update(rules.layout.usual_fields)
         # The templates that are no news to each kind.
         self.familiar = {
             kind: set(each.familiar or router.model.templates) for kind, each in memory.kinds.items()

@@ -53,6 +53,7 @@ class KindCounts:
         self.mistaken: list[str] = []
         self.missed: list[str] = []
         self.has_urls = False  # the user has said which are its own
+        self.usual: set[str] = set()  # fields that the pages had on which its rules were learned
         self.patterns: set[str] = set()
         self.families: Counter[str] = Counter()
         self.urls: dict[str, str] = {}  # a page that shows each trouble, by field or else under ""
@@ -112,7 +113,8 @@ class KindCounts:
         untaken = self.untaken + vanished + strays
         lost, changed = Counter(dict.fromkeys(fields, untaken)), Counter[str]()
         for name, stats in self.stats_by_field.items():
-            before = self.before.stats_by_field.get(name, FieldStats())
+            unremembered = FieldStats(pages=1, filled=1) if name in self.usual else FieldStats()
+            before = self.before.stats_by_field.get(name, unremembered)
             lost[name] += self._lost(name, before, stats)
             changed[name] = self._changed(name, before, stats)
         for name, pages in self.empty.items():  # a site that has no records at all has more likely changed
