@@ -158,3 +158,16 @@ def test_a_field_that_is_gone_is_missed_with_the_taught_file_alone(model):
     for _ in range(2):
         [alarm] = crawl(model, books(lambda values: classic(values | {"isbn": None}), KNOWN)).alarms
         assert alarm.lost == {"isbn": len(KNOWN)}
+
+
+def test_a_page_that_is_taken_and_gives_nothing_is_counted(tmp_path):
+    values = {"title": book(0)["title"], "price": book(0)["price"]}
+    teach(
+        model := tmp_path / "model.json",
+        [(classic(book(0)), values)],
+        name="book",
+        options=["--url", "/books/"],
+    )
+    blank = classic(book(100) | {"title": "", "price": ""}).replace(" | Shop", "")
+    [alarm] = crawl(model, books(classic, KNOWN) | {"/books/100": blank}).alarms
+    assert (alarm.lost, alarm.url.endswith("/books/100")) == ({"title": 1, "price": 1}, True)

@@ -75,6 +75,11 @@ class CrawlCounts:
         counts.emptied.update(
             name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
         )
+        usual = self._router.taught[rules].layout.usual_fields
+        # A lone value may be an optional one.
+        if visit.values is None and (len(usual) > 1 or any(fields[name].listing for name in usual)):
+            counts.unread.update(usual)
+            counts.urls |= dict.fromkeys(usual, visit.page.url or "")
         if change:
             counts.moved += change.is_new_layout
             counts.repaired.update(name for name in visit.match.repaired if name in change.fields)

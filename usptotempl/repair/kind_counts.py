@@ -45,6 +45,7 @@ class KindCounts:
         self.stats_by_field: dict[str, FieldStats] = defaultdict(FieldStats)
         self.repaired: Counter[str] = Counter()
         self.emptied: Counter[str] = Counter()  # pages whose rules have nothing for the field
+        self.unread: Counter[str] = Counter()  # pages that it took, and that gave no value at all
         self.disputes = Disputes(before)
         self.disputed: Counter[str] = Counter()
         self.passed_over: Counter[str] = Counter()  # pages with a card that gave no record
@@ -115,7 +116,7 @@ class KindCounts:
         for name, stats in self.stats_by_field.items():
             unremembered = FieldStats(pages=1, filled=1) if name in self.usual else FieldStats()
             before = self.before.stats_by_field.get(name, unremembered)
-            lost[name] += self._lost(name, before, stats)
+            lost[name] += max(self._lost(name, before, stats), self.unread[name])
             changed[name] = self._changed(name, before, stats)
         for name, pages in self.empty.items():  # a site that has no records at all has more likely changed
             if (
