@@ -171,3 +171,14 @@ def test_a_page_that_is_taken_and_gives_nothing_is_counted(tmp_path):
     blank = classic(book(100) | {"title": "", "price": ""}).replace(" | Shop", "")
     [alarm] = crawl(model, books(classic, KNOWN) | {"/books/100": blank}).alarms
     assert (alarm.lost, alarm.url.endswith("/books/100")) == ({"title": 1, "price": 1}, True)
+
+
+def test_an_amount_that_moved_into_a_sentence_is_disputed(model):
+    def in_instalments(values):
+        whole = f'<p class="whole">Or pay all of it today, which comes to {values["price"]} with tax</p>'
+        part = f"£{float(values['price'][1:]) / 3:.2f}"
+        return classic(values | {"price": part}).replace("<button", f"{whole}<button")
+
+    result = crawl(model, books(in_instalments, KNOWN))
+    [alarm] = result.alarms
+    assert ({each["price"] for each in result.values.values()}, list(alarm.disputed)) == ({None}, ["price"])

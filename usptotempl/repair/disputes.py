@@ -48,7 +48,7 @@ class Disputes:
         page, before, now = visit.page, visit.past.entry.values, visit.values or {}
         old = before[name]
         place = None if isinstance(old, list) else place_of(page, old)
-        if not place or place.slack > MOST_SLACK or (holder := holder_of(page, place)) is None:
+        if not place or (holder := holder_of(page, place)) is None:
             return Outcome.CHANGED
         heirs = [other for other in before if other != name and not is_same(page, old, before[other])]
         heirs = [other for other in heirs if is_same(page, old, now.get(other))]
@@ -57,7 +57,8 @@ class Disputes:
             return Outcome.CHANGED
         sort, figure = _sort_of(holder), figure_of(place.text)
         is_new, is_amount = is_swapped or sort not in self._known_sorts(), bool(figure and figure.currency)
-        if not (is_new or is_amount):
+        # Within a sentence, only an amount in a new element is a witness.
+        if not ((is_new and is_amount) if place.slack > MOST_SLACK else (is_new or is_amount)):
             return Outcome.CHANGED
         holders = sum(entry.values.get(name) == old for entry in self._memory.entries)
         if not (figure and figure.is_quantity) and holders < FEWEST_PAGES:
