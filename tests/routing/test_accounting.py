@@ -182,3 +182,15 @@ def test_an_amount_that_moved_into_a_sentence_is_disputed(model):
     result = crawl(model, books(in_instalments, KNOWN))
     [alarm] = result.alarms
     assert ({each["price"] for each in result.values.values()}, list(alarm.disputed)) == ({None}, ["price"])
+
+
+def test_pages_that_a_repair_took_are_not_said_to_be_left(tmp_path):
+    def on_offer(values):
+        html = classic(values).replace('"offer"><p class="cost">', '"deal"><b>')
+        return html.replace("</p><button", "</b><button")
+
+    values = {"title": book(0)["title"], "price": book(0)["price"]}
+    teach(model := tmp_path / "model.json", [(classic(book(0)), values)], name="book")
+    crawl(model, books(classic, KNOWN))
+    result = crawl(model, books(on_offer, range(100, 103)) | books(classic, KNOWN))
+    assert (set(result.names.values()), [each for each in result.alarms if each.missed]) == ({"book"}, [])

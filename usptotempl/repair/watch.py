@@ -213,6 +213,7 @@ class Watch:
 
     def _count(self, visit: Visit) -> None:
         self._counts.note(visit, self._field_repair.changes.get(visit.rules or ""))
+        self._reader.survey.overrule(visit.page.url or "", visit.kind)
         past = visit.past
         if past and not visit.rules and visit.has_new_layout and self._field_repair.is_of(past, visit):
             visit.match = replace(visit.match, name=self.router.model.name_of_kind(past.kind))

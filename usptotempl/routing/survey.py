@@ -34,7 +34,7 @@ class Survey:
         self._router, self._base = router, router.model
         self._kinds: Kinds | None = None
         self._rows: dict[int, Row] = {}
-        self._early: dict[int, tuple[Row, str | None]] = {}  # the kinds given before all the rows were there
+        self._early: dict[str, tuple[Row, str | None]] = {}  # by URL, the kinds given before all were seen
         self.is_whole = False  # no more pages will come
 
     def note(self, page: Page, template: str | None) -> None:
@@ -62,8 +62,13 @@ class Survey:
         for row, taught in zip(rows, found, strict=True):
             kind = model.kind_of(taught.rules) if taught.rules else None
             if row.key in self._rows and kind == _kind_of(model, row):  # nothing else spoke for or against it
-                self._early[row.key] = row, kind
+                self._early[row.name] = row, kind
         return found
+
+    def overrule(self, url: str, kind: str | None) -> None:
+        """Note the kind that a page was given in the end, which a repair or its address may have settled."""
+        if url in self._early and self._early[url][1] != kind:
+            del self._early[url]
 
     def regrets(self) -> list[Regret]:
         """The early verdicts that all the pages do not bear out."""
