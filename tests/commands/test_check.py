@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.commands import shop
+from tests.routing.shop import book, shelf
 
 
 def write(cli, examples):
@@ -49,3 +50,18 @@ def test_a_name_that_was_never_taught_is_refused(taught):
 def test_a_model_that_is_not_there_is_refused(cli):
     result = cli("check", "examples.json")
     assert (result.status, "Nothing has been taught" in result.text) == (2, True)
+
+
+def test_a_card_that_gives_no_record_is_a_difference(cli):
+    def card(n):
+        if n == 4:
+            return '<li class="tile"><h3><a href="/books/{n}">{title}</a></h3><p><i>{price}</i></p></li>'
+        return '<li class="card"><a class="to" href="/books/{n}">{title}</a><b class="sum">{price}</b></li>'
+
+    first = [{"title": book(n)["title"], "price": book(n)["price"]} for n in range(2)]
+    write(cli, [{"page": "shelf.html", "books": first}])
+    (cli.folder / "shelf.html").write_text(shelf(range(6)), "utf-8")
+    assert cli("learn", "examples.json", "--name", "shelf").status == 0
+    (cli.folder / "shelf.html").write_text(shelf(range(6), card), "utf-8")
+    result = cli("check", "examples.json", "--name", "shelf")
+    assert (result.status, "books: some records are in a markup" in result.text) == (3, True)

@@ -79,6 +79,8 @@ def _faults(router: Router[None], page: Page, wanted: Mapping[str, Any], name: s
         )
         yield taker + (f", and it should be {name}" if name else "")
         return
+    for field in taught.passed_over:
+        yield f"{field}: some records are in a markup that the rules cannot read"
     found = taught.values or dict.fromkeys(router.taught[taught.rules].fields)
     for field, value in wanted.items():
         if field not in found:
