@@ -17,7 +17,7 @@ MOST_ITEMS = 10  # of a list, enough to judge it by
 LIKELY = 0.85  # the merit of a value that looks like the examples'
 # The merit of finding nothing on a page, beside 1 for a likely value. A missing label
 # means a missing field, but a missing path more often means a brittle rule.
-EMPTY_MERIT: dict[Basis, float] = {"label": 0.75, "name": 0.5, "path": 0.3, "position": 0.2}
+EMPTY_MERIT: dict[Basis, float] = {"label": 0.83, "name": 0.63, "path": 0.45, "position": 0.34}
 LEAST_MERIT, MERIT_PER_LIKENESS = 0.35, 0.85  # of a value that is found
 AMBIGUOUS = 0.85  # the factor for several different values where one is wanted
 

@@ -18,6 +18,7 @@ from usptotempl.page.words import has_word, kinship, label_words, squeeze
 from usptotempl.rules.division import RECORD
 from usptotempl.rules.learning.routes import bare, plain
 from usptotempl.rules.steps import LONGEST_LABEL, Axis, Match, Step
+from usptotempl.rules.surroundings import is_in_menu
 
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "summary"})
 SECTION_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
@@ -338,6 +339,8 @@ def _label_follows(before: Text | None, first: Text, last: Text, after: Text) ->
 
 def _introduces(label: Text, value: Text, wording: TextJudge, name: str) -> bool:
     """Whether the text before a value names it, and is not the end of a menu or the item before it."""
+    if is_in_menu(label) and not is_in_menu(value):
+        return False
     shared, (block, *_), (holder, *_) = fork(label, value)
     in_company = block not in _wrappers(label) and not label.text.rstrip().endswith(":")
     if (in_company and plain(block) == plain(holder)) or len(_filled(children(block), 3)) > 2:

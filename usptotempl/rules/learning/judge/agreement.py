@@ -112,7 +112,14 @@ def stops_short(candidate: Candidate, others: Sequence[Candidate]) -> bool:
         is_wider = other.rule.join > candidate.rule.join or (
             other.rule.separators and not candidate.rule.separators
         )
-        may_run_over = is_wider and not never_splits
+        # One that is wider by a likely item on a page or two has met an item in other markup.
+        differing = [
+            b for a, c, b in zip(candidate.answers, other.answers, other.merits, strict=True) if a and a != c
+        ]
+        is_rarely_wider = (
+            len(differing) <= MANY_PAGES * len(other.answers) and min(differing or [1]) >= LIKELY
+        )
+        may_run_over = is_wider and not (never_splits or is_rarely_wider)
         if is_sound and other.places & candidate.places and not may_run_over:
             pages = zip(candidate.answers, other.answers, candidate.merits, other.merits, strict=True)
             longer = [

@@ -21,7 +21,7 @@ def rivals_of(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> l
     rivals: list[Candidate] = []
     for other in _challengers(name, leader, witnesses, TIED):
         is_new = all(other.places.isdisjoint(rival.places) for rival in rivals)
-        if is_new and (len(leader.answers) < FEW_PAGES or not other.agrees(leader, 1)):
+        if is_new and (len(leader.answers) < FEW_PAGES or _disputed(leader, other)):
             rivals.append(other)
     return rivals[:MOST_RIVALS]
 
@@ -32,12 +32,15 @@ def pages_in_doubt(name: str, leader: Candidate, witnesses: Sequence[Candidate])
         return {
             at for other in witnesses for at, answer in enumerate(other.answers) if answer and not other.wrong
         }
-    return {
-        at
-        for other in _challengers(name, leader, witnesses, CLOSE)
-        for at, (ours, theirs) in enumerate(zip(leader.answers, other.answers, strict=True))
-        if ours and theirs and ours != theirs
-    }
+    return {at for other in _challengers(name, leader, witnesses, CLOSE) for at in _disputed(leader, other)}
+
+
+def _disputed(one: Candidate, other: Candidate) -> list[int]:
+    """The pages on which they differ, unless all that differs on most is that a copy is cut short."""
+    pairs = enumerate(zip(one.answers, other.answers, strict=True))
+    differing = {at: ("".join(a), "".join(b).rstrip(".")) for at, (a, b) in pairs if a and b and a != b}
+    is_copy = 2 * sum(ours.startswith(theirs) for ours, theirs in differing.values()) > len(differing)
+    return [] if is_copy else list(differing)
 
 
 def _challengers(

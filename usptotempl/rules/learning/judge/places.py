@@ -40,7 +40,7 @@ def is_one_of_links(place: Node) -> bool:
         alike = [each for each in beside if plain(each) == plain(entry) and has_text(each)]
         if sum(next(each.iter("a"), None) is not None for each in alike) > 1:
             return True
-        if not is_alone(entry):
+        if not (is_alone(entry) or any(each.tag == "li" for each in line[: line.index(entry)][-1:])):
             break
     return False
 

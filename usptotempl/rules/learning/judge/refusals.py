@@ -37,7 +37,9 @@ def template_texts(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> tuple
 
     read = {text for page in pages for text in squeeze_all(rule.read(page, 1))}
     read -= {squeeze(value) for _, values in checks for value in values}
-    return tuple(sorted(t for t in read if counts[t] > 1 and len(t) <= LONGEST_BADGE and is_the_templates(t)))
+    refused = {t for t in read if counts[t] > 1 and len(t) <= LONGEST_BADGE and is_the_templates(t)}
+    is_list = sum(len(texts - refused) > usual for texts in found) > (1 - MOSTLY_UNIQUE) * len(found) / 2
+    return () if is_list else tuple(sorted(refused))
 
 
 def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[Finder]) -> list[Rule]:

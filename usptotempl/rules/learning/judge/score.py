@@ -7,19 +7,20 @@ from math import prod
 from statistics import fmean
 
 from usptotempl.page.words import kinship
-from usptotempl.rules.learning.candidate import EMPTY_MERIT, Candidate
+from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.judge.agreement import Agreement, ignores_missing_label, stops_short
 from usptotempl.rules.learning.judge.places import Neighbours, is_one_of_links, reads_a_menu
 from usptotempl.rules.steps import Finder
 
-MISS_EXPONENT = 1.25  # less the empty merit, the power to which the share of examples found is raised
+# The power to which the share of the examples that a rule finds is raised.
+MISS_EXPONENT = {"label": 0.5, "name": 0.75, "path": 0.95, "position": 1.05}
 LIKENESS_EXPONENT = 3  # the power to which the merit of its values is raised
 NAMED_SO = 0.5  # the kinship from which a label or class is the field's own name
 
 # The part of a score that is lost where the evidence holds in full. `benchmarks.judge` measures each.
 COSTS = {
-    "blank": 0.3,  # it finds nothing on the other pages
-    "blank mention": 0.3,
+    "blank": 0.25,  # it finds nothing on the other pages
+    "blank mention": 0.5,
     "outvoted": 0.35,  # other values have more rules behind them. Labels and names are seldom wrong,
     "outvoted path": 0.25,  # a path more often,
     "outvoted position": 0.3,  # and a position most
@@ -52,7 +53,8 @@ def score(
         is_position, outvoted = each.basis == "position", agreement.outvoted(each)
         is_named_so = each.basis in ("label", "name") and kinship(name, each.clue) >= NAMED_SO
         is_link = not (is_list or is_named_so) and all(map(is_one_of_links, each.places))
-        is_labelled = each.basis == "label" and not (is_link or each.is_counted_out or _is_in_prose(each))
+        is_mention = each.is_counted_out or _is_in_prose(each)
+        is_labelled = each.basis == "label" and not (is_link or is_mention or each.is_constant)
         best = next(other for other in by_confirmation if other.is_counted_out <= each.is_counted_out)
         pages_ = zip(each.answers, best.answers, confirmed[each], confirmed[best], strict=True)
         contested = [is_theirs and not is_ours and a != b for a, b, is_ours, is_theirs in pages_ if a]
@@ -60,7 +62,7 @@ def score(
         blank = 1 - fmean(map(bool, each.answers or [(True,)]))
         each.evidence = {
             "blank": blank,
-            "blank mention": blank * (each.is_counted_out or _is_in_prose(each)),
+            "blank mention": blank * is_mention,
             "outvoted": outvoted,
             "outvoted path": outvoted * (each.basis == "path"),
             "outvoted position": outvoted * is_position,
@@ -81,7 +83,7 @@ def score(
 
 def weighed(candidate: Candidate, filled: int, costs: dict[str, float]) -> float:
     """`filled` examples have a value for the field."""
-    found = (len(candidate.right) / filled) ** (MISS_EXPONENT - EMPTY_MERIT[candidate.basis])
+    found = (len(candidate.right) / filled) ** MISS_EXPONENT[candidate.basis]
     left = prod(1 - costs[name] * strength for name, strength in candidate.evidence.items())
     return float(candidate.rule.weight * found * fmean(candidate.merits or [1]) ** LIKENESS_EXPONENT * left)
 
