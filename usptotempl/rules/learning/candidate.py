@@ -34,7 +34,6 @@ class Candidate:
     wrong: set[int] = field(default_factory=set)  # those on which it finds something else
     answers: list[Answer] = field(default_factory=list)  # on the unlabelled pages, squeezed
     merits: list[float] = field(default_factory=list)
-    evidence: dict[str, float] = field(default_factory=dict)  # against it, each from 0 to 1
     score: float = 0.0
     finds_several: bool = False  # on an example, where one value is wanted
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations, pairwise, permutations
 from typing import TypeAlias
 
 from usptotempl.page import Element
@@ -72,6 +72,9 @@ class FieldLearner:
         for one, other in combinations(rankings.values(), 2):
             if one.chooser.examples == other.chooser.examples and _read_one_place(one, other):
                 self._part_twins(one, other)
+        for one, other in permutations(rankings.values(), 2):
+            if other.candidates:  # a place that is another field's has no claim to be this one's
+                one.witnesses = [c for c in one.witnesses if c.places.isdisjoint(other.candidates[0].places)]
         return {name: self._field(ranking) for name, ranking in rankings.items()}
 
     def item_by_item(self, name: str, values: Values) -> Field:
@@ -205,7 +208,7 @@ class FieldLearner:
 
     def _part_twins(self, first: Ranking, second: Ranking) -> None:
         """Two fields have equal examples, and read one place. If the value has a second place, one moves."""
-        leader, first.witnesses, second.witnesses = first.candidates[0], (), ()
+        leader = first.candidates[0]
         kin = [kinship(each.chooser.name, leader.clue) for each in (first, second)]
         names = f"fields {first.chooser.name!r} and {second.chooser.name!r}"
         remedy = "If that is wrong, add an example in which they differ."

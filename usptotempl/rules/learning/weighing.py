@@ -13,7 +13,7 @@ from usptotempl.page.tree import Node
 from usptotempl.page.words import kinship, squeeze_all
 from usptotempl.rules.learning.aliases import aliases
 from usptotempl.rules.learning.candidate import Candidate
-from usptotempl.rules.learning.judge.score import score
+from usptotempl.rules.learning.judge.score import Judge
 from usptotempl.rules.learning.proposals import Proposal
 from usptotempl.rules.learning.routes import NAMING
 from usptotempl.rules.rule import Field, Rule
@@ -65,8 +65,9 @@ class RuleChooser:
 
     def rank(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """The best first."""
-        if candidates:
-            score(self.name, candidates, self.examples, self.pages, self.is_list)
+        judge = Judge(self.name, candidates, self.examples, self.pages, self.is_list)
+        for candidate in candidates:
+            candidate.score = judge.score(candidate)
         return sorted(candidates, key=lambda candidate: (len(candidate.wrong), -candidate.score))
 
     def field(self, candidates: Sequence[Candidate]) -> Field:

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from usptotempl.page.tree import lineage
 from usptotempl.page.words import kinship
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.labels import FEW_PAGES
+from usptotempl.rules.learning.routes import bare
 
 TIED, CLOSE = 0.9, 0.7  # of the leader's score
 MOST_RIVALS = 2
@@ -19,6 +21,8 @@ MOST_RIVALS = 2
 def rivals_of(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> list[Candidate]:
     """The rules that make the value null where they give another. With few pages, any may come to."""
     rivals: list[Candidate] = []
+    if any(bare(node).tag == "h1" for place in leader.places for node in lineage(place)):
+        return []  # a page's heading is its own
     for other in _challengers(name, leader, witnesses, TIED):
         is_new = all(other.places.isdisjoint(rival.places) for rival in rivals)
         if is_new and (len(leader.answers) < FEW_PAGES or _disputed(leader, other)):
