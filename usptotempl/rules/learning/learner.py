@@ -24,6 +24,7 @@ class Learner:
         """Each example comes with the texts on it that are known to be data, and so are no labels."""
         shown = [page for page, _ in examples]
         self.pages = shown + of_same_layout(shown, unlabelled)
+        self.of_other_layouts = [page for page in unlabelled if page not in self.pages]
         self.finders = [Finder(page.root) for page in self.pages]
         self.wordings = [
             TextJudge([other for other in self.pages if other.body != page.body], data)

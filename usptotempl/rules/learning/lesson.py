@@ -17,6 +17,7 @@ from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown
 from usptotempl.rules.learning.fields import FieldLearner, Values
 from usptotempl.rules.learning.learner import Learner, sample_pages
+from usptotempl.rules.learning.main_text import nearest_passage, with_other_layouts
 from usptotempl.rules.learning.records import RecordLearner
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
@@ -154,12 +155,22 @@ class Lesson:
             if is_list and not field.rules and any(values.values()):
                 self._learn_columns({name: values})
                 field = self._fields.get(name) or self._texts.item_by_item(name, given[name])
+            if not is_list:
+                field = field if field.rules else self._nearly(name, values)
+                field = with_other_layouts(field, self._learner.finders, self._learner.of_other_layouts)
             self._fields[name] = field
             if any(values.values()) and not (field.rules or field.parts or field.listing):
                 self.failures.append(
                     f"field {name!r}: its text is on the page, but no rule picks out just that text. "
                     "Give whole paragraphs, and the items of a list in the page's order"
                 )
+
+    def _nearly(self, name: str, values: Values) -> Field:
+        """For a long text that has, or lacks, a stray line which no rule could tell from the rest."""
+        pages = self._learner.pages
+        near = {at: [nearest_passage(text, pages[at]) for text in texts] for at, texts in values.items()}
+        is_near = any(near.values()) and all(map(all, near.values()))
+        return self._texts.fields({name: (near, False)})[name] if is_near else Field()
 
     def _gives(self, field: Field, values: Values) -> bool:
         finders = self._learner.finders

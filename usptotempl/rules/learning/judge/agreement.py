@@ -13,7 +13,7 @@ from usptotempl.page.tree import Node, Text, lineage
 from usptotempl.page.words import squeeze
 from usptotempl.rules.learning.candidate import LIKELY, Answer, Candidate
 from usptotempl.rules.learning.variants import Checks
-from usptotempl.rules.steps import Finder
+from usptotempl.rules.steps import TEXT, Finder
 
 MANY_PAGES = 0.25  # the share of pages above which a sign is not taken for chance
 SHORTEST_ECHO = 4  # characters of a value that a title does not hold by chance
@@ -57,6 +57,23 @@ class Agreement:
 
         answers = [() if candidate.is_constant else answer for answer in candidate.answers]
         return [bool(answer) and stands_elsewhere(answer, page) for page, answer in enumerate(answers)]
+
+    def breaks_off(self, candidate: Candidate, others: Sequence[Candidate]) -> bool:
+        """Whether it reads one text node of a value that goes on in emphasis, and no other place agrees."""
+        if candidate.rule.join or [step.match.tag for step in candidate.rule.steps[-1:]] != [TEXT]:
+            return False
+        wholes = (each for each in others if each.places & candidate.places and not each.rule.cut.marks)
+        own = self._sources[candidate]
+        return any(
+            ours
+            and theirs
+            and ours != theirs
+            and ours[0] in theirs[0]
+            and not any(map(own.isdisjoint, givers[ours]))
+            for whole in wholes
+            if whole.basis != "position" and not whole.wrong
+            for ours, theirs, givers in zip(candidate.answers, whole.answers, self._givers, strict=True)
+        )
 
     def _backing(self, voters: Sequence[Candidate], page: int) -> dict[Answer, float]:
         """How strongly each answer is backed on one page, the best as 1. Rules of a sort count once."""

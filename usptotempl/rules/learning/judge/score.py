@@ -25,6 +25,7 @@ COSTS = {
     "constant position": 0.6,  # and only counts its way to it
     "without label": 0.3,  # it finds values on pages that lack the field's label
     "short list": 0.4,  # it finds only some of a list's items
+    "broken off": 0.25,  # or only a part of a text
     "neighbour": 0.9,  # where its own element is missing, it reads another's
     "one of links": 0.25,  # its place is in a list of links to other pages,
     "menu": 0.6,  # or in the site's menu
@@ -88,6 +89,7 @@ class Judge:
             "constant position": candidate.is_constant and is_counted,
             "without label": basis == "position" and ignores_missing_label(candidate, self._candidates),
             "short list": stops_short(candidate, self._candidates),
+            "broken off": is_single and self._agreement.breaks_off(candidate, self._candidates),
             "neighbour": is_single and self._neighbours.are_read_by(candidate),
             "one of links": is_link,
             "menu": is_single and reads_a_menu(candidate),
