@@ -13,6 +13,7 @@ from typing import NamedTuple
 from benchmarks.rules import plain
 from tests.data import DATA
 from usptotempl.page import Page
+from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.rules import learn
 from usptotempl.rules.learning.examples import Example
 
@@ -35,7 +36,7 @@ def taught(example: Labelled) -> dict:
     """Each field with the first accepted value that is on the page."""
 
     def is_on_page(value: str) -> bool:
-        return not Example(1, example.page, {"field": value}).faults
+        return not Example(1, with_divs_closed(example.page), {"field": value}).faults
 
     return {name: next(filter(is_on_page, ok), None) for name, ok in example.fields.items()} | example.lists
 

@@ -1,21 +1,22 @@
 import subprocess
 import sys
 from datetime import date
-from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from usptotempl.page.meaning import (
-    convention_of,
-    currency_of,
-    date_of,
-    dates_in,
-    meanings_of,
-    number_of,
-    numbers_in,
-)
+from usptotempl.rules.learning.spellings import learned_type
+from usptotempl.rules.value_types import ValueType
+
+
+def date_of(text, *conventions):
+    found = ValueType("date", conventions).value_of(text)
+    return found and date.fromisoformat(found)
+
+
+def number_of(text):
+    return ValueType("number").value_of(text)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_a_language_settles_a_month_that_differs_between_languages():
     ],
 )
 def test_a_number_is_read_however_it_is_spelt(text, number):
-    assert number_of(text) == Decimal(number)
+    assert number_of(text) == float(number)
 
 
 @pytest.mark.parametrize(
@@ -106,18 +107,19 @@ def test_a_number_in_doubt_is_none(text):
 
 
 @pytest.mark.parametrize(
-    ("find", "texts", "convention"),
+    ("name", "texts", "first"),
     [
-        (numbers_in, ["1,299", "4.50", "12"], "."),
-        (numbers_in, ["1.299", "4,50"], ","),
-        (numbers_in, ["1,299", "12"], ""),
-        (numbers_in, ["1,299", "4.50", "4,50"], ""),
-        (dates_in, ["03/07/1979", "12/25/1980", "5 May 1981"], "mdy"),
-        (dates_in, ["03/07/1979", "12/25/1980", "25/12/1980"], ""),
+        ("number", ["1,299", "4.50", "12"], 1299),
+        ("number", ["1,299", "4,50"], 1.299),
+        ("number", ["1,299", "12"], None),
+        ("number", ["1,299", "4.50", "4,50"], None),
+        ("date", ["03/07/1979", "12/25/1980", "5 May 1981"], "1979-03-07"),
+        ("date", ["03/07/1979", "12/25/1980", "25/12/1980"], None),
     ],
 )
-def test_the_values_of_a_field_settle_its_convention(find, texts, convention):
-    assert convention_of(printed for text in texts for printed in find(text)) == convention
+def test_the_values_of_a_field_settle_its_convention(name, texts, first):
+    example = ("7", 7) if name == "number" else ("04/04/1980", date(1980, 4, 4))
+    assert learned_type(name, [example], texts).value_of(texts[0]) == first
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -125,18 +127,14 @@ def test_the_values_of_a_field_settle_its_convention(find, texts, convention):
 def test_what_is_printed_is_read_back(day, amount):
     for form, convention in (("%d/%m/%Y", "dmy"), ("%m-%d-%Y", "mdy"), ("%b %d, %Y", ""), ("%Y.%m.%d", "")):
         assert date_of(f"{day:{form}}", convention) == day
-        assert day in meanings_of(f"{day:{form}}")
-    assert number_of(f"${amount:,}") == amount
-    assert number_of(f"{amount:,} €".translate(str.maketrans(",.", ".,"))) == amount
-
-
-def test_a_currency_is_given_as_printed():
-    assert list(map(currency_of, ("$5", "5 zł", "5"))) == ["$", "zł", None]
+    assert number_of(f"${amount:,}") == float(amount)
+    assert number_of(f"{amount:,} €".translate(str.maketrans(",.", ".,"))) == float(amount)
 
 
 def test_english_dates_and_numbers_import_no_library():
     code = (
-        "import sys; from usptotempl.page.meaning import *; date_of('May 1, 1978'); number_of('$5');"
-        "assert not {'dateparser', 'price_parser'} & set(sys.modules)"
+        "import sys; from usptotempl import learn;"
+        "learn([('<p>May 1, 1978</p><b>$5</b>', {'day': '1978-05-01', 'price': 5})]);"
+        "assert 'dateparser' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -150,7 +150,9 @@ def test_a_value_that_is_not_on_its_page_is_named_with_the_nearest_text():
         learn([(Page(book("dl", BOOK).encode(), url="oars.html"), {"editor": ["Zed"]})])
 
 
-@pytest.mark.parametrize("examples", [[], [("<p>7</p>", {})], [("<p>7</p>", {"n": 7})], [("", {"n": "7"})]])
+@pytest.mark.parametrize(
+    "examples", [[], [("<p>7</p>", {})], [("<p>7</p>", {"n": b"7"})], [("", {"n": "7"})]]
+)
 def test_unusable_examples_are_refused(examples):
     with pytest.raises(BadArgument):
         learn(examples)

@@ -17,7 +17,7 @@ from usptotempl.addon.inspection import is_shell, model_of
 from usptotempl.addon.row_sample import RowSample
 from usptotempl.addon.start_errors import errors_as_messages
 from usptotempl.common.errors import UserError
-from usptotempl.page import Page
+from usptotempl.page import Page, PageRefused
 from usptotempl.repair import Address, Visit, Watch
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
@@ -66,9 +66,12 @@ class LoggedCrawl:
 
     def see(self, page: Page) -> Visit | None:
         """Read a response's page. None if it is past the limits."""
-        if not (match := self.router.classify(page)):
+        try:
+            match = page.derive(self.router.model.classify)
+            visit = self._watch.see(page, Address.of(page.url or ""), match)
+        except PageRefused as refusal:
+            logger.warning("%s gets no template and no fields: %s", page.url, refusal)
             return None
-        visit = self._watch.see(page, Address.of(page.url or ""), match)
         if self._watch.is_full or self._held.are_too_many():
             self._watch.settle()
         if not self._held.admit(visit):

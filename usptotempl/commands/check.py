@@ -15,7 +15,9 @@ from usptotempl.page.words import squeeze
 from usptotempl.routing.router import Router
 from usptotempl.routing.survey import Survey
 from usptotempl.routing.taught_file import has_model
+from usptotempl.rules.learning.main_text import ends_of
 from usptotempl.saved.example_files import read_examples
+from usptotempl.saved.typed_cells import typed_cell
 from usptotempl.templates.template import TaughtKind
 
 FIRST_FEW = 2  # items that may stand for a whole list, as they do for `learn`
@@ -90,7 +92,9 @@ def _faults(router: Router[None], page: Page, wanted: Mapping[str, Any], name: s
 
 
 def _differences(place: str, wanted: Any, found: Any) -> Iterator[str]:
-    if isinstance(found, list) and isinstance(wanted, str):  # a cell of a CSV file with one item
+    if (
+        isinstance(found, list) and wanted is not None and not isinstance(wanted, list)
+    ):  # a cell of a CSV file with one item
         wanted = [wanted]
     if isinstance(wanted, dict) and isinstance(found, dict):
         for key, value in wanted.items():
@@ -100,12 +104,21 @@ def _differences(place: str, wanted: Any, found: Any) -> Iterator[str]:
             yield f"{place}: expected {counted(len(wanted), 'item')}, found {len(found):,}"
         for number, pair in enumerate(zip(wanted, found, strict=False), 1):
             yield from _differences(f"{place}[{number}]", *pair)
-    elif (wanted or found) and not _is_same_text(wanted, found):
+    elif not _is_same(wanted, found):
         yield f"{place}: expected {_shown(wanted)}, found {_shown(found)}"
 
 
-def _is_same_text(wanted: Any, found: Any) -> bool:
-    return isinstance(wanted, str) and isinstance(found, str) and squeeze(wanted) == squeeze(found)
+def _is_same(wanted: Any, found: Any) -> bool:
+    if isinstance(wanted, str) and isinstance(found, int | float):  # a cell of a CSV file
+        wanted = typed_cell(wanted)
+    if not (isinstance(wanted, str) and isinstance(found, str)):
+        is_blank = wanted in (None, "", []) and found in (None, "", [])
+        return is_blank or (isinstance(wanted, bool) == isinstance(found, bool) and wanted == found)
+    ends = (map(squeeze, each) for each in ends_of(wanted))
+    text = squeeze(found)
+    return squeeze(wanted) == text or any(
+        text.startswith(head) and text.endswith(tail) for head, tail in ends
+    )
 
 
 def _shown(value: Any) -> str:

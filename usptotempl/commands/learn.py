@@ -24,8 +24,9 @@ from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
 from usptotempl.routing.teaching import Teaching
 from usptotempl.rules import DoubtfulExample, Rules, learn
+from usptotempl.rules.value_types import is_filled
 from usptotempl.saved import named_pages
-from usptotempl.saved.example_files import read_examples
+from usptotempl.saved.example_files import has_values, read_examples
 from usptotempl.templates import TemplateModel, row_of
 
 UNLABELLED_PAGES = 60  # held in memory for learning; the fill rates are of all
@@ -38,6 +39,7 @@ class Command(ProjectCommand):
     EXAMPLES is a JSON file, [{"page": "saved/1.html", "title": "...", "authors": ["...", "..."]}],
     or a CSV file with a column `page` and a column for each field, its lists joined by ' | '.
     For a listing, give its first two records: "books": [{"title": "...", "link": "..."}, {...}].
+    A number, an ISO date or true gives that type. Of a long text, "the first words ... the last" will do.
     With --name, the pages alone will do: [{"page": "saved/1.html"}].
     Teaching a name again changes the fields that are given, and keeps the others.
     In a Scrapy project with the add-on, it teaches the model of that project's spider.
@@ -87,7 +89,7 @@ class Command(ProjectCommand):
         router.observe_all(pages(), unread)
         Memory(model_file.path, ())  # a damaged one is refused before anything changes
         has_fields, alike = (
-            any(any(values.values()) for _, values in examples),
+            any(has_values(values) for _, values in examples),
             _of_same_layout(taught, pages),
         )
         with warnings.catch_warnings(record=True, action="always", category=DoubtfulExample) as doubts:
@@ -180,7 +182,7 @@ def _described(
             read += 1
             for field, value in _flattened(reading.taught_values):
                 met[field] += 1
-                filled[field] += bool(value)
+                filled[field] += is_filled(value)
         else:
             others += 1
     yield f"The rules fit {counted(read, 'page')}" + (f"; {others:,} have another layout." if others else ".")

@@ -75,16 +75,21 @@ def _with_dates(row: FeedRow, names: list[str]) -> FeedRow:
 def _batch(rows: list[FeedRow], schema: pa.Schema) -> pa.RecordBatch:
     try:
         return pa.RecordBatch.from_pylist(rows, schema)
-    except UnicodeEncodeError:  # half a surrogate pair, which a JSON document can hold and UTF-8 cannot
-        return pa.RecordBatch.from_pylist(_encodable(rows), schema)
+    except (UnicodeEncodeError, pa.ArrowException):
+        return pa.RecordBatch.from_pylist([_fitted(row, pa.struct(schema)) for row in rows], schema)
 
 
-def _encodable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _encodable(part) for name, part in value.items()}
-    if isinstance(value, list):
-        return [_encodable(part) for part in value]
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+def _fitted(value: Any, kind: pa.DataType) -> Any:
+    """For a date within a list, a number among texts, and half a surrogate pair, which UTF-8 cannot hold."""
+    if value is None:
+        return None
+    if pa.types.is_struct(kind):
+        return {part.name: _fitted(value.get(part.name), part.type) for part in kind}
+    if pa.types.is_list(kind):
+        return [_fitted(part, kind.value_type) for part in (value if isinstance(value, list) else [value])]
+    if pa.types.is_date(kind) and isinstance(value, str):
+        return date.fromisoformat(value)
+    return str(value).encode(errors="replace").decode() if pa.types.is_string(kind) else value
 
 
 def _arrow_type(kind: Any) -> pa.DataType:
@@ -96,4 +101,4 @@ def _arrow_type(kind: Any) -> pa.DataType:
         return _arrow_type(get_args(kind)[0])
     if isinstance(kind, type) and (parts := get_type_hints(kind)):
         return pa.struct({name: _arrow_type(part) for name, part in parts.items()})
-    return pa.int64() if kind is int else pa.string()
+    return {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(kind, pa.string())

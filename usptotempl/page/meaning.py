@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -60,74 +60,14 @@ class Printed(NamedTuple):
     readings: Mapping[str, Meaning]
     is_whole: bool = True  # it is no end of a range, and no word such as "million" scales it
 
-    def meaning(self, convention: str = "") -> Meaning | None:
-        """None if it is in doubt. A convention only chooses between readings."""
-        if not self.is_whole:
-            return None
-        meanings = set(self.readings.values())
-        return meanings.pop() if len(meanings) == 1 else self.readings.get(convention)
-
-
-def date_of(text: str, convention: str = "") -> Meaning | None:
-    """The text's only date.
-
-    >>> [str(date_of(text)) for text in ("Posted on Aug 08, 2012", "8 sierpnia 2012", "03/07/1979")]
-    ['2012-08-08', '2012-08-08', 'None']
-    >>> str(date_of("03/07/1979", "dmy"))
-    '1979-07-03'
-    """
-    return only_meaning(dates_in(text), convention)
-
-
-def number_of(text: str, convention: str = "") -> Meaning | None:
-    """The text's only number.
-
-    >>> [number_of(text) for text in ("$1,299.50", "1,299", "$26 - $33")], number_of("1,299", ".")
-    ([Decimal('1299.50'), None, None], Decimal('1299'))
-    """
-    return only_meaning(numbers_in(text), convention)
-
-
-def only_meaning(found: Iterable[Printed], convention: str = "") -> Meaning | None:
-    meanings = {printed.meaning(convention) for printed in found}
-    return meanings.pop() if len(meanings) == 1 else None
-
-
-def meanings_of(text: str) -> frozenset[Meaning]:
-    """All that the text's only date, or else its only number, may mean.
-
-    >>> bool(meanings_of("Jan 03, 2024") & meanings_of("03/01/2024")), len(meanings_of("03/01/2024"))
-    (True, 2)
-    """
-    found = dates_in(text) or numbers_in(text)
-    return frozenset(found[0].readings.values() if len(found) == 1 and found[0].is_whole else ())
-
-
-def convention_of(found: Iterable[Printed]) -> str:
-    """The convention that fits all of one field's values, or "" unless they leave just one way to read them.
-
-    >>> [convention_of(dates_in(text)) for text in ("03/07/1979 25/12/1980", "03/07/1979 04/04/1980")]
-    ['dmy', '']
-    """
-    readings = [printed.readings for printed in found if printed.readings]
-    doubtful = [each for each in readings if len(set(each.values())) > 1]
-    rivals = Counter(convention for each in doubtful or readings for convention in each)
-    telling = [each for each in readings if rivals.keys() & each.keys()]
-    fitting = [convention for convention in rivals if all(convention in each for each in telling)]
-    outcomes = {tuple(each[convention] for each in telling) for convention in fitting}
-    return fitting[0] if len(fitting) == 1 or (doubtful and len(outcomes) == 1) else ""
-
-
-def currency_of(text: str) -> str | None:
-    """The currency's sign or code, as the text prints it."""
-    from price_parser import Price
-
-    return Price.fromstring(text).currency
-
 
 @lru_cache(maxsize=4096)
 def numbers_in(text: str) -> tuple[Printed, ...]:
-    """In the text's order. A run of figures that is no number, such as 1.2.3, has no readings."""
+    """In the text's order. A run of figures that is no number, such as 1.2.3, has no readings.
+
+    >>> [{mark: str(each) for mark, each in n.readings.items()} for n in numbers_in("$1,299.50 or 1,299")]
+    [{'.': '1299.50'}, {'.': '1299', ',': '1.299'}]
+    """
     found = []
     for match in _NUMBER.finditer(text):
         sign = -1 if match["minus"] else 1

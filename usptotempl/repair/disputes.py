@@ -11,16 +11,16 @@ from functools import cache
 from typing import Any
 
 from usptotempl.page import Element, Page
+from usptotempl.page.figures import figure_of
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.text import text_of
 from usptotempl.page.words import kinship
 from usptotempl.repair.evidence import Outcome, Visit, is_anchored, is_same
 from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats
-from usptotempl.repair.figures import figure_of
 from usptotempl.repair.places import Setting, holder_of, is_in_data, label_of, place_of, rivals_of
 from usptotempl.repair.remembered import KindMemory
-from usptotempl.repair.values import is_filled
 from usptotempl.rules import Rules
+from usptotempl.rules.value_types import is_filled
 
 MOST_SLACK = 30  # characters beside a value that stands for itself
 NEAR = 8  # text nodes

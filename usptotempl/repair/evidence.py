@@ -9,20 +9,21 @@ from enum import Enum, auto
 from typing import Any
 
 from usptotempl.page import Page
+from usptotempl.page.figures import figure_of
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.transcript import seen_transcript
 from usptotempl.page.words import squeeze
 from usptotempl.repair.address import Address
 from usptotempl.repair.field_stats import FieldStats, shape_of
-from usptotempl.repair.figures import figure_of
 from usptotempl.repair.memory import Past
 from usptotempl.repair.places import Setting, is_on, path_of, place_of, setting_of
-from usptotempl.repair.values import is_filled, is_records, squeezed
+from usptotempl.repair.values import is_records, squeezed
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.rules import Rules
 from usptotempl.rules.markup import WEB_ADDRESS, absolute, base_of
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
+from usptotempl.rules.value_types import ISO_DATE, is_filled
 from usptotempl.templates import Match
 
 
@@ -122,6 +123,8 @@ def passes(outcomes: Counter[Outcome], *, least: int, has_wording: bool = True) 
 
 def still_on(page: Page, value: Any, usual: int = Setting.CONTENT) -> Any:
     """What is left of an old value, as the page now spells it: all of it, some of its records, or None."""
+    if value is True:  # a flag has no text to look for
+        return value
     if is_records(value):
         text = with_divs_closed(page).derive(seen_transcript).whole
 
@@ -168,7 +171,9 @@ def _respelled(page: Page, value: Any, usual: int) -> Any:
         return {key: _respelled(page, each, usual) for key, each in value.items()}
     if isinstance(value, list):
         return [_respelled(page, each, usual) for each in value]
-    if not (isinstance(value, str) and value):
+    if not (isinstance(value, str) and value) or ISO_DATE.fullmatch(
+        value
+    ):  # `learn` finds a typed one itself
         return value
     return place_of(page, value, prefers_data=usual == Setting.DATA).text
 

@@ -11,14 +11,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from usptotempl.page import Page
+from usptotempl.page.figures import figure_of
 from usptotempl.page.words import kinship
 from usptotempl.repair.evidence import Outcome, goes_by_wording, outcome, passes, still_on
 from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, shape_of
-from usptotempl.repair.figures import figure_of
 from usptotempl.repair.loop import Verdict
 from usptotempl.repair.places import Setting, is_on, place_of, setting_of, successor_of
-from usptotempl.repair.values import is_filled, squeezed
+from usptotempl.repair.values import squeezed
 from usptotempl.rules import Rules
+from usptotempl.rules.value_types import is_filled
 
 FAULTS = (Outcome.GARBLED, Outcome.MISSED, Outcome.EXTRA, Outcome.OTHER)  # the surest first
 LEAST_LEFT = 0.2  # the share of the teachers that must still have their value; fewer have it by chance

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from usptotempl.page.shapes import Shape
-from usptotempl.repair.values import is_filled
+from usptotempl.rules.value_types import is_filled
 
 Count = Annotated[float, Meta(ge=0, le=2**53)]
 

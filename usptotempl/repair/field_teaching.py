@@ -10,18 +10,18 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from usptotempl.page import Page
+from usptotempl.page.figures import figure_of
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.repair.disputes import is_disputed
 from usptotempl.repair.evidence import Outcome, goes_by_wording, has_strayed, is_anchored, passes
 from usptotempl.repair.field_check import FAULTS, FieldCheck
 from usptotempl.repair.field_stats import FEWEST_PAGES, FieldStats, shape_of
-from usptotempl.repair.figures import figure_of
 from usptotempl.repair.loop import learn_and_check
-from usptotempl.repair.values import is_filled
+from usptotempl.repair.values import squeezed
 from usptotempl.rules import Rules, learn
-from usptotempl.rules.layout import Layout
+from usptotempl.rules.layout import NO_LAYOUT, Layout
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT
-from usptotempl.rules.rule import Field
+from usptotempl.rules.value_types import is_filled
 
 Lessons: TypeAlias = Sequence[tuple[Page, Mapping[str, Any]]]
 
@@ -29,7 +29,6 @@ MOST_TEACHERS = 24  # for one field
 FIRST_EXAMPLES = 2
 LONE_EXAMPLES = 4
 UNLABELLED_PAGES = 10
-NO_LAYOUT = Layout((), "", "", 0)
 
 
 class RepairedRules(NamedTuple):
@@ -77,7 +76,7 @@ class FieldTeacher:
                 parts[name] = new
                 learned.append(name)
             elif not is_harmless:
-                parts[name] = Rules({name: Field(is_list=own.fields[name].is_list)}, NO_LAYOUT)
+                parts[name] = Rules({name: own.fields[name].emptied()}, NO_LAYOUT)
         return RepairedRules(self._joined(parts), tuple(learned), tuple(disputed))
 
     def _check(self, name: str, lessons: Lessons) -> FieldCheck:
@@ -232,7 +231,9 @@ class FieldTeacher:
         if self.in_place:
             return rules
         found = [rules.extract(page) for page in self.pages]
-        usual = [name for name in fields if sum(bool(each[name]) for each in found) >= 0.8 * len(found)]
+        usual = [
+            name for name in fields if sum(bool(squeezed(each[name])) for each in found) >= 0.8 * len(found)
+        ]
         return rules._replace(layout=Layout.of(list(map(with_divs_closed, self.pages)), usual))
 
 

@@ -23,9 +23,10 @@ from usptotempl.repair.remembered import (
     RememberedPage,
 )
 from usptotempl.repair.suspects import Drift
-from usptotempl.repair.values import flattened, is_filled, squeezed
+from usptotempl.repair.values import flattened, squeezed
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
+from usptotempl.rules.value_types import is_filled
 
 STREAK = 10  # blanks in a row, of a field that at least as many pages all had
 TURNOVER = 6  # pages that lose a field for each one that gains it, past which it is not just moving about

@@ -9,12 +9,12 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from usptotempl.page import Element, Page
+from usptotempl.page.figures import Figure, dates_on, figure_of, quantities_on
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.text import text_of
 from usptotempl.page.transcript import Spot, Transcript, around, seen_transcript
 from usptotempl.page.tree import Text, lineage
 from usptotempl.page.words import LONG_TEXT, has_word, kinship, squeeze
-from usptotempl.repair.figures import Figure, dates_on, figure_of, quantities_on
 from usptotempl.repair.values import texts_of
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.markup import WEB_ADDRESS, absolute, base_of

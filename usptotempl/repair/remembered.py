@@ -18,7 +18,7 @@ from usptotempl.repair.address import Address, digest
 from usptotempl.repair.field_stats import FieldStats
 from usptotempl.repair.places import Setting, rivals_of, setting_of
 from usptotempl.repair.specimen import Specimen
-from usptotempl.repair.values import is_filled
+from usptotempl.rules.value_types import is_filled
 
 SAMPLE = 100  # for each kind: so many of the first pages of a crawl, and so many from all over it
 MOST_BYTES = 2**21  # of each half of the sample

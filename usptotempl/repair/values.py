@@ -6,11 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from usptotempl.page.words import squeeze
-
-
-def is_filled(value: Any) -> bool:
-    """A zero is a value. `False` says that the thing is not there."""
-    return bool(value) or (value == 0 and value is not False)
+from usptotempl.rules.value_types import is_filled
 
 
 def is_records(value: Any) -> bool:

@@ -12,10 +12,11 @@ from usptotempl.repair.field_stats import FAIR_SAMPLE, FieldStats, shape_of
 from usptotempl.repair.memory import Memory, Past
 from usptotempl.repair.places import is_on
 from usptotempl.repair.remembered import MOST_PATTERNS, checksum_of, heading_of, mark_of
-from usptotempl.repair.values import flattened, is_filled
+from usptotempl.repair.values import flattened
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
 from usptotempl.routing.survey import Survey
+from usptotempl.rules.value_types import is_filled
 
 USUAL = 0.9  # the fill rate at which a blank raises doubt
 SOUND = (Outcome.SAME, Outcome.STILL_BLANK, Outcome.CHANGED)

@@ -20,6 +20,7 @@ from usptotempl.repair.values import flattened
 from usptotempl.repair.visit_reader import VisitReader
 from usptotempl.routing.reading import TaughtValues
 from usptotempl.routing.router import Router
+from usptotempl.rules.value_types import is_filled
 from usptotempl.templates import Match, TemplateModel, row_of
 
 logger = logging.getLogger(__name__)
@@ -162,7 +163,9 @@ class Watch:
         """A doubtful value, unlike a blank, puts the other pages of its rules in doubt too."""
         own = (visit for visit in self.held if visit.rules == rules)
         return any(
-            value and name in each.doubts for each in own for name, value in flattened(each.values or {})
+            is_filled(value) and name in each.doubts
+            for each in own
+            for name, value in flattened(each.values or {})
         )
 
     def _review_trial(self, rules: str) -> None:
@@ -177,7 +180,9 @@ class Watch:
         memory = self.memory.kinds.get(self.router.model.kind_of(rules))
         for name, stats in memory.stats_by_field.items() if memory else ():
             is_expected = stats.rate * len(visits) >= 2 and not self._confirmed[rules, name]
-            if is_expected and not any(dict(flattened(visit.values or {})).get(name) for visit in visits):
+            if is_expected and not any(
+                is_filled(dict(flattened(visit.values or {})).get(name)) for visit in visits
+            ):
                 doubts.add(name)
         return doubts
 

@@ -72,13 +72,13 @@ def taught_details(values: Mapping[str, Any]) -> Details:
     return {
         name: [_in_words(each) for each in value] if isinstance(value, list) else _in_words(value)
         for name, value in values.items()
-        if value
+        if value or value == 0
     }
 
 
 def _in_words(value: object) -> str:
     if isinstance(value, dict):
-        return " · ".join(f"{key}: {_in_words(each)}" for key, each in value.items() if each)
+        return " · ".join(f"{key}: {_in_words(each)}" for key, each in value.items() if each or each == 0)
     return ", ".join(map(_in_words, value)) if isinstance(value, list) else str(value)
 
 

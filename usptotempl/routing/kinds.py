@@ -13,6 +13,7 @@ from usptotempl.rules.listing_account import is_rightly_empty, with_cards_passed
 from usptotempl.rules.markup import WEB_ADDRESS
 from usptotempl.rules.recognition import Recognition, recognise
 from usptotempl.rules.steps import Finder
+from usptotempl.rules.value_types import is_filled
 from usptotempl.templates import Match, TemplateModel
 
 
@@ -34,12 +35,12 @@ class Trial:
 
     @property
     def is_full(self) -> bool:
-        return all(self.values.get(name) for name in self.rules.layout.usual_fields)
+        return all(is_filled(self.values.get(name)) for name in self.rules.layout.usual_fields)
 
     @property
     def is_alike(self) -> bool:
         """The test for rules that no template speaks for."""
-        is_found = any(self.values.values()) or not self.values
+        is_found = any(map(is_filled, self.values.values())) or not self.values
         return is_found and self.rules.layout.fits(self._page, self.values)
 
     @property
@@ -56,7 +57,9 @@ class Trial:
         return shown.is_possible and bool(shown.placed & shown.telling)
 
     def taken(self, *, is_sure: bool = False) -> TaughtValues:
-        values = self.values if any(self.values.values()) or self.is_empty else None
+        found = list(self.values.values())
+        is_found = any(map(is_filled, found)) or (bool(found) and all(each is False for each in found))
+        values = self.values if is_found or self.is_empty else None
         lacking = with_cards_passed_over(self.rules, self._finder, self.values)
         return TaughtValues(self.name, values, is_sure, lacking, self.is_empty)
 

@@ -81,7 +81,8 @@ class Reading(Generic[R]):
     misrouted: bool = False  # its template's extractor refused it, and another one read it
     taught_by: str | None = None  # the name of the user's rules for its layout
     taught_values: dict[str, Any] | None = None  # None if those rules find nothing
-    taught: TaughtValues | None = None  # what those two come from
+    taught_types: Mapping[str, str] = field(default_factory=dict)  # of the values that are not text
+    taught: TaughtValues | None = None  # what those come from
 
     @property
     def outcome(self) -> str:

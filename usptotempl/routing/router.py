@@ -72,6 +72,7 @@ class Router(Generic[R]):
         name = taught.rules
         reading.taught_by = name if name and name in self.taught and self.taught[name].fields else None
         reading.taught, reading.taught_values = taught, taught.values
+        reading.taught_types = self.taught[reading.taught_by].types() if reading.taught_by else {}
 
     def read_taught(self, page: Page, match: Match) -> TaughtValues:
         """The user's rules that take this page, if any do."""

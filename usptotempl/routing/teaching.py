@@ -13,6 +13,7 @@ from usptotempl.routing.kinds import Trial
 from usptotempl.routing.router import Router
 from usptotempl.rules import Rules
 from usptotempl.rules.markup import WEB_ADDRESS
+from usptotempl.rules.value_types import is_filled
 from usptotempl.templates import Template, row_of
 from usptotempl.templates.outline import without_words
 from usptotempl.templates.template import LEARNED, TaughtKind
@@ -111,7 +112,9 @@ class Teaching:
     def _corrected(self, old: Rules) -> set[str]:
         """The fields that now mean something else. Their old rules would be wrong in any layout."""
         pairs = [(old.extract(page), self.rules.extract(page)) for page in self.examples]
-        return {name for was, now in pairs for name in now if was.get(name) and was[name] != now[name]}
+        return {
+            name for was, now in pairs for name in now if is_filled(was.get(name)) and was[name] != now[name]
+        }
 
     def _bind(self, rules: Rules, sets: dict[str, Rules], reader: str | None, kind: str | None) -> str:
         """Put the rules in place of the reader. The kind's rules that then have no template are dropped."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from usptotempl.page import Element
+from usptotempl.page import Element, PageRefused
 from usptotempl.page.sight import is_unseen, text_nodes
 from usptotempl.page.text import text_of
 from usptotempl.page.words import label_words
 
 WIDEST = 200  # columns that one cell may span
+MOST_CELLS = 1_000_000  # of a grid, in which a cell counts in each row and column that it spans
 
 
 class Grid:
@@ -21,7 +22,7 @@ class Grid:
     def __init__(self, table: Element, first_row_heads: bool = False) -> None:
         self.rows: dict[Element, list[Element | None]] = {}
         hanging: dict[int, tuple[Element, int]] = {}  # by column: a cell from above, and its last row
-        group = None
+        group, size = None, 0
         rows = (row for row in table.iter("tr") if next(row.iterancestors("table"), table) is table)
         for number, row in enumerate(rows):
             if row.getparent() is not group:  # no cell reaches out of its tbody
@@ -31,9 +32,14 @@ class Grid:
             for cell in row.iterchildren("td", "th"):
                 while at in cells:
                     at += 1
+                last = number + (_span(cell, "rowspan") or 2**16) - 1
                 for column in range(at, at + min(_span(cell, "colspan") or 1, WIDEST)):
                     cells[column] = cell
-                    hanging[column] = cell, number + (_span(cell, "rowspan") or 2**16) - 1
+                    hanging[column] = cell, last
+                if size + len(cells) > MOST_CELLS:
+                    break
+            if (size := size + max(cells, default=0) + 1) > MOST_CELLS:
+                raise PageRefused(f"a table has more than the limit of {MOST_CELLS:,} cells, with its spans")
             self.rows[row] = [cells.get(column) for column in range(max(cells, default=-1) + 1)]
         self.head: list[Element] = []
         for row in filter(self._has_columns, self.rows):

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from usptotempl.page import Element, Page
 from usptotempl.rules.json_format import Saved, Weight
+from usptotempl.rules.value_types import is_filled
 
 _NUMBERED = re.compile(r"\d+")
 _OPTIONAL_TAGS = ("tbody",)  # browsers add it when they save a page
@@ -96,10 +97,13 @@ class Layout(Saved, frozen=True):
 
         The more of the usual fields are found, the more the markup may differ.
         """
-        found = sum(bool(values.get(name)) for name in self.usual_fields)
+        found = sum(is_filled(values.get(name)) for name in self.usual_fields)
         if 2 * found < len(self.usual_fields):
             return False
         usual, known = _traits_in(self.usual_traits), _traits_in(self.usual_traits, self.other_traits)
         evidence = min(2 * found - len(self.usual_fields) - 1, 3) if values else 0  # rules may have no field
         least = self.least_likeness - 0.07 * evidence
         return _likeness(page.derive(traits), usual, known) >= least
+
+
+NO_LAYOUT = Layout((), "", "", 0)

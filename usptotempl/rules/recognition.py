@@ -11,6 +11,7 @@ from usptotempl.rules.rule import Field, Rule
 from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.surroundings import is_in_frame
+from usptotempl.rules.value_types import is_filled
 
 MOST_RULES = 4  # of each field, the heaviest
 IN_HEAD = ("title", "meta", "link")
@@ -57,7 +58,7 @@ def recognise(rules: Rules, finder: Finder, values: dict[str, Any]) -> Recogniti
         if field.listing
         else [_find(rules, field, rule, finder, values[name]) for rule in _own_rules(field)]
         for name, field in rules.fields.items()
-        if values[name]
+        if is_filled(values[name]) and values[name] is not True
     }
     return Recognition(
         frozenset(name for name in rules.layout.usual_fields if _may_show(rules.fields[name])),
@@ -80,6 +81,7 @@ def _may_show(field: Field) -> bool:
 
 
 def _find(rules: Rules, field: Field, rule: Rule, finder: Finder, value: Any) -> _Find:
+    value = field.read(finder) if field.type else value
     texts, found = value if field.is_list else [value], rule.read(finder)
     if not found or squeeze(found[0]) != squeeze(texts[0]):
         return _Find()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -27,9 +27,10 @@ from usptotempl.rules.surroundings import (
     says_nothing_is_here,
     with_later_blocks,
 )
+from usptotempl.rules.value_types import ValueType
 
 Value: TypeAlias = str | list[str] | None
-Record: TypeAlias = dict[str, Value]
+Record: TypeAlias = dict[str, Any]
 
 WEAK_VOTE = 0.05  # of a rule's weight. That is less than any stand-in has, and more than a spare
 
@@ -183,9 +184,32 @@ class Field(Saved, frozen=True):
     rivals: tuple[
         Rule, ...
     ] = ()  # these have as good a claim, so where one gives another value, there is none
+    type: ValueType | None = None  # without one, the value is text
+
+    def emptied(self) -> Field:
+        """With nothing to read it by."""
+        return Field(is_list=self.is_list, type=self.type)
+
+    def value(self, finder: Finder) -> Any:
+        """What `read` gives, in the field's type."""
+        if not self.type:
+            return self.read(finder)
+        if self.type.name == "flag":
+            return self._flag(finder, self.type)
+        found = self.read(finder)
+        return (
+            list(map(self.type.value_of, found))
+            if isinstance(found, list)
+            else found and self.type.value_of(found)
+        )
+
+    def _flag(self, finder: Finder, flag: ValueType) -> bool | None:
+        """Each rule looks for one sign of the thing. Where they disagree, it is not known."""
+        signs = {any(map(flag.value_of, rule.read(finder, 1))) for rule in self.rules}
+        return signs.pop() if len(signs) == 1 else None
 
     def read(self, finder: Finder) -> Value:
-        """The value with the most weight of rules behind it."""
+        """The text with the most weight of rules behind it."""
         if self.parts:
             return [item for part in self.parts if isinstance(item := part.read(finder), str)]
         winner = self._winner(finder)

@@ -15,6 +15,7 @@ from usptotempl.rules.layout import Layout
 from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.steps import Finder
 from usptotempl.rules.surroundings import says_nothing_is_here
+from usptotempl.rules.value_types import TypeName, is_filled
 from usptotempl.rules.xpath import division_to_xpath, field_to_xpath
 
 KIND = "fields"
@@ -42,7 +43,7 @@ class RecordRules(Saved, frozen=True):
         if key not in finder.records:
             parts = {part: Finder(part.copy(), outer=finder) for part in self.division.parts(finder)}
             read = {
-                part: {k: field.read(own) for k, field in self.fields.items()} for part, own in parts.items()
+                part: {k: field.value(own) for k, field in self.fields.items()} for part, own in parts.items()
             }
             records = {part: each for part, each in read.items() if self._is_record(each)}
             text = lone_text(records)
@@ -51,17 +52,14 @@ class RecordRules(Saved, frozen=True):
         return finder.records[key][1]  # type: ignore[no-any-return]
 
     def _is_record(self, found: Record) -> bool:
-        return bool(found.get(self.key)) or sum(map(bool, found.values())) >= self.least_fields
+        return is_filled(found.get(self.key)) or sum(map(is_filled, found.values())) >= self.least_fields
 
 
 def lone_text(records: Mapping[RecordNodes, Record]) -> str:
     """The text of a listing's only record, if it may be a notice: one value, and no link."""
     for part, record in records.items() if len(records) == 1 else ():
-        texts = {
-            *filter(
-                None, (value if isinstance(value, str) else "".join(value or ()) for value in record.values())
-            )
-        }
+        values = (value if isinstance(value, list) else [value] for value in record.values())
+        texts = {str(item) for value in values for item in value if is_filled(item)}
         if len(texts) == 1 and part.copy().find(".//a") is None:
             return texts.pop()
     return ""
@@ -100,7 +98,7 @@ class Rules(Saved, frozen=True):
 
     def emptied(self, names: Collection[str]) -> Rules:
         """With nothing to read these fields by."""
-        blanks = {name: Field(is_list=self.fields[name].is_list) for name in names}
+        blanks = {name: self.fields[name].emptied() for name in names}
         kept = self.only(self.fields.keys() - blanks.keys())
         return kept._replace(fields=self.fields | blanks)
 
@@ -119,7 +117,7 @@ class Rules(Saved, frozen=True):
         )
 
     def extract(self, html: Html, url: str | None = None) -> dict[str, Any]:
-        """Each field's value: a text, a list of texts, or a dict for each record.
+        """Each field's value: a text, number or flag, a list of these, or a dict for each record.
 
         One that the page lacks is None, or [] for a list. `url` is the page's, for making links absolute.
         """
@@ -131,11 +129,22 @@ class Rules(Saved, frozen=True):
         values: dict[str, Any] = {}
         for name, field in self.fields.items():
             if field.column:  # a blank keeps its place, so that the columns stay in step
-                cells = [record[field.column] or "" for record in records.get(field.listing, [])]
-                values[name] = cells if any(cells) else []
+                cells = [record[field.column] for record in records.get(field.listing, [])]
+                is_text = not self.listings[field.listing].fields[field.column].type
+                cells = [cell or "" for cell in cells] if is_text else cells
+                values[name] = cells if any(map(is_filled, cells)) else []
             else:
-                values[name] = records[field.listing] if field.listing else field.read(finder)
+                values[name] = records[field.listing] if field.listing else field.value(finder)
         return values
+
+    def types(self) -> dict[str, TypeName]:
+        """The type of each field that is not text. A record's fields are "books.price"."""
+        fields = {}
+        for name, field in self.fields.items():
+            inner = self.listings[field.listing].fields if field.listing else {}
+            fields[name] = inner.get(field.column, field)
+            fields |= {f"{name}.{key}": each for key, each in inner.items() if not field.column}
+        return {name: field.type.name for name, field in fields.items() if field.type}
 
     def page(self, html: Html) -> Page:
         """The page as the rules read it."""

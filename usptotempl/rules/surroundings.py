@@ -63,7 +63,8 @@ def is_in_frame(element: Element) -> bool:
     """Whether it stands in the head, a menu, a side panel, or the site's own header or footer."""
     tags = {each.tag for each in (element, *element.iterancestors())}
     is_margin = not tags.isdisjoint(("header", "footer")) and tags.isdisjoint(("article", "main"))
-    return is_margin or not tags.isdisjoint(("head", "nav", "aside"))
+    # By its own tags: with no `body` tag, the parser leaves `main` in the head.
+    return is_margin or not tags.isdisjoint(("title", "meta", "link", "nav", "aside"))
 
 
 def is_in_closed_panel(node: Node) -> bool:

@@ -6,7 +6,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,13 @@ from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.saved import saved_files
 from usptotempl.saved.spreadsheets import find_header, read_rows, read_text
+from usptotempl.saved.typed_cells import give_types
 
 PAGE_KEYS = ("page", "path", "file")
 LIST_SEPARATOR = " | "
 FORM = '[{"page": "saved/1.html", "title": "...", "authors": ["...", "..."]}]'
 
-Values = dict[str, Any]  # a text, a list of texts, a list of records, or None
-_load = partial(json.loads, parse_float=str)  # 9.50 is not 9.5
+Values = dict[str, Any]  # a text, number or flag, a list of these or of records, or None
 
 
 def read_examples(
@@ -42,16 +41,27 @@ def read_examples(
                 f"{path}: {page} is listed twice with different values. Join a list with ' | ', "
                 "or name the columns of records as in 'books.title'."
             )
-    if not examples or (needs_values and not any(any(values.values()) for values in examples.values())):
+    if not examples or (needs_values and not any(map(has_values, examples.values()))):
         raise BadArgument(
             f"{path} holds no value to learn. Each example is a page and its values, as in {FORM}"
         )
-    return [(_page(page), values) for page, values in examples.items()]
+    read = [(_page(page), values) for page, values in examples.items()]
+    if not is_json:
+        give_types(read)
+    return read
+
+
+def has_values(values: Values) -> bool:
+    return any(value not in (None, []) for value in values.values())
 
 
 def _json_rows(text: str, path: Path) -> list[dict[str, Any]]:
     try:
-        data = [_load(line) for line in text.splitlines() if line] if path.suffix == ".jsonl" else _load(text)
+        data = (
+            [json.loads(line) for line in text.splitlines() if line]
+            if path.suffix == ".jsonl"
+            else json.loads(text)
+        )
     except ValueError as error:
         raise BadArgument(f"{path} is not valid JSON: {error}.") from None
     if isinstance(data, dict):  # one example, or the values of each page under its path
@@ -127,13 +137,13 @@ def _value(value: object, field: str, path: Path, *, may_nest: bool = True) -> A
             for record in value
         ]
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return ["" if item is None else str(item).strip() for item in value]
+        return [item.strip() if isinstance(item, str) else item for item in value]
     if isinstance(value, list | dict):
         raise BadArgument(
-            f"{path}: the value of {field!r} must be text or a list of texts, as in {FORM}"
+            f"{path}: the value of {field!r} must be a text, a number or a list of these, as in {FORM}"
             + (", or a list of records that hold these" if may_nest else "")
         )
-    return None if value is None else str(value).strip() or None
+    return value.strip() or None if isinstance(value, str) else value
 
 
 def _find(name: str, folders: Sequence[Path], examples: Path) -> Path:

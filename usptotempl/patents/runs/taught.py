@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from types import GenericAlias
-from typing import Any, TypedDict
+from typing import Any, TypedDict, get_args
 
 from usptotempl.page import Page
 from usptotempl.patents.gaps import Gap, GapKind
@@ -13,6 +14,8 @@ from usptotempl.patents.records.cache import CacheKey, RecordCache, packed
 from usptotempl.patents.records.version import digest
 from usptotempl.routing.reading import Reading
 from usptotempl.templates import DomFeatures, Match, dom_features
+
+TYPES: dict[str, type] = {"integer": int, "number": float, "date": date, "flag": bool}
 
 
 @dataclass(slots=True, eq=False)
@@ -76,10 +79,17 @@ class TaughtPages(list[TaughtPage]):
     def add(self, name: str, page_id: int, page: Page, reading: Reading[Any]) -> TaughtPage:
         assert reading.match
         assert reading.taught_values
+        types = reading.taught_types
         for field, value in reading.taught_values.items():
-            self._fields.setdefault(field, _type_of(value))
-            for record in _records(value)[:1]:
-                self._listings.setdefault(field, {}).update({key: _type_of(v) for key, v in record.items()})
+            _note_type(self._fields, field, value, types.get(field))
+            for record in _records(value):
+                for key_name, inner in record.items():
+                    _note_type(
+                        self._listings.setdefault(field, {}),
+                        key_name,
+                        inner,
+                        types.get(f"{field}.{key_name}"),
+                    )
         key = CacheKey(f"page {page_id} fields {reading.taught_by}", digest(reading.taught_values))
         self._cache.put([(key, packed(reading.taught_values))])
         self.append(TaughtPage(name, reading.match, dom_features(page), bool(reading.record), key, page.url))
@@ -91,8 +101,14 @@ class TaughtPages(list[TaughtPage]):
         return dict(values)
 
 
-def _type_of(value: object) -> Any:
-    return list[str] if isinstance(value, list) else str
+def _note_type(columns: dict[str, Any], name: str, value: object, taught: str | None) -> None:
+    """A column holds what all its pages have: one fraction makes it a float, and one text makes it text."""
+    is_list, known = isinstance(value, list), columns.get(name)
+    items = value if isinstance(value, list) else [value]
+    kinds = {float if any(isinstance(item, float) for item in items) else TYPES.get(taught or "", str)}
+    kinds.update(filter(None, get_args(known) or [known]))
+    kind = kinds.pop() if len(kinds) == 1 else float if kinds == {int, float} else str
+    columns[name] = GenericAlias(list, kind) if is_list or get_args(known) else kind
 
 
 def _records(value: object) -> list[dict[str, Any]]:

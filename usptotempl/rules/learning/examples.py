@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 from usptotempl.common.errors import BadArgument
-from usptotempl.page import Html, Page
-from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page import Page
+from usptotempl.page.meaning import Meaning
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.words import squeeze
+from usptotempl.rules.learning.main_text import by_its_ends
+from usptotempl.rules.learning.spellings import meaning_of, spellings, type_of
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.markup import WEB_ADDRESS
+from usptotempl.rules.value_types import TypeName
 
-Texts: TypeAlias = str | Sequence[str | None] | None
+Given: TypeAlias = str | int | float | Decimal | date | None  # a flag is an int
+Texts: TypeAlias = Given | Sequence[Given]
 Wanted: TypeAlias = Texts | Sequence[Mapping[str, Texts]]
 Key: TypeAlias = tuple[str, ...]  # a field's name, after that of its records if it is in any
 
@@ -25,21 +32,27 @@ class ValueNotOnPage(BadArgument):
 
 
 class Example:
-    """One page and its values. Links are kept as the page writes them, and blanks in a list as ""."""
+    """One page and its values. Links, numbers and dates are kept as the page writes them, and blanks as ""."""
 
-    def __init__(self, number: int, html: Html, values: Mapping[str, Wanted]) -> None:
-        self.page = with_divs_closed(Page.of(html))
+    def __init__(self, number: int, page: Page, values: Mapping[str, Wanted]) -> None:
+        self.page = page
         self.title = self.page.url or f"example {number}"
         self.names = list(values)
         self.lists: set[Key] = set()
         self.links: set[Key] = set()  # those taught in absolute form
         self.faults: dict[Key, str] = {}  # a value that is not on the page
+        self.types: dict[Key, TypeName] = {}
+        self.meanings: dict[Key, list[tuple[str, Meaning]]] = defaultdict(
+            list
+        )  # each spelling of each typed value
+        self.flags: dict[Key, list[bool | None]] = {}  # one for the page, or one for each record
         self.cells: dict[str, list[str]] = {}
         self.records: dict[str, list[dict[str, list[str]]]] = {}
         for name, value in values.items():
             if isinstance(value, list | tuple) and value and all(isinstance(v, Mapping) for v in value):
-                rows = [{key: _filled(self._cells((name, key), v[key])) for key in v} for v in value]
-                self.records[name] = [row for row in rows if any(row.values())]
+                self._note_records(name, value)
+            elif isinstance(value, bool):
+                self.flags[name,] = [value]
             else:
                 self.cells[name] = self._cells((name,), value)
 
@@ -49,19 +62,50 @@ class Example:
         cells = [texts for rows in self.records.values() for row in rows for texts in row.values()]
         return [text for texts in (*self.cells.values(), *cells) for text in _filled(texts)]
 
+    def _note_records(self, name: str, records: Sequence[Any]) -> None:
+        flags = dict.fromkeys(
+            key for each in records for key, value in each.items() if isinstance(value, bool)
+        )
+        rows = [
+            {key: _filled(self._cells((name, key), each[key])) for key in each if key not in flags}
+            for each in records
+        ]
+        self.records[name] = [row for row in rows if any(row.values())]
+        for key in flags:
+            self.flags[name, key] = [
+                each.get(key) for each, row in zip(records, rows, strict=True) if any(row.values())
+            ]
+
     def _cells(self, key: Key, value: object) -> list[str]:
         items: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
         if not all(isinstance(name, str) for name in key) or not all(
-            isinstance(i, str | None) for i in items
+            isinstance(item, str | None) or meaning_of(item) is not None for item in items
         ):
             raise BadArgument(
-                f"field {shown(key)!r} of {self.title}: give the text as the page prints it, "
-                f"a list of texts, a list of records or nothing, not {value!r}"
+                f"field {shown(key)!r} of {self.title}: give the text as the page prints it, a number, "
+                f"a date, true or false, a list, a list of records or nothing, not {value!r}"
             )
         if isinstance(value, list | tuple):
             self.lists.add(key)
-        cells = [self._as_on_page(key, item.strip()) if item and squeeze(item) else "" for item in items]
+        cells = [self._cell(key, item.strip() if isinstance(item, str) else item) for item in items]
         return cells if any(cells) else []
+
+    def _cell(self, key: Key, item: Any) -> str:
+        if item is None or (isinstance(item, str) and not squeeze(item)):
+            return ""
+        if isinstance(item, str) and (self._prints(item) or self.page.derive(Unprinted).has(item)):
+            return self._as_on_page(key, item)
+        if (meaning := meaning_of(item)) is None:
+            return self._as_on_page(key, by_its_ends(item, self.page) or item)
+        if self.types.get(key) != "number":
+            self.types[key] = type_of(item)
+        found = spellings(meaning, self.page)
+        self.meanings[key] += [(text, meaning) for text in found]
+        if not found:
+            self.faults.setdefault(
+                key, f"field {shown(key)!r}: {item} is not on {self.title}, in any spelling"
+            )
+        return found[0] if found else str(item)
 
     def _as_on_page(self, key: Key, text: str) -> str:
         is_link = WEB_ADDRESS.match(text) is not None

@@ -77,6 +77,11 @@ class FieldLearner:
                 one.witnesses = [c for c in one.witnesses if c.places.isdisjoint(other.candidates[0].places)]
         return {name: self._field(ranking) for name, ranking in rankings.items()}
 
+    def soundness(self, name: str, values: Values) -> tuple[bool, float]:
+        """Whether rules give these single values, and the score of the best."""
+        ranking = self._rank(name, values, False)
+        return ranking.is_right, max((each.score for each in ranking.candidates[:1]), default=0)
+
     def item_by_item(self, name: str, values: Values) -> Field:
         """A short list whose items have nothing in common."""
         longest = max(map(len, values.values()))

@@ -8,13 +8,14 @@ from contextlib import suppress
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.page.sampling import RandomSample
 from usptotempl.page.transcript import Transcript, seen_transcript
-from usptotempl.rules.layout import Layout, of_same_layout, traits
+from usptotempl.rules.layout import NO_LAYOUT, Layout, of_same_layout
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.proposals import Proposer
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
+from usptotempl.rules.value_types import is_filled
 
 MOST_UNLABELLED = 30  # pages
 
@@ -45,10 +46,13 @@ class Learner:
         return RuleChooser(name, checks, others, is_list, assumptions)
 
     def rules(self, fields: dict[str, Field], listings: Mapping[str, RecordRules] | None = None) -> Rules:
-        rules = Rules(fields, Layout((), "", "", 0), dict(listings or {}))
+        rules = Rules(fields, NO_LAYOUT, dict(listings or {}))
         found = list(map(rules.read, self.finders))
-        fills = {name: sum(bool(values[name]) for values in found) for name in fields}
-        usual = [name for name, fill in fills.items() if fill >= 0.8 * max(fills.values())]
+        fills = {
+            name: sum(is_filled(values[name]) and values[name] is not True for values in found)
+            for name in fields
+        }
+        usual = [name for name, fill in fills.items() if fill and fill >= 0.8 * max(fills.values())]
         return rules._replace(layout=Layout.of(self.pages, usual))
 
 
@@ -60,7 +64,7 @@ def sample_pages(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
     usable, bodies = [], {page.body for page in besides}
     for page in map(Page.of, chosen.in_order()):
         with suppress(PageRefused):
-            if page.body not in bodies and page.derive(traits):
+            if page.body not in bodies and len(page.root):
                 bodies.add(page.body)
                 usable.append(page)
     return usable

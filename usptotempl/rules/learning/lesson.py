@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.words import counted
-from usptotempl.page import Html
+from usptotempl.page import Html, Page
 from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.page.shapes import likeness
 from usptotempl.page.text import pieces_of
 from usptotempl.page.words import squeeze_all
+from usptotempl.rules.layout import NO_LAYOUT
 from usptotempl.rules.learning import lists
 from usptotempl.rules.learning.examples import Example, Key, ValueNotOnPage, Wanted, shown
 from usptotempl.rules.learning.fields import FieldLearner, Values
 from usptotempl.rules.learning.learner import Learner, sample_pages
 from usptotempl.rules.learning.main_text import nearest_passage, with_other_layouts
 from usptotempl.rules.learning.records import RecordLearner
+from usptotempl.rules.learning.shortening import shortened
+from usptotempl.rules.learning.typist import Typist
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules
 from usptotempl.rules.steps import Finder
@@ -34,8 +40,9 @@ def learn(
     """Learn rules from pages with their wanted values, and from any more pages of the same layout.
 
     Each example is a page (text or bytes) and its values by field name: a text as the page prints or writes
-    it, a list of such texts, a list of records (dicts of these), or None if the page lacks the field. Of a
-    list, the first two are enough. `pages` need no values; they help to tell labels from data.
+    it, a number, a date, True or False, a list, a list of records (dicts of these), or None if the page lacks
+    the field. Of a list the first two are enough, and of a long text its ends, with "…" between them.
+    `pages` need no values; they help to tell labels from data.
 
     Raises ValueError, naming every field whose value is not on its page or which no rule can pick out.
     If not `strict`, such a value is passed over instead, and such a field has no rules.
@@ -47,44 +54,76 @@ def learn(
     """
     if isinstance(pages, str | bytes):
         raise BadArgument("pages must be a list of pages, not one page")
-    given = [Example(number, html, values) for number, (html, values) in enumerate(examples, 1)]
-    if not any(example.texts for example in given):
+    whole = [(with_divs_closed(Page.of(html)), values) for html, values in examples]
+    unlabelled = [with_divs_closed(page) for page in sample_pages(pages, [page for page, _ in whole])]
+    short = [(shortened(page, list(_texts_in(values))), values) for page, values in whole]
+    if short != whole:
+        with suppress(BadArgument):  # a value may have been among the rows that were left out
+            lesson = _lesson(short, unlabelled, strict=True)
+            pairs = zip(short, whole, strict=True)
+            if all(_reads_alike(lesson.rules, one, other) for (one, _), (other, _) in pairs):
+                return lesson.finish(strict)
+    return _lesson(whole, unlabelled, strict).finish(strict)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping | list | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts_in(each)
+    elif isinstance(value, str):
+        yield value
+
+
+def _reads_alike(rules: Rules, one: Page, other: Page) -> bool:
+    """Whether no single value is found by counting rows that only one of the two has."""
+    single = rules.only([name for name, field in rules.fields.items() if not field.is_list])
+    return single.extract(one) == single.extract(other)
+
+
+def _lesson(
+    examples: Sequence[tuple[Page, Mapping[str, Wanted]]], pages: Sequence[Page], strict: bool
+) -> Lesson:
+    given = [Example(number, page, values) for number, (page, values) in enumerate(examples, 1)]
+    if not any(example.texts or example.flags for example in given):
         raise BadArgument("there is nothing to learn from: give at least one example with a value")
     if strict and any(example.faults for example in given):
         error = ValueNotOnPage("\n".join(fault for example in given for fault in example.faults.values()))
         error.fields = tuple(dict.fromkeys(shown(key) for example in given for key in example.faults))
         raise error
-    lesson = Lesson(given, pages)
-    rules = lesson.rules()
+    lesson = Lesson(given, list(map(shortened, pages)))
     if strict and lesson.failures:
         raise BadArgument("\n".join(lesson.failures))
-    for message in dict.fromkeys(lesson.warnings) if strict else ():
-        warnings.warn(message, DoubtfulExample, stacklevel=2)
-    return rules
+    return lesson
 
 
 class Lesson:
     """One call of `learn`. An example that does not mention a field says nothing about it."""
 
-    def __init__(self, examples: Sequence[Example], pages: Iterable[Html]) -> None:
+    def __init__(self, examples: Sequence[Example], pages: Sequence[Page]) -> None:
         self.warnings: list[str] = []
         self.failures: list[str] = []
         self._examples = examples
         self._lists = {key for example in examples for key in example.lists}
         self._links = {key for example in examples for key in example.links}
-        unlabelled = [
-            with_divs_closed(page) for page in sample_pages(pages, [each.page for each in examples])
-        ]
-        self._learner = Learner([(example.page, example.texts) for example in examples], unlabelled)
+        self._learner = Learner([(example.page, example.texts) for example in examples], pages)
         self._texts = FieldLearner(self._learner, self.warnings)
         self._records = RecordLearner(self._learner, self.warnings)
         self._fields: dict[str, Field] = {}
         self._listings: dict[str, RecordRules] = {}
+        self._typist = Typist(examples, self._learner.finders, self.warnings, self.failures)
+        self.rules = self._learn()
 
-    def rules(self) -> Rules:
+    def finish(self, warns: bool) -> Rules:
+        for message in dict.fromkeys(self.warnings) if warns else ():
+            warnings.warn(message, DoubtfulExample, stacklevel=3)
+        return self.rules
+
+    def _learn(self) -> Rules:
         names = list(dict.fromkeys(name for example in self._examples for name in example.names))
         for name in names:
-            if any(name in example.records for example in self._examples):
+            if any((name,) in example.flags for example in self._examples):
+                self._fields[name] = self._typist.flag(name)
+            elif any(name in example.records for example in self._examples):
                 self._learn_records(name)
         cells = {name: self._cells(name) for name in names if name not in self._fields}
         filled = {name: each for name, each in cells.items() if (name,) in self._lists and any(each.values())}
@@ -98,10 +137,16 @@ class Lesson:
             }
         )
         fields = {name: self._with_links((name,), self._fields[name]) for name in names}
-        rules = self._learner.rules(fields, self._listings)
-        self._compare(rules)
+        self._compare(Rules(fields, NO_LAYOUT, self._listings))
         self._name_doubts()
-        return rules
+        typed = {
+            name: each if each.listing else self._typist.typed((name,), each) for name, each in fields.items()
+        }
+        listings = {
+            name: self._typist.listing("" if fields[name].column else name, each)
+            for name, each in self._listings.items()
+        }
+        return self._learner.rules(typed, listings)
 
     def _cells(self, name: str) -> dict[int, list[str]]:
         return {
@@ -143,12 +188,14 @@ class Lesson:
     def _learn_texts(self, given: Mapping[str, Values]) -> None:
         wanted = {name: (values, (name,) in self._lists) for name, values in given.items()}
         for name, (values, is_list) in wanted.items():
-            if is_list:
+            if not is_list:
+                wanted[name] = self._in_best_spelling(name, values), False
+            else:
                 whole = {at: lists.completed(name, at, items, self._records) for at, items in values.items()}
                 wanted[name] = whole, True
         for name, field in self._texts.fields(wanted).items():
             values, is_list = wanted[name]
-            if values != given[name] and len(values) > 1 and not self._gives(field, values):
+            if is_list and values != given[name] and len(values) > 1 and not self._gives(field, values):
                 # The other examples show that the list was whole as it was given.
                 as_given = self._texts.fields({name: (given[name], True)})[name]
                 field = as_given if self._gives(as_given, given[name]) else field
@@ -164,6 +211,23 @@ class Lesson:
                     f"field {name!r}: its text is on the page, but no rule picks out just that text. "
                     "Give whole paragraphs, and the items of a list in the page's order"
                 )
+
+    def _in_best_spelling(self, name: str, values: Values) -> Values:
+        """A number or a date may stand on the page in several ways, of which one has the soundest rule."""
+        ways = {
+            at: [text for text, _ in self._examples[at].meanings[name,]] or texts
+            for at, texts in values.items()
+        }
+        if max(map(len, ways.values()), default=0) < 2:
+            return values
+        choices = [
+            {at: [max(own, key=partial(likeness, model))] if own else [] for at, own in ways.items()}
+            for model in max(ways.values(), key=len)
+        ]
+        best = max(choices, key=partial(self._texts.soundness, name))
+        for at, texts in best.items():
+            self._examples[at].cells[name] = texts
+        return best
 
     def _nearly(self, name: str, values: Values) -> Field:
         """For a long text that has, or lacks, a stray line which no rule could tell from the rest."""
@@ -202,7 +266,7 @@ class Lesson:
             finder = Finder(example.page.root)
             finder.base = ""  # links stay as they are written
             found = rules.read(finder)
-            for name in example.names:
+            for name in (name for name in example.names if not rules.fields[name].type):  # so far, only flags
                 given: list[Any] = example.records.get(name) or list(
                     filter(None, example.cells.get(name, []))
                 )

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice, product
 
 from usptotempl.page import Element, Page
 from usptotempl.page.sight import is_unseen, text_nodes
 from usptotempl.page.text import BLOCKS
-from usptotempl.page.transcript import seen_transcript
+from usptotempl.page.transcript import Spot, around, seen_transcript
 from usptotempl.page.tree import Node, Text, children, fork, lineage
-from usptotempl.page.words import squeeze
+from usptotempl.page.words import has_word, squeeze
 from usptotempl.rules.inserts import TESTS, is_control, is_thread
 from usptotempl.rules.learning.routes import bare, names
 from usptotempl.rules.learning.weighing import SPARE_WEIGHT
 from usptotempl.rules.rule import Field, Rule
-from usptotempl.rules.steps import Finder, Match, Step
+from usptotempl.rules.steps import TEXT, Finder, Match, Step
 
 SHORTEST, SHORTEST_PIECE = (
     300,
     25,
 )  # of a main text, in bytes: a character of Chinese says as much as three letters
 NEARLY = 0.9  # the overlap from which two long texts are one
-MOST_SPARES = 3
+MOST_SPARES, MOST_ENDS = 3, 20
 
+_DOTS = re.compile(r"\[?(?:…|\.\.\.(?!\.))\]?")
 _READING = Rule((), without=(Match("h1"),), no_asides=True, omits=tuple(TESTS))
 
 
@@ -78,10 +81,52 @@ def _rules_for(page: Finder, own: Sequence[Finder]) -> Iterator[Rule]:
 def nearest_passage(value: str, page: Page) -> str:
     """The blocks that a long text runs over, if they are nearly that text. Else ""."""
     transcript = page.derive(seen_transcript)
-    for spot in transcript.best_spots(value)[:1] if len(value) >= SHORTEST else ():
-        shared, first, last = fork(transcript.nodes[spot.first], transcript.nodes[spot.last])
-        blocks: list[Node] = list(children(shared[-1])) if first and bare(shared[-1]).tag != "html" else []
-        text = _READING.text(blocks[blocks.index(first[0]) : blocks.index(last[0]) + 1]) if blocks else ""
-        if overlap(text, value) >= NEARLY:
-            return text
+    spots = transcript.best_spots(value)[:1] if len(value) >= SHORTEST else []
+    texts = (_between(transcript.nodes[spot.first], transcript.nodes[spot.last], _READING) for spot in spots)
+    return next((text for text in texts if overlap(text, value) >= NEARLY), "")
+
+
+def ends_of(value: str) -> Iterator[tuple[str, str]]:
+    """Each way to take the value as "The first few words … the last few."."""
+    pairs = ((value[: dots.start()].strip(), value[dots.end() :].strip()) for dots in _DOTS.finditer(value))
+    return (pair for pair in islice(pairs, MOST_SPARES) if all(map(has_word, pair)))
+
+
+def by_its_ends(value: str, page: Page) -> str:
+    """The text that the value gives the ends of, without its captions and the like. Else ""."""
+    transcript = page.derive(seen_transcript)
+    nodes, starts = transcript.nodes, transcript.starts
+
+    def fitness(ends: tuple[Spot, Spot]) -> tuple[int, int, int]:
+        """It takes whole text nodes, in as small an element as may be, and all that is there."""
+        first, last = ends
+        whole = (first.start == starts[first.first]) + (last.end == starts[last.last + 1])
+        holders = [
+            each
+            for each in fork(nodes[first.first], nodes[last.last])[0]
+            if bare(each).tag not in ("p", TEXT)
+        ]
+        return whole, len(holders), last.end - first.start
+
+    for head, tail in ends_of(value):
+        pairs = product(transcript.spots(head)[:MOST_ENDS], transcript.spots(tail)[-MOST_ENDS:])
+        for first, last in sorted((p for p in pairs if p[0].end <= p[1].start), key=fitness, reverse=True)[
+            :1
+        ]:
+            for reading in (_READING, Rule(())):  # an end may itself be a caption
+                text = _between(nodes[first.first], nodes[last.last], reading)
+                opening, closing = next(around(text, head), None), [*around(text, tail)][-1:]
+                if opening and closing:
+                    return text[len(opening[0]) : len(text) - len(closing[0][1])]
     return ""
+
+
+def _between(first: Text, last: Text, reading: Rule) -> str:
+    """The text of the siblings that run from one node to the other."""
+    shared, ours, theirs = fork(first, last)
+    if not ours:
+        return reading.text([first])
+    blocks: list[Node] = list(children(shared[-1]))
+    return (
+        "" if len(shared) == 1 else reading.text(blocks[blocks.index(ours[0]) : blocks.index(theirs[0]) + 1])
+    )

@@ -59,10 +59,17 @@ class Unprinted:
                     self._holders[squeeze(str(text))].append(Holder(element, str(name), str(text)))
         self.things = things_in(page.root)
         self._paths: dict[str, list[JsonPath]] = defaultdict(list)
+        self._json_texts: list[str] = []
         by_id = {str(thing["@id"]): thing for thing in self.things if "@id" in thing}
         for thing in self.things:
             for keys, text in _leaves(thing, (), by_id):
+                self._json_texts.append(text)
                 self._paths[squeeze(text)].append(JsonPath(keys, next(iter(types_of(thing)), "")))
+
+    @property
+    def texts(self) -> list[str]:
+        """The values of its attributes, and those in its JSON."""
+        return [*(some[0].text.strip() for some in self._holders.values()), *self._json_texts]
 
     def holders(self, value: str) -> list[Holder]:
         """The attributes that are the value, or else those that have it as a word or a part."""

@@ -1,0 +1,69 @@
+"""Turning a field's text into the number, date or flag that its example asked for."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal, TypeAlias
+
+from usptotempl.page.meaning import Printed, dates_in, numbers_in
+from usptotempl.rules.json_format import Saved
+
+Single: TypeAlias = str | int | float | bool | None
+TypeName: TypeAlias = Literal["integer", "number", "date", "flag"]
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+RAISED = " "  # the decimal mark of `19<sup>50</sup>`, as a reader sees it
+LONGEST = 300  # characters of a text that is still one number or date
+MOST_DIGITS = 15  # that a float, and so JSON and a spreadsheet, keep exactly
+
+_RAISED_CENTS = re.compile(r"(\D*)(\d[\d.,']*?)[.,]? (\d\d)(\D*)")
+_DENIAL = re.compile(r"\W*|(?:no|none|not\b.*|false|0|n/?a|nein|non|nee|nie|нет)\W*", re.IGNORECASE)
+
+
+class ValueType(Saved, frozen=True):
+    """`conventions` are the decimal marks, orders of day and month, or languages that the pages allow."""
+
+    name: TypeName
+    conventions: tuple[str, ...] = ()
+
+    def value_of(self, text: str) -> Single:
+        """None if the text has no such value, or several, or one that could be read in two ways.
+
+        >>> [ValueType("number", (".",)).value_of(text) for text in ("$1,299", "1.299,50 €", "$26 - $33")]
+        [1299.0, 1299.5, None]
+        >>> [ValueType("date").value_of(text) for text in ("Aug 08, 2012", "03/07/1979")]
+        ['2012-08-08', None]
+        """
+        if self.name == "flag":
+            return not _DENIAL.fullmatch(text)
+        meanings = {self._meaning(each) for each in self.printed_in(text)}
+        meaning = meanings.pop() if len(meanings) == 1 else None
+        if not isinstance(meaning, Decimal):
+            return meaning.isoformat() if meaning else None
+        if len(meaning.normalize().as_tuple().digits) > MOST_DIGITS or meaning.adjusted() >= MOST_DIGITS:
+            return None
+        return int(meaning) if self.name == "integer" and meaning == int(meaning) else float(meaning)
+
+    def printed_in(self, text: str) -> tuple[Printed, ...]:
+        if len(text) > LONGEST:
+            return ()
+        if self.name == "date":
+            return dates_in(text)
+        if RAISED in self.conventions and (raised := _RAISED_CENTS.fullmatch(text)):
+            return (
+                Printed(0, len(text), {RAISED: Decimal(f"{re.sub(r'[^0-9]', '', raised[2])}.{raised[3]}")}),
+            )
+        return numbers_in(text)
+
+    def _meaning(self, printed: Printed) -> date | Decimal | None:
+        """A text that fits none of the conventions may still have just one reading."""
+        allowed = {meaning for each, meaning in printed.readings.items() if each in self.conventions}
+        meanings = allowed or set(printed.readings.values())
+        return meanings.pop() if len(meanings) == 1 and printed.is_whole else None
+
+
+def is_filled(value: Any) -> bool:
+    """A zero is a value. `False` says that the thing is not there."""
+    return bool(value) or (value == 0 and value is not False)
