@@ -141,7 +141,8 @@ def test_records_and_lists_are_typed():
 
     def card(each):
         day, badge = date.fromisoformat(each["added"]), "<em class='sale'>-5%</em>" * each["sale"]
-        return f"<li class='c'><h3>{each['title']}</h3>{badge}<b>${each['price']:,.2f}</b><i>{day:%d.%m.%Y}</i></li>"
+        facts = f"<b>${each['price']:,.2f}</b><i>{day:%d.%m.%Y}</i>"
+        return f"<li class='c'><h3>{each['title']}</h3>{badge}{facts}</li>"
 
     shelves = [list(map(record, range(5))), list(map(record, range(5, 9)))]
     bodies = [f"<ul>{''.join(map(card, each))}</ul>" for each in shelves]

@@ -8,6 +8,7 @@ from typing import Any
 
 from usptotempl.rules.ruleset import KIND as FIELDS
 from usptotempl.templates import TemplateModel
+from usptotempl.templates.blocks import Tally
 from usptotempl.templates.counted_pages import CountedPages
 
 
@@ -35,8 +36,9 @@ def load_model(path: Path) -> TemplateModel:
 
 
 def save_taught(model: TemplateModel, model_path: Path) -> None:
-    """It is a model itself, of the taught templates alone."""
-    templates = {name: replace(each, extractor=None) for name, each in model.templates.items() if each.taught}
+    """It is a model itself, of the taught templates alone, and with none of their pages' words."""
+    bound = (each for each in model.templates.values() if each.taught)
+    templates = {each.id: replace(each, extractor=None, blocks={}, tally=Tally()) for each in bound}
     taught = replace(model, templates=templates, rules=_field_rules(model), counted=CountedPages())
     taught.save(taught_path(model_path))
 

@@ -138,6 +138,13 @@ class Teaching:
         names_files = any(re.search(pattern, name) for name in files for pattern in self.urls)
         return TaughtKind(examples[:MOST_EXAMPLES], tuple(self.urls), names_files)
 
+    def _are_read_by(self, kind: str) -> bool:
+        """Whether the examples show that kind's fields too."""
+        router = self.router
+        theirs = (rules for name, rules in router.taught.items() if router.model.kind_of(name) == kind)
+        trials = (Trial("", rules, page) for rules in theirs for page in self.examples)
+        return any(each.is_full and each.shown.usual <= each.shown.placed for each in trials)
+
     def _part_from_others(self, name: str) -> None:
         router, model = self.router, self.router.model
         kind = model.kind_of(name)
@@ -152,8 +159,9 @@ class Teaching:
                     f"These pages have the very layout of {other!r}. Tell the two apart with --url, "
                     f"or give --replace to put {kind!r} in its place."
                 )
-            self.warnings.append(
-                f"these pages are much like those of {other!r}. Each page will go to the kind whose example "
-                "is nearer. To rename that kind instead, teach again with --replace."
-            )
+            if self._are_read_by(other):
+                self.warnings.append(
+                    f"these pages are much like those of {other!r}. Each page will go to the kind whose example "
+                    "is nearer. To rename that kind instead, teach again with --replace."
+                )
         router.keep_kinds_apart()

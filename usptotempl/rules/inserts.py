@@ -30,7 +30,8 @@ _WIDGET = re.compile(
 )
 _THREAD = re.compile(r"(?<![^\s_-])(?:comments?|commentlist|disqus|respond)(?![^\s_-])", re.IGNORECASE)
 _COMMENTS = re.compile(
-    r"\W*(?:(?:\d+|no|one|readers?'?’?|your|user|customer) )?(?:comm?ent(?:aire|ario|ário|i)?s?|replies|responses?|"
+    r"\W*(?:(?:\d+|no|one|readers?'?’?|your|user|customer) )?"
+    r"(?:comm?ent(?:aire|ario|ário|i)?s?|replies|responses?|"
     r"reviews|kommentare?|komentarze|reacties|комментарии|σχόλια|评论|評論|コメント|"
     r"(?:leave|add|post|write) a (?:reply|comment|review))(?: to\b.*)?[\W\d]*",
     re.IGNORECASE,

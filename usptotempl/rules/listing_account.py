@@ -14,12 +14,13 @@ from usptotempl.page.text import has_text, pieces_of
 from usptotempl.page.tree import Text, parent
 from usptotempl.rules.rule import Record
 from usptotempl.rules.ruleset import RecordRules, Rules
-from usptotempl.rules.steps import Finder
+from usptotempl.rules.steps import Finder, Match, Step
 from usptotempl.rules.surroundings import HEADINGS, is_in_frame, is_in_menu, is_interruption
 
 USUAL = 0.8  # the share of the records that have what is expected of a card
 LENGTHS = 3  # how many times longer or shorter than the usual record a card may be
 LONGEST_NOTICE = 250  # characters
+MOST_LINKS = 2  # of a notice. With more, it may be a few short cards
 _NOT_CARDS = {"form", "script", "style", "h1", *HEADINGS}
 _NOT_YET_THERE = re.compile(r"load|script|error|wait|(\.\.\.|…)$", re.IGNORECASE)
 
@@ -40,11 +41,17 @@ def is_rightly_empty(rules: Rules, finder: Finder, values: dict[str, Any]) -> bo
     own = {each for each in new if not is_in_frame(each) and each.tag != "script" and is_in_sight(each)}
     texts = (node.text for node in text_nodes([finder.root], is_unseen) if parent(node) in own)
     notice = " ".join(" ".join(texts).split())
-    return not own or (0 < len(notice) <= LONGEST_NOTICE and not _NOT_YET_THERE.search(notice))
+    has_links = sum(each.tag == "a" for each in own) > MOST_LINKS
+    is_notice = 0 < len(notice) <= LONGEST_NOTICE and not (has_links or _NOT_YET_THERE.search(notice))
+    return not own or is_notice
 
 
 def _has_remains(listing: RecordRules, finder: Finder) -> bool:
-    """Whether the content has several elements with a name that the records or their fields go by."""
+    """Whether several elements stand where records did, or have a name that they or their fields go by."""
+    *to_holder, last = listing.division.steps or (Step("child"),)
+    loose = listing.division._replace(steps=(*to_holder, last._replace(match=Match(last.match.tag))))
+    if to_holder and len([part for part in loose.parts(finder) if any(map(has_text, part.nodes))]) > 2:
+        return True
     routes = [
         listing.division.steps,
         *(each.rules[0].steps for each in listing.fields.values() if each.rules),

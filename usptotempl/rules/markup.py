@@ -91,7 +91,7 @@ def things_in(root: Element) -> list[dict[str, Any]]:
 def about_other_items(things: Sequence[dict[str, Any]], root: Element) -> list[dict[str, Any]]:
     """The things whose names are not the page's heading or title, or are less like it than another's is."""
     titles = [
-        {*label_words(text_of([each]))} for tag in ("h1", "title") for each in islice(root.iter(tag), 1)
+        {*label_words(text_of([each]))} for tag in ("h1", "title") for each in islice(root.iter(tag), 3)
     ]
     named: dict[str, list[tuple[float, dict[str, Any]]]] = defaultdict(list)
     for thing in things if titles else ():

@@ -29,8 +29,10 @@ _INSERT = re.compile(
 _MENU = re.compile(r"(?<!\S)(?:nav|navbar|(?:main-|site-|nav-)?menu|menu-item|cat-item)(?!\S)", re.IGNORECASE)
 _TRAIL = re.compile(r"crumb|pagina|pager|post-nav", re.IGNORECASE)
 _NOTHING_HERE = re.compile(
-    r"(?:sorry\W+)?(?:there (?:are|is) |we found )?(?:(?:no|0) (?:\w+ )?(?:results?|matches|entries|items|records)"
-    r"|no(?: \w+){1,3} (?:found|available|yet|to (?:show|display))|nothing (?:was )?(?:found|here|to show|matched)"
+    r"(?:sorry\W+)?(?:there (?:are|is) |we found )?"
+    r"(?:(?:no|0) (?:\w+ )?(?:results?|matches|entries|items|records)"
+    r"|no(?: \w+){1,3} (?:found|available|yet|to (?:show|display))"
+    r"|nothing (?:was )?(?:found|here|to show|matched)"
     r"|keine (?:ergebnisse|treffer|einträge)|aucun résultat|sin resultados|no hay resultados|nessun risultato"
     r"|geen resultaten|brak wyników|nenhum resultado|ничего не найдено)\b.{0,80}",
     re.IGNORECASE,

@@ -81,7 +81,7 @@ class Candidate:
         return any(ours and theirs and ours != theirs and b >= a for ours, theirs, a, b in pages)
 
     def may_stand_in_for(self, other: Candidate, least: float) -> bool:
-        """Whether they agree on this share of the pages, those apart on which its own value is far likelier."""
+        """Whether they agree on this share of the pages on which its own value is not far likelier."""
         pages = zip(self.answers, other.answers, self.merits, other.merits, strict=True)
         both = [ours == theirs for ours, theirs, a, b in pages if ours and theirs and AMBIGUOUS * a < b]
         return fmean(both) >= least if both else self.agrees(other, least)

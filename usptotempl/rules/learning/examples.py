@@ -32,7 +32,7 @@ class ValueNotOnPage(BadArgument):
 
 
 class Example:
-    """One page and its values. Links, numbers and dates are kept as the page writes them, and blanks as ""."""
+    """One page and its values. Links, numbers and dates are kept as the page writes them."""
 
     def __init__(self, number: int, page: Page, values: Mapping[str, Wanted]) -> None:
         self.page = page

@@ -15,6 +15,7 @@ from usptotempl.rules.steps import Finder, Match, Route, Step
 MOST_CLASSES = 4  # tried on their own, for a record's element
 USUAL_SHARE = 0.8  # of the other pages, which must have a class for it to be the template's
 
+_STATE = re.compile(r"[^\W\d]{2}\d+\b")
 _SERIAL = re.compile(r"\d{3}|\d.*\d.*\d")
 
 
@@ -64,7 +65,8 @@ def routes_to(members: Sequence[Element], page: Finder, others: Sequence[Finder]
     ]
     lasts = [with_classes(line[-1].tag, [name]) for name in shared[-1][:MOST_CLASSES]]
     lasts += [with_classes(line[-1].tag, shared[-1]), Match(line[-1].tag)]
-    lasts = list(dict.fromkeys(lasts))
+    # A class such as "level3" is more often a state, which these may share by chance, than what they are.
+    lasts = sorted(dict.fromkeys(lasts), key=lambda last: any(_STATE.search(v) for _, v in last.attributes))
     starts = [
         (depth, match)
         for depth, match in routes.anchors(line[:-1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, combinations, pairwise, permutations
+from itertools import chain, combinations, islice, pairwise, permutations
 from typing import TypeAlias
 
 from usptotempl.page import Element
@@ -19,7 +19,7 @@ from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.judge.doubts import pages_in_doubt, rivals_of
 from usptotempl.rules.learning.judge.places import reads_a_menu
 from usptotempl.rules.learning.judge.rare_labels import pages_with_another_label
-from usptotempl.rules.learning.judge.refusals import refusing_lookalikes, template_texts
+from usptotempl.rules.learning.judge.refusals import refusing_lookalikes, template_texts, without_badges
 from usptotempl.rules.learning.learner import Learner
 from usptotempl.rules.learning.proposals import Proposal, Proposer, by_table_headings
 from usptotempl.rules.learning.unprinted import Unprinted
@@ -182,9 +182,11 @@ class FieldLearner:
             candidates = [
                 c for c in candidates if c.right - leader.right or not _counts_words_elsewhere(c, leader)
             ]
-        field = chooser.field(candidates)
         if not self._assumed.guess:
-            return field
+            return chooser.field(candidates)
+        if not chooser.is_list:
+            candidates = without_badges(candidates, chooser.examples, chooser.pages)
+        field, leader = chooser.field(candidates), candidates[0]
         self.doubts[chooser.name] = [
             chooser.pages[at] for at in pages_in_doubt(chooser.name, leader, ranking.witnesses)
         ]
@@ -196,11 +198,16 @@ class FieldLearner:
     def _for_other_markup(self, field: Field, chooser: RuleChooser, candidates: list[Candidate]) -> Field:
         """With spare rules and precautions, for what other pages may hold and the examples do not."""
         rules, leader = list(field.rules), candidates[0]
-        labelled = (c for c in candidates if c.basis == "label" and c.places & leader.places and not c.wrong)
+        labelled = [c for c in candidates if c.basis == "label" and c.places & leader.places and not c.wrong]
         label = next((c for c in labelled if any(step.match.label for step in c.rule.steps)), None)
         if label and not chooser.is_list and not leader.rule.attribute:
             spares = for_other_wrappers(label.rule, chooser.examples, self._learner.wordings[0].phrase)
-            rules += [spare._replace(weight=SPARE_WEIGHT / 100) for spare in spares]
+            unstyled = (
+                c.rule
+                for c in labelled
+                if len(c.rule.steps) == 1 and c.rule.cut.after and c.clue == label.clue
+            )
+            rules += [spare._replace(weight=SPARE_WEIGHT / 100) for spare in (*spares, *islice(unstyled, 1))]
         checks, pages, is_list = chooser.examples, chooser.pages, chooser.is_list
         wary = partial(
             with_precautions, checks=checks, pages=pages, is_list=is_list, has_label=leader.basis == "label"

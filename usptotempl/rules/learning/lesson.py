@@ -143,7 +143,7 @@ class Lesson:
             name: each if each.listing else self._typist.typed((name,), each) for name, each in fields.items()
         }
         listings = {
-            name: self._typist.listing("" if fields[name].column else name, each)
+            name: self._typist.columns(each) if fields[name].column else self._typist.records(name, each)
             for name, each in self._listings.items()
         }
         return self._learner.rules(typed, listings)

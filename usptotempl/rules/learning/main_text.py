@@ -58,7 +58,7 @@ def with_other_layouts(field: Field, own: Sequence[Finder], others: Sequence[Pag
     spares: list[Rule] = []
     for page in lacking:
         if not any(spare.read(page, 1) for spare in spares):
-            spares += list(_rules_for(page, own))[:1]
+            spares += [rule for rule in _rules_for(page) if _suits(rule, field, own)][:1]
     return field._replace(rules=(*field.rules, *spares[:MOST_SPARES]))
 
 
@@ -69,13 +69,17 @@ def _is_main_text(value: object, page: Finder) -> bool:
     )
 
 
-def _rules_for(page: Finder, own: Sequence[Finder]) -> Iterator[Rule]:
-    """By a name that none of the field's own pages has, so that they never fill a blank there."""
+def _rules_for(page: Finder) -> Iterator[Rule]:
     block = main_block(page.root)
     for match in names(block) if block is not None else ():
-        steps = (Step("descendant", match),)
-        if page.find(steps) == [block] and not any(each.find(steps) for each in own):
+        if page.find(steps := (Step("descendant", match),)) == [block]:
             yield _READING._replace(steps=steps, weight=SPARE_WEIGHT / 1000)
+
+
+def _suits(spare: Rule, field: Field, own: Sequence[Finder]) -> bool:
+    """Whether on the field's own pages it finds that text or nothing, and so fills no blank there."""
+    found = ((text, field.read(page)) for page in own for text in spare.read(page, 1))
+    return all(overlap(text, str(value or "")) >= NEARLY**2 for text, value in found)
 
 
 def nearest_passage(value: str, page: Page) -> str:

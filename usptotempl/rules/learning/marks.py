@@ -67,7 +67,7 @@ def _next_parts(before: str, after: str) -> Iterator[tuple[Mark, float]]:
 
 
 def _own_count(value: str, after: str) -> Iterator[tuple[Mark, float]]:
-    """A code that holds the mark which follows it, as `4:21-pl-318` does in `4:21-pl-318-NW`, keeps as many."""
+    """A code that holds the mark which ends it, as `4-pl-318` does in `4-pl-318-NW`, keeps as many."""
     if (mark := after[:1]) and not mark.isalnum() and mark in value and len(value.split()) == 1:
         yield Mark(mark, value.count(mark) + 1, optional=True), PUNCTUATION
 

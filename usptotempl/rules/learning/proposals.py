@@ -83,7 +83,7 @@ class Proposer:
                 yield from self._in_any_styling(spot, value)
 
     def _in_any_styling(self, spot: Spot, value: str) -> Iterator[Proposal]:
-        """By the words of a styled label alone, in the block that holds both. Other pages may style neither."""
+        """By a styled label's words, in the block that holds both. Other pages may style neither."""
         place = self._transcript.nodes[spot.first]
         for label in self._labels.around(spot, place, is_section=False):
             shared, to_label, to_value = fork(label.node, place)

@@ -70,7 +70,7 @@ def _with_raised_cents(page: Page) -> Iterator[str]:
 
 
 def learned_type(name: TypeName, examples: Sequence[tuple[str, Meaning]], texts: Iterable[str]) -> ValueType:
-    """With the conventions that give the examples their meanings, and that none of the field's texts defies."""
+    """With the conventions that give the examples their meanings, and that none of the `texts` defies."""
     reader = ValueType(name, (RAISED,))
     fitting = [
         {

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from usptotempl.common.words import counted
 from usptotempl.page.words import squeeze_all
+from usptotempl.rules.division import RecordNodes
 from usptotempl.rules.learning.examples import Example, Key, shown
 from usptotempl.rules.learning.flags import learned_flag
+from usptotempl.rules.learning.records import Row
 from usptotempl.rules.learning.spellings import learned_type
-from usptotempl.rules.rule import Field
+from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.ruleset import RecordRules
 from usptotempl.rules.steps import Finder
 
@@ -40,9 +43,9 @@ class Typist:
         own = learned_type("number" if "number" in names else names.pop(), pairs, texts)
         if unread := [text for text in texts if own.value_of(text) is None]:
             self._warnings.append(
-                f"field {shown(key)!r} is null for {counted(len(unread), 'text')}, such as {unread[0][:60]!r}, that "
-                f"cannot be read as just one {'date' if own.name == 'date' else 'number'}. If it could be read in two ways, "
-                "add its page as an example."
+                f"field {shown(key)!r} is null for {counted(len(unread), 'text')}, such as "
+                f"{unread[0][:60]!r}. It must be just one {'date' if own.name == 'date' else 'number'}. "
+                "If it could be read in two ways, add its page as an example."
             )
         return field._replace(type=own)
 
@@ -50,36 +53,40 @@ class Typist:
         given = {at: each.flags[name,][0] for at, each in enumerate(self._examples) if (name,) in each.flags}
         return self._flag((name,), self._pages, given)
 
-    def listing(self, name: str, listing: RecordRules) -> RecordRules:
-        """`name` is that of the records. Without one, each field is a list of its own."""
-        found = [listing.find(page) for page in self._pages]
-        parts = [part for records in found for part in records]
-        keys = dict.fromkeys(key for each in self._examples for key in (*each.types, *each.flags))
-        keys = {key: None for key in keys if key[:-1] == (name,) * bool(name)}
-        if not keys:
-            return listing
-        given = {}  # by a record's part: its example, and its number there
-        for example, records in zip(self._examples, found, strict=False):
-            rest = iter(records.items())
-            for number, row in enumerate(example.records.get(name, ())):
-                own = (
-                    part
-                    for part, each in rest
-                    if all(squeeze_all(each[k]) == squeeze_all(row[k]) for k in row if k in each)
+    def columns(self, listing: RecordRules) -> RecordRules:
+        """A listing whose every field is a list of its own."""
+        return self._typed_fields(listing, (), self._parts(listing))
+
+    def records(self, name: str, listing: RecordRules) -> RecordRules:
+        flags: dict[str, dict[RecordNodes, bool | None]] = defaultdict(dict)
+        for example, page in zip(self._examples, self._pages, strict=False):
+            for key in (key for key in example.flags if key[:-1] == (name,)):
+                pairs = zip(
+                    _parts_of(example.records[name], listing.find(page)), example.flags[key], strict=False
                 )
-                given[next(own, None)] = example, number
-        sample = list(dict.fromkeys([*filter(None, given), *parts[:: len(parts) // MOST_RECORDS + 1]]))
-        pages = [Finder(part.copy()) for part in sample]
-        fields = {
-            key: self.typed((*[name] * bool(name), key), each, pages) for key, each in listing.fields.items()
+                flags[key[1]] |= dict(pairs)
+        given = [part for own in flags.values() for part in own]
+        parts = {part: Finder(part.copy()) for part in given} | self._parts(listing)
+        learned = {
+            key: self._flag((name, key), [*parts.values()], {[*parts].index(part): own[part] for part in own})
+            for key, own in flags.items()
         }
-        for key in (key for key in keys if any(key in each.flags for each in self._examples)):
-            flags = {
-                sample.index(part): each.flags[key][at]
-                for part, (each, at) in given.items()
-                if part and key in each.flags
-            }
-            fields[key[1]] = self._flag(key, pages, flags)
+        typed = self._typed_fields(listing, (name,), parts)
+        return typed._replace(fields=typed.fields | learned)
+
+    def _parts(self, listing: RecordRules) -> dict[RecordNodes, Finder]:
+        if not any(example.types or example.flags for example in self._examples):
+            return {}
+        parts = [part for page in self._pages for part in listing.find(page)]
+        sample = [*parts[:MOST_RECORDS], *parts[MOST_RECORDS :: len(parts) // MOST_RECORDS + 1]]
+        return {part: Finder(part.copy()) for part in sample}
+
+    def _typed_fields(
+        self, listing: RecordRules, outer: Key, parts: Mapping[RecordNodes, Finder]
+    ) -> RecordRules:
+        fields = {
+            key: self.typed((*outer, key), each, [*parts.values()]) for key, each in listing.fields.items()
+        }
         return listing._replace(fields=fields)
 
     def _flag(self, key: Key, pages: Sequence[Finder], given: Mapping[int, bool | None]) -> Field:
@@ -87,12 +94,21 @@ class Typist:
         found = [field.value(page) for page in pages]
         if not field.rules:
             self._failures.append(
-                f"field {shown(key)!r}: nothing shows what makes it true. Give an example where it is true and one "
-                "where it is false, or name it by the words or the class of the thing"
+                f"field {shown(key)!r}: nothing shows what makes it true. Give an example where it is true "
+                "and one where it is false, or name it by the words or the class of the thing"
             )
         elif None in found:
             self._warnings.append(
-                f"field {shown(key)!r} is null on {counted(found.count(None), 'page')}: the examples differ in several "
-                "things, any of which may be meant. Add an example, or name the field by the thing's words."
+                f"field {shown(key)!r} is null on {counted(found.count(None), 'page')}: the examples differ "
+                "in several things. Add an example, or name the field by the words of the one that is meant."
             )
         return field
+
+
+def _parts_of(rows: Sequence[Row], found: Mapping[RecordNodes, Record]) -> Iterator[RecordNodes]:
+    """The part of the page that gave each of these records, as far as they are found."""
+    waiting = list(rows)
+    for part, record in found.items():
+        if waiting and all(squeeze_all(record.get(key)) == squeeze_all(v) for key, v in waiting[0].items()):
+            del waiting[0]
+            yield part

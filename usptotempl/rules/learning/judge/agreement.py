@@ -88,7 +88,7 @@ class Agreement:
 
 
 def _source(place: Node) -> object:
-    """Copies of one thing are one witness: all that a page says of itself to machines, or a link's two sides."""
+    """Copies of one thing are one witness: all that a page tells machines, or a link's text and address."""
     elements = [each for each in lineage(place) if not isinstance(each, Text)]
     tags = {each.tag for each in elements}
     if len(elements) == 1 or tags & {"title", "meta", "link"}:

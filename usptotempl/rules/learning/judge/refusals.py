@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from usptotempl.page.words import squeeze, squeeze_all
+from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.variants import Checks
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
@@ -31,7 +32,7 @@ def template_texts(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> tuple
         return ()
 
     def is_the_templates(text: str) -> bool:
-        """It is one more than the examples have, wherever it stands; or they have it too, as nearly all do."""
+        """It is always one more than the examples have, or they have it too, as nearly all pages do."""
         is_extra = all(len(texts) > usual for texts in found if text in texts)
         return is_extra or (any(text in texts for texts in shown) and counts[text] >= 0.8 * len(pages))
 
@@ -40,6 +41,21 @@ def template_texts(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> tuple
     refused = {t for t in read if counts[t] > 1 and len(t) <= LONGEST_BADGE and is_the_templates(t)}
     is_list = sum(len(texts - refused) > usual for texts in found) > (1 - MOSTLY_UNIQUE) * len(found) / 2
     return () if is_list else tuple(sorted(refused))
+
+
+def without_badges(candidates: list[Candidate], checks: Checks, pages: Sequence[Finder]) -> list[Candidate]:
+    """Those that do not run such a text together with the value, as one for an outer element would."""
+    leader = candidates[0]
+    inner = (
+        c for c in candidates if c.places & leader.places and c.answers != leader.answers and not c.wrong
+    )
+    badges = [text for each in islice(inner, 2) for text in template_texts(each.rule, checks, pages)]
+
+    def is_padded(each: Candidate) -> bool:
+        texts = [answer[0] for answer in each.answers if answer]
+        return any(text != badge and text.startswith(badge) for badge in badges for text in texts)
+
+    return [each for each in candidates if not is_padded(each)] or candidates
 
 
 def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
