@@ -24,19 +24,21 @@ def toy(n):
 
 
 def classic(values):
+    badge, day = "<em class=onsale>Sale!</em>" * values["on_sale"], date.fromisoformat(values["added"])
     return (
-        f"<html><body><main class='toy'><h1>{values['title']}</h1>{'<em class=onsale>Sale!</em>' * values['on_sale']}"
+        f"<html><body><main class='toy'><h1>{values['title']}</h1>{badge}"
         f"<p class='price'>${values['price']:,.2f}</p><p>In stock: {values['stock']}</p>"
-        f"<p class='added'>{date.fromisoformat(values['added']):%b %d, %Y}</p></main></body></html>"
+        f"<p class='added'>{day:%b %d, %Y}</p></main></body></html>"
     )
 
 
 def rebuilt(values):
+    badge, day = "<div class=ribbon>Sale</div>" * values["on_sale"], date.fromisoformat(values["added"])
     amount = f"{values['price']:,.2f}".translate(str.maketrans(",.", ".,"))
     return (
-        f"<html><body><section id='app'><div class='hero'><h2>{values['title']}</h2></div><dl><dt>Left</dt><dd>{values['stock']}</dd>"
-        f"<dt>Since</dt><dd>{date.fromisoformat(values['added']):%d/%m/%Y}</dd><dt>Cost</dt><dd>{amount} $</dd></dl>"
-        f"{'<div class=ribbon>Sale</div>' * values['on_sale']}</section></body></html>"
+        f"<html><body><section id='app'><div class='hero'><h2>{values['title']}</h2></div>"
+        f"<dl><dt>Left</dt><dd>{values['stock']}</dd><dt>Since</dt><dd>{day:%d/%m/%Y}</dd>"
+        f"<dt>Cost</dt><dd>{amount} $</dd></dl>{badge}</section></body></html>"
     )
 
 
@@ -62,7 +64,8 @@ def without_provenance(rows):
         ),
         (
             "a.csv",
-            "page;title;price;stock: Number;added;on_sale\r\nsaved/00.html;Toy aaa;1299,5;7;2012-08-08;true\r\n",
+            "page;title;price;stock: Number;added;on_sale\r\n"
+            "saved/00.html;Toy aaa;1299,5;7;2012-08-08;true\r\n",
         ),
     ],
 )

@@ -161,7 +161,7 @@ class Teaching:
                 )
             if self._are_read_by(other):
                 self.warnings.append(
-                    f"these pages are much like those of {other!r}. Each page will go to the kind whose example "
-                    "is nearer. To rename that kind instead, teach again with --replace."
+                    f"these pages are much like those of {other!r}. Each page will go to the kind whose "
+                    "example is nearer. To rename that kind instead, teach again with --replace."
                 )
         router.keep_kinds_apart()

@@ -28,6 +28,7 @@ COSTS = {
     "broken off": 0.25,  # or only a part of a text
     "neighbour": 0.9,  # where its own element is missing, it reads another's
     "one of links": 0.25,  # its place is in a list of links to other pages,
+    "picked out": 0.5,  # from which it picks a whole list by position,
     "menu": 0.6,  # or in the site's menu
     "unseen": 0.5,  # a reader does not see its place
 }
@@ -92,6 +93,7 @@ class Judge:
             "broken off": is_single and self._agreement.breaks_off(candidate, self._candidates),
             "neighbour": is_single and self._neighbours.are_read_by(candidate),
             "one of links": is_link,
+            "picked out": self._is_list and is_counted and all(map(is_one_of_links, candidate.places)),
             "menu": is_single and reads_a_menu(candidate),
             "unseen": candidate.is_unseen,
         }
