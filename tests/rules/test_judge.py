@@ -160,6 +160,12 @@ def test_a_value_with_two_equal_claims_is_null_where_they_differ_and_learn_says_
     assert [rules.extract(each)["writer"] for each in pages] == list(map(name, range(8)))
 
 
+def test_a_badge_that_no_page_has_shown_is_not_taken_for_the_value():
+    item = "<div class='item'>{}<span>{}</span><b>9.50</b></div>".format
+    rules = learn([(item("", "Kite"), {"toy": "Kite"})])
+    assert [rules.extract(item(badge, "Oar"))["toy"] for badge in ("", "<span>New</span>")] == ["Oar", None]
+
+
 def story(n):
     return [f"Part {k} of the story of the {thing(n)} goes on for long enough to be prose." for k in range(6)]
 

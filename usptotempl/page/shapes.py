@@ -44,6 +44,7 @@ _RUN_OF_DIGITS = re.compile(r"\d+")
 _INNER_PUNCTUATION = re.compile(r"(?<=a)(?:[ .,'’&-]+a|\.)|(?<=9)[.,]9")  # of a pattern
 _RANGE = re.compile(r"\s*(?:[-–—~]|to|until|through|bis|tot|à|al)\s*")
 _NEXT_PART = re.compile(r" [|·•] [^|·•]*[\d:].*", re.DOTALL)
+_PHRASE = re.compile(r"\W*[^\W\d]+(?:\W+[^\W\d]+){2}")  # three words before any figure
 _FREE = re.compile(r"(?:free|gratis|gratuit|kostenlos)\W*", re.IGNORECASE)
 
 
@@ -158,6 +159,8 @@ def trimmed_to(form: Form, text: str) -> str:
         return _NEXT_PART.sub("", text)
     if form != "date" and not any(map(str.isdigit, text)):
         return text if form == "amount" and _FREE.fullmatch(text) else ""
+    if form == "number" and _PHRASE.match(text):
+        return ""
     found = list(_FORMS[form].finditer(text[:300])) if form != "number" else []
     if not found or (len(found) == 2 and _RANGE.fullmatch(text, found[0].end(), found[1].start())):
         return text

@@ -16,7 +16,7 @@ from usptotempl.page.words import is_prose, kinship
 from usptotempl.rules.division import COLUMN
 from usptotempl.rules.learning import unprinted
 from usptotempl.rules.learning.candidate import Candidate
-from usptotempl.rules.learning.judge.doubts import pages_in_doubt, rivals_of
+from usptotempl.rules.learning.judge.doubts import from_the_end, pages_in_doubt, rivals_of
 from usptotempl.rules.learning.judge.places import reads_a_menu
 from usptotempl.rules.learning.judge.rare_labels import pages_with_another_label
 from usptotempl.rules.learning.judge.refusals import refusing_lookalikes, template_texts, without_badges
@@ -190,9 +190,8 @@ class FieldLearner:
         self.doubts[chooser.name] = [
             chooser.pages[at] for at in pages_in_doubt(chooser.name, leader, ranking.witnesses)
         ]
-        field = field._replace(
-            rivals=tuple(each.rule for each in rivals_of(chooser.name, leader, ranking.witnesses))
-        )
+        rivals = [each.rule for each in rivals_of(chooser.name, leader, ranking.witnesses)]
+        field = field._replace(rivals=(*rivals, *(() if chooser.is_list else from_the_end(leader))))
         return self._for_other_markup(field, chooser, candidates)
 
     def _for_other_markup(self, field: Field, chooser: RuleChooser, candidates: list[Candidate]) -> Field:

@@ -13,9 +13,12 @@ from usptotempl.page.words import kinship
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.labels import FEW_PAGES
 from usptotempl.rules.learning.routes import bare
+from usptotempl.rules.rule import Rule
+from usptotempl.rules.steps import Match
 
 TIED, CLOSE = 0.9, 0.7  # of the leader's score
 MOST_RIVALS = 2
+BADGE_TAGS = ("b", "em", "i", "small", "span", "strong")
 
 
 def rivals_of(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> list[Candidate]:
@@ -28,6 +31,18 @@ def rivals_of(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> l
         if is_new and (len(leader.answers) < FEW_PAGES or _disputed(leader, other)):
             rivals.append(other)
     return rivals[:MOST_RIVALS]
+
+
+def from_the_end(leader: Candidate) -> list[Rule]:
+    """A rival for a rule that reads the only bare `span` in its place. Of two, either may be a badge."""
+    rule = leader.rule
+    last = rule.steps[-1] if rule.steps else None
+    is_bare = (
+        last and last.match == Match(last.match.tag) and last.match.tag in BADGE_TAGS and not last.position
+    )
+    if not (last and is_bare) or rule.join or leader.finds_several or leader.basis == "label":
+        return []
+    return [rule._replace(steps=(*rule.steps[:-1], last._replace(position=-1)))]
 
 
 def pages_in_doubt(name: str, leader: Candidate, witnesses: Sequence[Candidate]) -> set[int]:
