@@ -33,6 +33,7 @@ class Spider(scrapy.Spider):
     """
 
     name = "cost"
+    allowed_domains = ["127.0.0.1"]
     fields = ""
     selectors = (
         "h1::text",

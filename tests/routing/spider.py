@@ -19,10 +19,12 @@ class NoteHeld:
 
 class ListedSpider(scrapy.Spider):
     name = "listed"
+    allowed_domains = ["127.0.0.1"]
     custom_settings = {
         "ADDONS": {"usptotempl.addon.TemplateAddon": 0},
         "SPIDER_MIDDLEWARES": {NoteHeld: 999},
         "CONCURRENT_REQUESTS": 1,  # what a repair can know depends on the order of the pages
+        "METAREFRESH_ENABLED": False,  # a real page may point at its real site
         "TELNETCONSOLE_ENABLED": False,
         "REMOTE_CONTROL_ENABLED": False,
         "LOG_LEVEL": "WARNING",
