@@ -45,6 +45,7 @@ class BareSpider(scrapy.Spider):
     """Downloads the pages and reads one selector."""
 
     name = "bare"
+    allowed_domains = ["127.0.0.1"]
 
     async def start(self):
         for url in Path(self.urls).read_text().split():
