@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from usptotempl.discovery import discover
     from usptotempl.patents.extractors import extract
     from usptotempl.patents.patent_files import read_patents
     from usptotempl.patents.query import connect
@@ -21,6 +22,7 @@ __all__ = [
     "Patent",
     "TemplateModel",
     "connect",
+    "discover",
     "dom_features",
     "extract",
     "learn",
@@ -34,6 +36,7 @@ _HOMES = {
     "read_patents": "patents.patent_files",
     "connect": "patents.query",
     "learn": "rules",
+    "discover": "discovery",
     "load_rules": "routing.model_file",
     **dict.fromkeys(("NotAPatentPage", "Patent"), "patents.record"),
     **dict.fromkeys(("KMedians", "TemplateModel", "dom_features"), "templates"),

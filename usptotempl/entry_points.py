@@ -1,4 +1,4 @@
-"""`scrapy learn` and `scrapy cluster` for other projects. Scrapy loads these for each of its commands."""
+"""Our commands for any site, in other projects. Scrapy loads these for each of its own."""
 
 from __future__ import annotations
 
@@ -23,6 +23,10 @@ class _LoadedOnUse:
 
 class Learn(_LoadedOnUse):
     """`scrapy learn`."""
+
+
+class Discover(_LoadedOnUse):
+    """`scrapy discover`."""
 
 
 class Cluster(_LoadedOnUse):

@@ -39,11 +39,17 @@ def overlap(one: str, other: str) -> float:
 def main_block(root: Element) -> Element | None:
     """The element with the most running text in its own paragraphs."""
     sizes: Counter[Element] = Counter()
-    for node in text_nodes([root], lambda e: e.tag == "a" or is_unseen(e) or is_control(e) or is_thread(e)):
+    for node in text_nodes([root], _is_beside_the_text):
         if (size := len(node.text.strip().encode(errors="replace"))) >= SHORTEST_PIECE:
             blocks = (e for e in lineage(node)[::-1] if not isinstance(e, Text) and e.tag in BLOCKS | {"td"})
             sizes[next((each for each in blocks if not _is_paragraph(each)), root)] += size
     return next((block for block, size in sizes.most_common(1) if size >= SHORTEST), None)
+
+
+def _is_beside_the_text(element: Element) -> bool:
+    """What holds the heading is not, whatever it is called."""
+    is_named = (is_control(element) or is_thread(element)) and next(element.iter("h1"), None) is None
+    return element.tag == "a" or is_unseen(element) or is_named
 
 
 def _is_paragraph(block: Element) -> bool:
