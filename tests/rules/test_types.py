@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from usptotempl import learn
+from usptotempl.common.errors import UserError
 from usptotempl.page import PageRefused
 from usptotempl.rules import DoubtfulExample, Rules
 
@@ -191,5 +192,12 @@ def test_a_table_past_the_limit_on_cells_is_refused():
     rules = learn([(table(3), {"parts": [{"name": "Part 0"}, {"name": "Part 1"}]})])
     spanning = table(600).replace("<td>", "<td rowspan=60000 colspan=1000>")
     for work in (lambda: rules.extract(spanning), lambda: learn([(spanning, {"cost": "1.50"})])):
-        with pytest.raises(PageRefused, match="limit of 1,000,000 cells"):
+        with pytest.raises(PageRefused, match="limit of 1,000,000 cells") as refusal:
             work()
+        assert isinstance(refusal.value, UserError)  # which a command prints without a traceback
+
+
+def test_an_unlabelled_page_past_the_limit_is_passed_over():
+    spanning = table(600).replace("<td>", "<td rowspan=60000 colspan=1000>")
+    parts = [{"name": "Part 0"}, {"name": "Part 1"}]
+    assert learn([(table(2), {"parts": parts})], [spanning]).extract(table(2)) == {"parts": parts}

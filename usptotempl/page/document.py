@@ -11,6 +11,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from usptotempl.common.errors import UserError
+
 MAX_PAGE_BYTES = 50 * 2**20
 MAX_DEPTH = 2048  # libxml2's own ceiling
 HTML, JSON = "html", "json"
@@ -19,8 +21,8 @@ Element: TypeAlias = etree._Element
 T = TypeVar("T")
 
 
-class PageRefused(ValueError):
-    """The page is past the limit on size or nesting, so no part of it can be trusted to be whole."""
+class PageRefused(UserError, ValueError):
+    """The page is past a limit on size, nesting or cells, so no part of it can be trusted to be whole."""
 
 
 @dataclass(eq=False, repr=False)

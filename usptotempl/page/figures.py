@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
 from usptotempl.page import Page
@@ -90,7 +91,9 @@ def _figures_at(node: Text, read: Callable[[str], Iterator[Figure]]) -> list[Fig
     own = list(read(line))
     if len(line) <= 12 and not any(each.currency or not each.is_quantity for each in own):
         for holder in lineage(node)[-2:-5:-1]:
-            if isinstance(holder, Text) or len(holder) > 5:
+            if (
+                isinstance(holder, Text) or next(islice(holder, 5, None), None) is not None
+            ):  # `len` counts all
                 break
             text = " ".join(text_of([holder], as_seen=True).split())
             whole = [each for each in read(text[:LONGEST_FIGURE]) if each.text == text != line]

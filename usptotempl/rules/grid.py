@@ -67,6 +67,13 @@ class Grid:
         )
 
 
+def refuse_huge_tables(root: Element) -> None:
+    """Raises PageRefused if spans take a table past the limit."""
+    for table in root.iter("table"):
+        if any(cell.get("rowspan") or cell.get("colspan") for cell in table.iter("td", "th")):
+            Grid(table)
+
+
 def cells_under(table: Element, heading: str, row_heading: str) -> list[Element]:
     """The data cells of the first column with this heading; with `row_heading`, only in such rows."""
     if next(table.iter("th", "thead"), None) is None or heading not in (grid := Grid(table)).headings:

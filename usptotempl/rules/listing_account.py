@@ -75,7 +75,9 @@ def _passes_over_a_card(listing: RecordRules, finder: Finder) -> bool:
 
 def _with_wrappers(element: Element) -> Element:
     """The outermost element that holds nothing else, as a grid's cell holds a card."""
-    while (above := element.getparent()) is not None and len(above) == 1 and element.tag != "tr":
+    while (above := element.getparent()) is not None and element.tag != "tr":
+        if element.getprevious() is not None or element.getnext() is not None:
+            break
         element = above
     return element
 

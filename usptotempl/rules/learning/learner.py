@@ -8,6 +8,7 @@ from contextlib import suppress
 from usptotempl.page import Html, Page, PageRefused
 from usptotempl.page.sampling import RandomSample
 from usptotempl.page.transcript import Transcript, seen_transcript
+from usptotempl.rules.grid import refuse_huge_tables
 from usptotempl.rules.layout import NO_LAYOUT, Layout, of_same_layout
 from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.proposals import Proposer
@@ -65,6 +66,7 @@ def sample_pages(pages: Iterable[Html], besides: Sequence[Page]) -> list[Page]:
     for page in map(Page.of, chosen.in_order()):
         with suppress(PageRefused):
             if page.body not in bodies and len(page.root):
+                refuse_huge_tables(page.root)
                 bodies.add(page.body)
                 usable.append(page)
     return usable
