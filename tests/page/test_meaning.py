@@ -16,7 +16,7 @@ def date_of(text, *conventions):
 
 
 def number_of(text):
-    return ValueType("number").value_of(text)
+    return ValueType("number", units=("°c",)).value_of(text)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,11 @@ def test_a_date_is_read_however_it_is_spelt(text):
         "2 days ago",
         "31 June 2012",
         "12-18 August 2012",
+        "du 12 au 18 août 2012",
+        "17./18. August 2012",
+        "17 & 18 August 2012",
+        "2012年8月17日-18日",
+        "18 Aug 12 PM",
         "30 July to 18 August 2012",
         "1 May 2012 – 3 May 2012",
         "1 May 2012, updated 3 May 2012",

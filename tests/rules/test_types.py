@@ -44,6 +44,13 @@ def column(markup, texts, first, name="value"):
         (["$19<sup>50</sup>", "$1,204<sup>05</sup>", "$7"], [19.5, 1204.05, 7.0]),
         (["<i>£</i>4.50", "<s>£9.00</s> <i>£</i>6.00"], [4.5, 6.0]),
         (["7,215", "8,100<sup><a href='#n1'>1</a></sup>", "9,004<sup>[2]</sup>"], [7215, 8100, 9004]),
+        (["–3.5 °C", "4.5 °C", "‑7.0 °C", "40.1 °F"], [-3.5, 4.5, -7.0, None]),
+        (["$5.50", "-US$4.00", "$1.2m", "$3 bn", "99¢", "Save 20%"], [5.5, -4.0, None, None, None, None]),
+        (["12", "10+", "7"], [12, None, 7]),
+        (["2.5 kg", "500 g", "1 kg", "3.25 kg", "4 lbs"], [2.5, None, 1.0, 3.25, None]),
+        (["<b>450</b>", "<b>2</b> million", "-<b>5</b>", "<b>70</b>"], [450, None, None, 70]),
+        (["<b>$4.50</b>", "<b>$2.00</b> – <b>$3.00</b>", "<b>$6.00</b>"], [4.5, None, 6.0]),
+        (["<b>$2.00</b> – <i>$3.00</i>", "<b>$6.00</b> – <i>$7.00</i>"], [2.0, 6.0]),
     ],
 )
 def test_a_number_gives_numbers(texts, numbers):
@@ -150,6 +157,12 @@ def test_records_and_lists_are_typed():
     assert read(bodies, {"toys": shelves[0][:2]}) == [{"toys": each} for each in shelves]
     prices = [{"prices": [each["price"] for each in shelf]} for shelf in shelves]
     assert read(bodies, {"prices": [1000.5, 1001.5]}) == prices
+
+
+def test_a_count_in_a_record_is_told_from_a_price_with_its_digits():
+    parts = [{"name": "Sled", "count": 5, "cost": 2.0}, {"name": "Ball", "count": 7, "cost": 5.0}]
+    rows = "".join("<tr><td>{name}</td><td>{count}</td><td>${cost:.2f}</td></tr>".format(**p) for p in parts)
+    assert read([f"<table>{rows}</table>"], {"parts": parts}) == [{"parts": parts}]
 
 
 def article(n):

@@ -32,21 +32,39 @@ _DATES = [
         rf"(?<![\d:]){_DAY}{_GAP}(?:(?:de|of) |d['’])?{_MONTH}{_GAP}(?:del? )?{_YEAR}",
         rf"(?<![^\W\d]){_MONTH}{_GAP}{_DAY}[\s,/-]{{1,3}}(?:\d\d:\d\d(?::\d\d)? (?:[A-Z]+ )?)?{_YEAR}",
         rf"(?<!\d)(?P<y>\d{{4}}){_GAP}(?:m\. )?{_MONTH}{_GAP}{_DAY}(?!:\d)",
-        rf"(?<![\d:])(?P<d>\d\d?)[-/ ]{_MONTH}[-/ ](?P<y>\d\d)(?!\d|:\d)",
+        rf"(?<![\d:])(?P<d>\d\d?)[-/ ]{_MONTH}[-/ ](?P<y>\d\d)(?!\d|:\d| ?[ap]\.?m\b)",
     )
 ]
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![\w%])[-−](?=[^\w\s]?\d))?(?(minus)[^\w\s]?)"
+    r"(?P<minus>(?<![\w%])[-−–‑‒－](?:[A-Z]{0,2}[^\w\s]|[A-Z]{0,2}[$£€¥₹] |[A-Z]{3} ?)?)?"
     r"(?P<figure>\d{1,3}(?:[\s'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.,])\.\d+)"
 )
 _GROUPED = re.compile(r"\d+|(?!0)\d{1,3}(?:(?:_\d\d)*_\d{3}|(?:_\d{3})+)")  # also as in India
-_DASH = r"[-–—~〜]|to|until|through|bis|tot|à|al?|do|до|至"
+_DASH = r"[-–—~〜]|to|until|through|bis|tot|à|a[lu]?|do|до|至"
 _RANGE = re.compile(rf"\s*\S{{0,4}}?\s*(?:[-–—~〜至]|\b(?:{_DASH})\b)\s*\S{{0,4}}?\s*")
-_FIRST_DAY_OF_RANGE = re.compile(rf"(?<![\d:./-])\d\d?(?:st|nd|rd|th|\.)?(?: [^\W\d]+\.?)? ?(?:{_DASH}) ?\Z")
-_SCALE = re.compile(
-    r"(?:[kKMB]|bn)\b|\s?(?:[万萬億亿千만½¼¾⅓⅔⅛]|"
-    r"(?i:thousand|mill?i[oó]n\w*|billion|trillion|milliard\w*|mio|mrd|mln|mld|lakh|crore|тыс|млн|млрд)\b)"
+_FIRST_DAY_OF_RANGE = re.compile(
+    r"(?<![\d:./-])\d\d?(?:st|nd|rd|th|er|\.)?"
+    rf"(?:(?: [^\W\d]+\.?)? ?(?:{_DASH}) ?|/| (?:&|and|und|et|en|[eiyи]) )\Z"
 )
+_LAST_DAY_OF_RANGE = re.compile(r"(?<=[日일]) ?[-–—~〜至] ?(?:\d\d?[月월] ?)?\d\d?[日일]")
+_SCALE = re.compile(
+    r"[kKMB]\b|\s?(?:bn\b|[万萬億亿千만½¼¾⅓⅔⅛]|"
+    r"(?i:thousand|mill?i[oó]n\w*|billion|trillion|milliard\w*|tsd|tys|mio|mrd|mln|mld|lakh|crore|тыс|млн|млрд)\b)"
+)
+
+# By name, with their other spellings. The plural's "s" is left out.
+_UNITS = {
+    spelling: names.partition(" ")[0]
+    for names in re.split(
+        r",\s+",
+        """%, +, ¢ ct cent, °c, °f, mg, g gr gram gramm г, kg kilo кг, lb pound, oz ounce, ton tonne, mm мм,
+        cm см, m metre meter м, km км, inch inche, ft foot feet, mi mile, ml мл, cl, l litre liter л, byte,
+        kb kib, mb mib, gb gib, tb tib, sec second, min minute minuten minuto мин, h hr hour std stunde
+        stunden heure hora ч, day tage jour día, week woche wochen semaine semana, month, year yr""",
+    )
+    for spelling in names.split()
+}
+_UNIT = re.compile(r"\+|[^\S\n]?(?:%|¢|°?[^\W\d_]+)")
 
 
 class Printed(NamedTuple):
@@ -59,6 +77,7 @@ class Printed(NamedTuple):
     end: int
     readings: Mapping[str, Meaning]
     is_whole: bool = True  # it is no end of a range, and no word such as "million" scales it
+    unit: str = ""  # of a number, if it is a known one
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +92,9 @@ def numbers_in(text: str) -> tuple[Printed, ...]:
         sign = -1 if match["minus"] else 1
         numbers = {mark: _number(match["figure"], mark) for mark in ".,"}
         readings = {mark: sign * number for mark, number in numbers.items() if number is not None}
-        found.append(Printed(*match.span(), readings, not _SCALE.match(text, match.end())))
+        word = _UNIT.match(text, match.end())
+        unit = _UNITS.get(word[0].strip().lower().removesuffix("s"), "") if word else ""
+        found.append(Printed(*match.span(), readings, not _SCALE.match(text, match.end()), unit))
     return _without_ranges(found, text)
 
 
@@ -95,7 +116,8 @@ def dates_in(text: str) -> tuple[Printed, ...]:
             is_new = all(match.end() <= other.start or other.end <= match.start() for other in found)
             if is_new and (readings := dict(_dates(match.groupdict()))):
                 closes_range = _FIRST_DAY_OF_RANGE.search(spaced, max(match.start() - 30, 0), match.start())
-                found.append(Printed(*match.span(), readings, not closes_range))
+                opens_range = _LAST_DAY_OF_RANGE.match(spaced, match.end())
+                found.append(Printed(*match.span(), readings, not (closes_range or opens_range)))
     return _without_ranges(sorted(found, key=lambda printed: printed.start), text)
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 
 from usptotempl.page.document import Element
 from usptotempl.page.sight import NOT_TEXT, Skip, is_unseen, text_nodes, walk
-from usptotempl.page.tree import Node, Text, following, fork, preceding
+from usptotempl.page.tree import Node, Text, following, fork, lineage, preceding
 from usptotempl.page.words import has_word
 
 BLOCKS = frozenset(
@@ -61,6 +61,12 @@ def text_of(
     if has_layout:
         return _laid_out(_EDGE_OF_BLOCK.sub("", "".join(pieces))).translate(_RESTORE)
     return _laid_out("".join(pieces))
+
+
+def block_of(node: Node) -> Element:
+    """The innermost block or cell that is the node, or holds it."""
+    line = [each for each in lineage(node) if not isinstance(each, Text)]
+    return next((each for each in reversed(line) if each.tag in BLOCKS or each.tag in ("td", "th")), line[0])
 
 
 def pieces_of(element: Element, skip: Skip = None) -> Iterator[str]:

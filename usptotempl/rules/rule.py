@@ -10,7 +10,7 @@ import msgspec
 
 from usptotempl.page import Element
 from usptotempl.page.shapes import Form, Kind, Shape, trimmed_to
-from usptotempl.page.text import text_of
+from usptotempl.page.text import block_of, text_of
 from usptotempl.page.tree import Node, Text, parent
 from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.cuts import Cut, split
@@ -33,6 +33,7 @@ Value: TypeAlias = str | list[str] | None
 Record: TypeAlias = dict[str, Any]
 
 WEAK_VOTE = 0.05  # of a rule's weight. That is less than any stand-in has, and more than a spare
+MOST_LINES = 5  # in which a value is looked for
 
 
 class Rule(Saved, frozen=True):
@@ -197,11 +198,20 @@ class Field(Saved, frozen=True):
         if self.type.name == "flag":
             return self._flag(finder, self.type)
         found = self.read(finder)
-        return (
-            list(map(self.type.value_of, found))
-            if isinstance(found, list)
-            else found and self.type.value_of(found)
+        if isinstance(found, list):
+            return list(map(self.type.value_of, found))
+        return found and self.type.value_of(
+            found, self.line_of(found, finder) if self.type.reads_line else ""
         )
+
+    def line_of(self, text: str, finder: Finder) -> str:
+        """The whole text of the block in which the rules have read this one."""
+        for rule in self.rules:
+            if not (rule.json or rule.attribute) and text in rule.read(finder, 1):
+                for node in finder.find(rule.steps)[:MOST_LINES]:
+                    if text in (line := rule.text([block_of(node)])):
+                        return line
+        return ""
 
     def _flag(self, finder: Finder, flag: ValueType) -> bool | None:
         """Each rule looks for one sign of the thing. Where they disagree, it is not known."""

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
-from usptotempl.page.meaning import Printed, dates_in, numbers_in
+from usptotempl.page.meaning import Meaning, Printed, dates_in, numbers_in
 from usptotempl.rules.json_format import Saved
 
 Single: TypeAlias = str | int | float | bool | None
@@ -27,9 +27,13 @@ class ValueType(Saved, frozen=True):
 
     name: TypeName
     conventions: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()  # those of the examples. A number in any other is not theirs
+    reads_line: bool = False  # the words around a value may show that it is not what it seems
 
-    def value_of(self, text: str) -> Single:
+    def value_of(self, text: str, line: str = "") -> Single:
         """None if the text has no such value, or several, or one that could be read in two ways.
+
+        So too if the `line` that it stands in makes it an end of a range, or gives it a sign, scale or unit.
 
         >>> [ValueType("number", (".",)).value_of(text) for text in ("$1,299", "1.299,50 €", "$26 - $33")]
         [1299.0, 1299.5, None]
@@ -40,6 +44,9 @@ class ValueType(Saved, frozen=True):
             return not _DENIAL.fullmatch(text)
         meanings = {self._meaning(each) for each in self.printed_in(text)}
         meaning = meanings.pop() if len(meanings) == 1 else None
+        same = self.printed_as(meaning, line) if meaning is not None else []
+        if same and meaning not in map(self._meaning, same):
+            return None
         if not isinstance(meaning, Decimal):
             return meaning.isoformat() if meaning else None
         if len(meaning.normalize().as_tuple().digits) > MOST_DIGITS or meaning.adjusted() >= MOST_DIGITS:
@@ -57,11 +64,17 @@ class ValueType(Saved, frozen=True):
             )
         return numbers_in(text)
 
+    def printed_as(self, meaning: Meaning, text: str) -> list[Printed]:
+        """Where the text may have this value, with either sign."""
+        either = {meaning, -meaning} if isinstance(meaning, Decimal) else {meaning}
+        return [each for each in self.printed_in(text) if not either.isdisjoint(each.readings.values())]
+
     def _meaning(self, printed: Printed) -> date | Decimal | None:
         """A text that fits none of the conventions may still have just one reading."""
         allowed = {meaning for each, meaning in printed.readings.items() if each in self.conventions}
         meanings = allowed or set(printed.readings.values())
-        return meanings.pop() if len(meanings) == 1 and printed.is_whole else None
+        is_plain = printed.is_whole and printed.unit in ("", *self.units)
+        return meanings.pop() if len(meanings) == 1 and is_plain else None
 
 
 def is_filled(value: Any) -> bool:

@@ -6,11 +6,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from itertools import chain
 from typing import Any, TypeAlias
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.page import Page
 from usptotempl.page.meaning import Meaning
+from usptotempl.page.shapes import likeness
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.page.words import squeeze
 from usptotempl.rules.learning.main_text import by_its_ends
@@ -42,9 +45,8 @@ class Example:
         self.links: set[Key] = set()  # those taught in absolute form
         self.faults: dict[Key, str] = {}  # a value that is not on the page
         self.types: dict[Key, TypeName] = {}
-        self.meanings: dict[Key, list[tuple[str, Meaning]]] = defaultdict(
-            list
-        )  # each spelling of each typed value
+        # Each spelling of each typed value.
+        self.meanings: dict[Key, list[tuple[str, Meaning]]] = defaultdict(list)
         self.flags: dict[Key, list[bool | None]] = {}  # one for the page, or one for each record
         self.cells: dict[str, list[str]] = {}
         self.records: dict[str, list[dict[str, list[str]]]] = {}
@@ -70,11 +72,25 @@ class Example:
             {key: _filled(self._cells((name, key), each[key])) for key in each if key not in flags}
             for each in records
         ]
+        for key in {key for row in rows for key in row if (name, key) in self.types}:
+            self._spell_alike((name, key), [row[key] for row in rows if len(row.get(key, ())) == 1])
         self.records[name] = [row for row in rows if any(row.values())]
         for key in flags:
             self.flags[name, key] = [
                 each.get(key) for each, row in zip(records, rows, strict=True) if any(row.values())
             ]
+
+    def _spell_alike(self, key: Key, cells: Sequence[list[str]]) -> None:
+        """One record's 5 may be another's "$5.00". Take the spelling in which all the records have theirs."""
+        meanings = self.meanings[key]
+        ways = [
+            [text for text, meaning in meanings if (cell[0], meaning) in meanings] or [cell[0]]
+            for cell in cells
+        ]
+        choices = [[max(own, key=partial(likeness, model)) for own in ways] for model in chain(*ways[:1])]
+        best = max(choices, key=lambda texts: sum(likeness(texts[0], text) for text in texts), default=[])
+        for cell, text in zip(cells, best, strict=True):
+            cell[0] = text
 
     def _cells(self, key: Key, value: object) -> list[str]:
         items: Sequence[Any] = value if isinstance(value, list | tuple) else [value]

@@ -51,7 +51,7 @@ def spellings(meaning: Meaning, page: Page) -> list[str]:
         for text in page.derive(Unprinted).texts
         if len(text) <= LONGEST_FIGURE and re.search(r"\d", text)
     )
-    for text in (*lines, *(text for text in data if is_date or re.fullmatch(r"[-\d.,]+", text))):
+    for text in (*lines, *(text for text in data if is_date or re.fullmatch(r"[-\d.,]+%?", text))):
         printed = reader.printed_in(text)
         found += [text] if len(printed) == 1 and meaning in printed[0].readings.values() else []
     known = (

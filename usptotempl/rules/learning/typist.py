@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from usptotempl.common.words import counted
-from usptotempl.page.words import squeeze_all
+from usptotempl.page.meaning import Meaning
+from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.division import RecordNodes
 from usptotempl.rules.learning.examples import Example, Key, shown
 from usptotempl.rules.learning.flags import learned_flag
@@ -15,6 +16,7 @@ from usptotempl.rules.learning.spellings import learned_type
 from usptotempl.rules.rule import Field, Record
 from usptotempl.rules.ruleset import RecordRules
 from usptotempl.rules.steps import Finder
+from usptotempl.rules.value_types import ValueType
 
 MOST_RECORDS = 200  # whose texts settle a convention
 
@@ -34,17 +36,23 @@ class Typist:
             return field
         if "date" in names and len(names) > 1:
             self._failures.append(f"field {shown(key)!r} is a number in one example, and a date in another")
-        found = [field.read(page) for page in pages or self._pages]
-        texts = [text for each in found for text in ([each] if isinstance(each, str) else each or ())]
+        lines = [each for page in pages or self._pages for each in _lines(field, page)]
+        texts = [text for text, _ in lines]
         read = set(squeeze_all(texts))
         pairs = [
             pair for each in self._examples for pair in each.meanings[key] if squeeze_all(pair[0])[0] in read
         ]
         own = learned_type("number" if "number" in names else names.pop(), pairs, texts)
-        if unread := [text for text in texts if own.value_of(text) is None]:
+        own = _with_surroundings(own, pairs, lines)
+        if unread := [
+            line if own.value_of(text) is not None else text
+            for text, line in lines
+            if own.value_of(text, line * own.reads_line) is None
+        ]:
+            wanted = "date" if own.name == "date" else "number, in the examples' unit"
             self._warnings.append(
                 f"field {shown(key)!r} is null for {counted(len(unread), 'text')}, such as "
-                f"{unread[0][:60]!r}. It must be just one {'date' if own.name == 'date' else 'number'}. "
+                f"{unread[0][:60]!r}. It must be just one {wanted}. "
                 "If it could be read in two ways, add its page as an example."
             )
         return field._replace(type=own)
@@ -103,6 +111,27 @@ class Typist:
                 "in several things. Add an example, or name the field by the words of the one that is meant."
             )
         return field
+
+
+def _lines(field: Field, page: Finder) -> list[tuple[str, str]]:
+    """Each text that the field reads, with its line. An item of a list is a line of its own."""
+    found = field.read(page)
+    if isinstance(found, str):
+        return [(found, field.line_of(found, page) or found)]
+    return [(item, item) for item in found or ()]
+
+
+def _with_surroundings(
+    own: ValueType, examples: Sequence[tuple[str, Meaning]], lines: Sequence[tuple[str, str]]
+) -> ValueType:
+    """With the examples' units. Lines are read unless an example is itself, say, one end of a range."""
+    first = {squeeze(text): (text, line) for text, line in reversed(lines)}
+    given = [(*first[squeeze(text)], meaning) for text, meaning in examples]
+    units = {each.unit for _, line, meaning in given for each in own.printed_as(meaning, line)}
+    own = own._replace(units=tuple(sorted(units - {""})))
+    return own._replace(
+        reads_line=all(own.value_of(text, line) == own.value_of(text) for text, line, _ in given)
+    )
 
 
 def _parts_of(rows: Sequence[Row], found: Mapping[RecordNodes, Record]) -> Iterator[RecordNodes]:
