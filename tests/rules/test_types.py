@@ -137,6 +137,33 @@ def test_a_flag_that_may_be_either_of_two_things_is_null_where_they_differ():
     assert [each["x"] for each in found] == [True, False, None, None, True]
 
 
+@pytest.mark.parametrize(
+    ("name", "markup", "texts", "flags"),
+    [
+        ("signed", "<p>Signed: {}</p>", ["Yes", "No (stamped)", "✓", "Unknown"], [True, False, True, None]),
+        ("garagem", "<p>Garagem: {}</p>", ["Sim", "Não", "Sim"], [True, False, True]),
+        ("in_stock", "<p>Status: {}</p>", ["In stock", "Out of stock", "On order"], [True, False, None]),
+        ("in_stock", "<p class='stock'>{}</p>", ["In stock", "Sold out", "3 in stock"], [True, False, None]),
+    ],
+)
+def test_a_flag_is_null_for_an_answer_that_may_mean_either(name, markup, texts, flags):
+    assert column(markup, texts, True, name) == flags
+
+
+def test_a_second_example_shows_the_answer_that_means_no():
+    found = read(map("<p>Parking: {}</p>".format, ["Kyllä", "Ei"] * 2), {"parking": True}, {"parking": False})
+    assert [each["parking"] for each in found] == [True, False] * 2
+
+
+def test_a_badge_that_may_be_another_items_makes_no_flag():
+    badge = "<span class='onsale'>Sale!</span>"
+    cards = "".join(
+        f"<div class='card'><a href='/{k}'>{NAMES[k]}</a>{badge * (k == 5)}</div>" for k in (4, 5, 6)
+    )
+    bodies = [badge, cards, f"<aside>{badge}</aside>", badge + cards]
+    assert column("{}", bodies, True, "on_sale") == [True, None, None, True]
+
+
 def test_a_flag_that_nothing_shows_is_refused():
     with pytest.raises(ValueError, match="'x': nothing shows what makes it true"):
         learn([(page(0, "<span class='ribbon'>Pick</span>"), {"x": True})])

@@ -24,6 +24,7 @@ from usptotempl.rules.surroundings import (
     is_in_one_of_cards,
     is_in_remark,
     is_interruption,
+    may_be_anothers,
     says_nothing_is_here,
     with_later_blocks,
 )
@@ -58,9 +59,7 @@ class Rule(Saved, frozen=True):
     omits: tuple[Insert, ...] = ()  # nor are these sorts of insert
     sign: str = ""  # of the nodes found, the only one with this sign is read
     other_signs: tuple[str, ...] = ()  # a node with one of these is a neighbour's
-    is_single: bool = (
-        False  # it found just one value on the examples, so its vote is weak where it finds more
-    )
+    is_single: bool = False  # it found one value on the examples, so its vote is weak where it finds more
 
     def read(self, finder: Finder, most: int | None = None) -> list[str]:
         """The values that the rule finds, in page order."""
@@ -179,12 +178,8 @@ class Field(Saved, frozen=True):
     parts: tuple[Field, ...] = ()  # in place of rules, for a list whose items have nothing in common
     listing: str = ""  # in place of rules, the name of the listing whose records are the value
     column: str = ""  # only this field of each of those records, as a list
-    passes_over: tuple[
-        str, ...
-    ] = ()  # the template's own texts that may stand in the value's place, squeezed
-    rivals: tuple[
-        Rule, ...
-    ] = ()  # these have as good a claim, so where one gives another value, there is none
+    passes_over: tuple[str, ...] = ()  # the template's texts that may stand in the value's place, squeezed
+    rivals: tuple[Rule, ...] = ()  # with as good a claim: where one gives another value, there is none
     type: ValueType | None = None  # without one, the value is text
 
     def emptied(self) -> Field:
@@ -215,7 +210,13 @@ class Field(Saved, frozen=True):
 
     def _flag(self, finder: Finder, flag: ValueType) -> bool | None:
         """Each rule looks for one sign of the thing. Where they disagree, it is not known."""
-        signs = {any(map(flag.value_of, rule.read(finder, 1))) for rule in self.rules}
+
+        def shown_by(rule: Rule) -> Any:
+            if not (found := rule.read(finder, 1)):
+                return False
+            return None if all(map(may_be_anothers, finder.find(rule.steps))) else flag.value_of(found[0])
+
+        signs = set(map(shown_by, self.rules))
         return signs.pop() if len(signs) == 1 else None
 
     def read(self, finder: Finder) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, islice
 
 from usptotempl.page import Element
 from usptotempl.page.sight import is_unseen
@@ -92,6 +93,16 @@ def is_in_one_of_cards(node: Node, found: Sequence[Node]) -> bool:
             if not isinstance(theirs, Text) and ours is not theirs and _are_cards(ours, theirs, node):
                 return True
     return False
+
+
+def may_be_anothers(node: Node) -> bool:
+    """Whether the node is in a sidebar, or in one of three or more cards that each lead to another page."""
+    holders = [each for each in lineage(node)[2:-1] if not isinstance(each, Text)]
+    for card in holders[-CARD_DEPTH:]:
+        beside = chain(islice(card.itersiblings(), 2), islice(card.itersiblings(preceding=True), 2))
+        if sum(_are_cards(card, other, node) and _are_cards(other, card, node) for other in beside) > 1:
+            return True
+    return any(each.tag == "aside" for each in holders)
 
 
 def _line_of(node: Node) -> str:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 from usptotempl.page.meaning import Meaning, Printed, dates_in, numbers_in
+from usptotempl.page.words import without_remarks
 from usptotempl.rules.json_format import Saved
 
 Single: TypeAlias = str | int | float | bool | None
@@ -19,7 +20,11 @@ LONGEST = 300  # characters of a text that is still one number or date
 MOST_DIGITS = 15  # that a float, and so JSON and a spreadsheet, keep exactly
 
 _RAISED_CENTS = re.compile(r"(\D*)(\d[\d.,']*?)[.,]? (\d\d)(\D*)")
-_DENIAL = re.compile(r"\W*|(?:no|none|not\b.*|false|0|n/?a|nein|non|nee|nie|нет)\W*", re.IGNORECASE)
+_YES = re.compile(r"(?:[✓✔✅☑]|yes|true|ja|oui|s[iíì]|sim|tak|да|是|有)\W*")
+_NO = re.compile(
+    r"\W*|(?:no|none|not\b.*|out of .*|sold out|unavailable|false|0|n/?a|"
+    r"nein|non|nee|nej|nei|nie|não|нет|否|无|無)\W*"
+)
 
 
 class ValueType(Saved, frozen=True):
@@ -29,6 +34,9 @@ class ValueType(Saved, frozen=True):
     conventions: tuple[str, ...] = ()
     units: tuple[str, ...] = ()  # those of the examples. A number in any other is not theirs
     reads_line: bool = False  # the words around a value may show that it is not what it seems
+    # Of a flag that is an answer, as after a label: the examples' own. Any other may mean either.
+    yes: tuple[str, ...] = ()
+    no: tuple[str, ...] = ()
 
     def value_of(self, text: str, line: str = "") -> Single:
         """None if the text has no such value, or several, or one that could be read in two ways.
@@ -41,7 +49,7 @@ class ValueType(Saved, frozen=True):
         ['2012-08-08', None]
         """
         if self.name == "flag":
-            return not _DENIAL.fullmatch(text)
+            return self._flag(answer_of(text))
         meanings = {self._meaning(each) for each in self.printed_in(text)}
         meaning = meanings.pop() if len(meanings) == 1 else None
         same = self.printed_as(meaning, line) if meaning is not None else []
@@ -52,6 +60,13 @@ class ValueType(Saved, frozen=True):
         if len(meaning.normalize().as_tuple().digits) > MOST_DIGITS or meaning.adjusted() >= MOST_DIGITS:
             return None
         return int(meaning) if self.name == "integer" and meaning == int(meaning) else float(meaning)
+
+    def _flag(self, answer: str) -> bool | None:
+        if answer in self.yes or _YES.fullmatch(answer):
+            return True
+        if answer in self.no or _NO.fullmatch(answer):
+            return False
+        return None if self.yes else True
 
     def printed_in(self, text: str) -> tuple[Printed, ...]:
         if len(text) > LONGEST:
@@ -75,6 +90,15 @@ class ValueType(Saved, frozen=True):
         meanings = allowed or set(printed.readings.values())
         is_plain = printed.is_whole and printed.unit in ("", *self.units)
         return meanings.pop() if len(meanings) == 1 and is_plain else None
+
+
+def answer_of(text: str) -> str:
+    """Without capitals and remarks. All figures but zero are alike.
+
+    >>> answer_of("In stock (4 left)"), answer_of("Only 12 left")
+    ('in stock', 'only 9 left')
+    """
+    return re.sub(r"[1-9]\d*", "9", " ".join((without_remarks(text) or text).lower().split()))
 
 
 def is_filled(value: Any) -> bool:

@@ -19,7 +19,7 @@ from usptotempl.rules.markup import Attribute
 from usptotempl.rules.rule import Field, Rule
 from usptotempl.rules.steps import Finder, Match, Step
 from usptotempl.rules.surroundings import is_in_frame, is_in_menu
-from usptotempl.rules.value_types import ValueType
+from usptotempl.rules.value_types import ValueType, answer_of
 
 FLAG = ValueType("flag")
 LONGEST_BADGE = 40  # characters
@@ -31,18 +31,20 @@ class Sign(NamedTuple):
     rule: Rule
     is_named: bool  # by the words of the field's name
     is_badge: bool  # a few words, or a crossed-out price, in an element that is known by its markup
+    is_answer: bool = False  # its place is there either way, and its words say which
 
 
 def learned_flag(name: str, pages: Sequence[Finder], given: Mapping[int, bool]) -> Field:
     """`given` says, by number, which of the `pages` have the thing. With no rules if nothing shows it."""
-    blank = Field(type=FLAG)
     having = [at for at, is_there in given.items() if is_there]
     signs = dict.fromkeys(_signs(name, pages[having[0]].root)) if having else {}
     if len(having) == len(given):
         signs = {sign: None for sign in signs if sign.is_named}
 
+    fields = {sign: Field((sign.rule,), type=_type_of(sign, pages, given)) for sign in signs}
+
     def reading(sign: Sign, some: Sequence[Finder]) -> tuple[bool, ...]:
-        return tuple(blank._replace(rules=(sign.rule,)).value(page) for page in some)
+        return tuple(bool(fields[sign].value(page)) for page in some)
 
     shown = [pages[at] for at in given]
     fitting = {sign: reading(sign, pages) for sign in signs if reading(sign, shown) == tuple(given.values())}
@@ -50,13 +52,28 @@ def learned_flag(name: str, pages: Sequence[Finder], given: Mapping[int, bool]) 
     telling = [
         sign for sign, found in fitting.items() if not all(found) and (sign.is_named or sum(found) > 1)
     ]
-    best = max(((sign.is_named, sign.is_badge) for sign in telling or fitting), default=None)
-    chosen = [sign for sign in telling or fitting if (sign.is_named, sign.is_badge) == best]
+    is_alone = len(pages) == len(given)
+    likely = telling or [
+        sign for sign in fitting if is_alone or sign.is_named or not sign.rule.steps[0].match.label
+    ]
+    best = max(((sign.is_named, sign.is_badge) for sign in likely), default=None)
+    chosen = [sign for sign in likely if (sign.is_named, sign.is_badge) == best]
     if chosen and chosen[0].is_named:
-        return blank._replace(rules=(chosen[0].rule,))
+        return fields[chosen[0]]
     # Without a name, any of them may be the thing. One of each sort is kept, and they must agree.
-    sorts = {fitting[sign] if len(pages) > len(given) else sign: sign.rule for sign in reversed(chosen)}
-    return blank._replace(rules=tuple(sorts.values())[-MOST_SIGNS:])
+    sorts = {sign if is_alone else fitting[sign]: sign.rule for sign in reversed(chosen)}
+    return Field(tuple(sorts.values())[-MOST_SIGNS:], type=FLAG)
+
+
+def _type_of(sign: Sign, pages: Sequence[Finder], given: Mapping[int, bool]) -> ValueType:
+    """With the examples' answers, unless one that is false shows that it is enough to be there."""
+    if not (sign.is_answer and sign.is_named):
+        return FLAG
+    found = {at: sign.rule.read(pages[at], 1) for at in given}
+    if not all(found.values()):
+        return FLAG
+    yes, no = ({answer_of(found[at][0]) for at in given if given[at] is side} for side in (True, False))
+    return FLAG._replace(yes=tuple(sorted(yes)), no=tuple(sorted(no)))
 
 
 def _signs(name: str, root: Element) -> Iterator[Sign]:
@@ -69,16 +86,25 @@ def _signs(name: str, root: Element) -> Iterator[Sign]:
         own = (element.text or "").strip()
         label, colon, rest = own.partition(":")
         if own and len(label) <= LONGEST_BADGE and (colon or is_marked(Text(element, False))):
-            yield Sign(
-                _after_label(element, label, is_inline=bool(rest.strip())), _is_named(name, label), False
-            )
+            rule = _after_label(element, label, is_inline=bool(rest.strip()))
+            yield Sign(rule, _is_named(name, label) or _is_named(name, rest), False, True)
             continue
         is_badge = bool(text and plain(element).attributes) or is_struck(element)
         for match in [*names(element), *[bare(element)] * is_struck(element)]:
             if match.attributes[:1] != (("class", " ".join(classes(element))),) or len(classes(element)) < 2:
                 words = " ".join(value for _, value in match.attributes)
-                yield Sign(_finding(match, has_text=bool(text)), _is_named(name, words, whole=True), is_badge)
-        if own and text and not re.search(r"\d", wording := re.sub(r"\(.*\)", "", own)):
+                rule = _finding(match, has_text=bool(text))
+                if _is_named(name, words, whole=True):
+                    yield Sign(rule, True, is_badge)
+                else:  # as in `<p class="stock">In stock</p>`
+                    is_answer = _is_named(name, words) and _is_named(name, text)
+                    yield Sign(rule, is_answer, is_badge, is_answer)
+        if (
+            own
+            and text
+            and element.tag != "h1"
+            and not re.search(r"\d", wording := re.sub(r"\(.*\)", "", own))
+        ):
             match = Match(element.tag, label=wording.strip(), any_remark=True)
             is_named = _is_named(name, wording) or _is_named(name, element.get("class", ""))
             yield Sign(_finding(match, has_text=True), is_named, is_badge)

@@ -108,7 +108,8 @@ class Typist:
         elif None in found:
             self._warnings.append(
                 f"field {shown(key)!r} is null on {counted(found.count(None), 'page')}: the examples differ "
-                "in several things. Add an example, or name the field by the words of the one that is meant."
+                "in several things, or do not show what its words there mean. Add such a page as an example, "
+                "or name the field by the words of the thing that is meant."
             )
         return field
 
