@@ -44,6 +44,7 @@ def column(markup, texts, first, name="value"):
         (["$19<sup>50</sup>", "$1,204<sup>05</sup>", "$7"], [19.5, 1204.05, 7.0]),
         (["<i>£</i>4.50", "<s>£9.00</s> <i>£</i>6.00"], [4.5, 6.0]),
         (["7,215", "8,100<sup><a href='#n1'>1</a></sup>", "9,004<sup>[2]</sup>"], [7215, 8100, 9004]),
+        (["610", "720<a href='#fn1' class='footnote-ref'>1</a>"], [610, 720]),
         (["–3.5 °C", "4.5 °C", "‑7.0 °C", "40.1 °F"], [-3.5, 4.5, -7.0, None]),
         (["$5.50", "-US$4.00", "$1.2m", "$3 bn", "99¢", "Save 20%"], [5.5, -4.0, None, None, None, None]),
         (["12", "10+", "7"], [12, None, 7]),
@@ -207,6 +208,23 @@ def test_a_long_text_is_given_by_its_ends(dots):
 
     found = read(map(body, range(4)), {"text": f"Part 0 of the story{dots}long enough to be prose."})
     assert found == [{"text": "\n\n".join(article(n))} for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("markup", "texts"),
+    [
+        ("<h2>Response to the storm</h2>", ["Response to the storm"]),
+        ("<blockquote><p>To be.</p><footer>Hamlet</footer></blockquote>", ["To be.", "Hamlet"]),
+        ("<div>We won <img src='smile.png'> at last.</div>", ["We won at last."]),
+    ],
+)
+def test_a_long_text_keeps_what_only_looks_like_an_insert(markup, texts):
+    bodies = [
+        f"<div class='text'><p>{first}</p>{markup * n}<p>{'</p><p>'.join(rest)}</p></div>"
+        for n, (first, *rest) in enumerate(map(article, range(2)))
+    ]
+    found = read(bodies, {"text": "\n\n".join(article(0))}, alone=True)
+    assert found[1]["text"].split("\n\n") == [article(1)[0], *texts, *article(1)[1:]]
 
 
 def test_a_text_that_has_dots_of_its_own_is_itself():

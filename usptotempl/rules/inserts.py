@@ -30,10 +30,11 @@ _WIDGET = re.compile(
 )
 _THREAD = re.compile(r"(?<![^\s_-])(?:comments?|commentlist|disqus|respond)(?![^\s_-])", re.IGNORECASE)
 _COMMENTS = re.compile(
-    r"\W*(?:(?:\d+|no|one|readers?'?’?|your|user|customer) )?"
-    r"(?:comm?ent(?:aire|ario|ário|i)?s?|replies|responses?|"
-    r"reviews|kommentare?|komentarze|reacties|комментарии|σχόλια|评论|評論|コメント|"
-    r"(?:leave|add|post|write) a (?:reply|comment|review))(?: to\b.*)?[\W\d]*",
+    r"\W*(?:(?:\d+|no|one) (?:comments?|repl(?:y|ies)|responses?|thoughts?)(?: to\b.*| on [“\"].*)?|"
+    r"(?:(?:\d+|readers?'?’?|your|user|customer) )?"
+    r"(?:comm?ent(?:aire|ario|ário|i)?s?|replies|responses|"
+    r"reviews|kommentare?|komentarze|reacties|комментарии|σχόλια|评论|評論|コメント)|"
+    r"(?:leave|add|post|write) a (?:reply|comment|review)(?: to\b.*)?)[\W\d]*",
     re.IGNORECASE,
 )
 _POINTER = re.compile(
@@ -44,7 +45,10 @@ _NOTE_MARK = re.compile(r"\[[\w ]{1,8}\]|\(?\w{1,2}\)|[*†‡§]+")
 
 
 def is_footnote_mark(element: Element) -> bool:
-    """Whether it is raised, and is neither cents, a power nor the ending of "3rd"."""
+    """Whether it links to a note, or is raised and is neither cents, a power nor the ending of "3rd"."""
+    if element.tag == "a" and (target := element.get("href", "")).startswith("#"):
+        is_mark = re.fullmatch(r"\[?\d{1,3}\]?|[*†‡]+", text_of([element]))
+        return bool(is_mark and _NOTE.search(f"{_names(element)} {target}"))
     if element.tag != "sup":
         return False
     text = text_of([element])
@@ -63,11 +67,17 @@ def is_caption(element: Element) -> bool:
     if element.tag == "figcaption":
         return True
     is_named = _CAPTION.search(_names(element)) is not None
-    if not (is_named or (element.tag in _BOXES and next(element.iter(*_MEDIA), None) is not None)):
+    if not (is_named or (element.tag in _BOXES and not all(map(_is_in_a_line, element.iter(*_MEDIA))))):
         return False
     if not is_named and element.tag == "table" and len(element.findall(".//td")) > 4:
         return False
     return _length(element) <= LONGEST_CAPTION * (3 if is_named else 1)
+
+
+def _is_in_a_line(picture: Element) -> bool:
+    """Whether it follows words of its own line, as a smiley does."""
+    before = next(preceding(picture), None)
+    return isinstance(before, Text) and has_text(before)
 
 
 def is_list_of_links(element: Element) -> bool:
@@ -98,6 +108,8 @@ def _is_listed(element: Element) -> bool:
 
 def is_control(element: Element) -> bool:
     """Whether it is a form, a player, a sidebar or the like."""
+    if element.tag == "footer" and next(element.iterancestors("blockquote"), None) is not None:
+        return False  # it names who is quoted
     return element.tag in _CONTROLS or (element.tag in BLOCKS and _WIDGET.search(_names(element)) is not None)
 
 
