@@ -90,6 +90,11 @@ def test_a_count_is_told_from_a_day_with_the_same_digits():
     assert read(bodies, {"stock": 12}) == [{"stock": 12 - n} for n in range(5)]
 
 
+def test_a_unit_is_taken_from_the_numbers_own_line():
+    markup = "<ul><li>May 1, 2012</li><li>{} read</li></ul>"
+    assert column(markup, ["1 min", "5 min", "12 min", "7 min"], 1) == [1, 5, 12, 7]
+
+
 def test_a_value_that_cannot_be_read_is_warned_of():
     pages = [page(n, f"<p class='price'>{text}</p>") for n, text in enumerate(["$5", "$6 to $9"])]
     with pytest.warns(DoubtfulExample, match=r"'price' is null for 1 text, such as '\$6 to \$9'"):

@@ -34,7 +34,6 @@ Value: TypeAlias = str | list[str] | None
 Record: TypeAlias = dict[str, Any]
 
 WEAK_VOTE = 0.05  # of a rule's weight. That is less than any stand-in has, and more than a spare
-MOST_LINES = 5  # in which a value is looked for
 
 
 class Rule(Saved, frozen=True):
@@ -116,6 +115,14 @@ class Rule(Saved, frozen=True):
     def signs_at(self, node: Node) -> list[str]:
         """What the node's text, or the attribute that the rule reads, tells of itself."""
         return signs_of(node, self.attribute, self._text_at(node, None, False))
+
+    def line_of(self, text: str, finder: Finder) -> str:
+        """The whole text of the block in which it reads this value, or "" if it does not."""
+        if self.json or self.attribute or text not in self.read(finder, 1):
+            return ""
+        nodes = finder.find(self.steps)
+        own = (node for node in nodes if self.join or text in self.refine([self._text_at(node, None, False)]))
+        return next((self.text([block_of(node)]) for node in own), "")
 
     def gives_value_at(self, node: Node) -> bool:
         return any(self.refine([self._text_at(node, None, False)]))
@@ -201,12 +208,7 @@ class Field(Saved, frozen=True):
 
     def line_of(self, text: str, finder: Finder) -> str:
         """The whole text of the block in which the rules have read this one."""
-        for rule in self.rules:
-            if not (rule.json or rule.attribute) and text in rule.read(finder, 1):
-                for node in finder.find(rule.steps)[:MOST_LINES]:
-                    if text in (line := rule.text([block_of(node)])):
-                        return line
-        return ""
+        return next(filter(None, (rule.line_of(text, finder) for rule in self.rules)), "")
 
     def _flag(self, finder: Finder, flag: ValueType) -> bool | None:
         """Each rule looks for one sign of the thing. Where they disagree, it is not known."""

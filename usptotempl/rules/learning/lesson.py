@@ -266,7 +266,9 @@ class Lesson:
             finder = Finder(example.page.root)
             finder.base = ""  # links stay as they are written
             found = rules.read(finder)
-            for name in (name for name in example.names if not rules.fields[name].type):  # so far, only flags
+            for name in (
+                name for name in example.names if not rules.fields[name].type
+            ):  # only flags are typed yet
                 given: list[Any] = example.records.get(name) or list(
                     filter(None, example.cells.get(name, []))
                 )
