@@ -37,14 +37,17 @@ def sites() -> Iterator[tuple[str, list[Labelled]]]:
     for folder in sorted((DATA / "web/details").iterdir()):
         pages = web.load(folder)
         lists = {name for _, values in pages for name, value in values.items() if isinstance(value, list)}
-        yield folder.name, [
-            Labelled(
-                Page(body),
-                {name: [value] * bool(value) for name, value in values.items() if name not in lists},
-                {name: values[name] or [] for name in lists},
-            )
-            for body, values in pages
-        ]
+        yield (
+            folder.name,
+            [
+                Labelled(
+                    Page(body),
+                    {name: [value] * bool(value) for name, value in values.items() if name not in lists},
+                    {name: values[name] or [] for name in lists},
+                )
+                for body, values in pages
+            ],
+        )
     for number, site in enumerate(swde.sites(), 1):
         yield f"swde-{number}", [Labelled(Page(body), truth, {}) for body, truth in site]
 
@@ -59,7 +62,9 @@ def varied_paths(pages: list[Page]) -> Rows:
         rows.append({})
         for element in page.root.iter():
             if text := " ".join((element.text or "").split()):
-                path = "/".join(f"{each.tag}.{each.get('class', '')}" for each in (element, *element.iterancestors()))
+                path = "/".join(
+                    f"{each.tag}.{each.get('class', '')}" for each in (element, *element.iterancestors())
+                )
                 texts[path].add(rows[-1].setdefault(path, text))
     best = sorted(texts, key=lambda path: -len(texts[path]))[:20]
     return [{path: row.get(path) for path in best} for row in rows]
@@ -68,7 +73,9 @@ def varied_paths(pages: list[Page]) -> Rows:
 def trafilatura(pages: list[Page]) -> Rows:
     from trafilatura import extract
 
-    found = (extract(page.text, output_format="json", with_metadata=True, include_comments=False) for page in pages)
+    found = (
+        extract(page.text, output_format="json", with_metadata=True, include_comments=False) for page in pages
+    )
     return [json.loads(each or "{}") for each in found]
 
 
@@ -99,7 +106,11 @@ def field_scores(title: str, site: list[Labelled], rows: Rows) -> Counter[str]:
     counts: Counter[str] = Counter()
     columns = list(dict.fromkeys(name for row in rows for name in row))
     for name in site[0].fields | site[0].lists:
-        having = [(row, truth) for row, truth in zip(rows, site, strict=True) if (truth.fields | truth.lists).get(name)]
+        having = [
+            (row, truth)
+            for row, truth in zip(rows, site, strict=True)
+            if (truth.fields | truth.lists).get(name)
+        ]
         right = {each: sum(is_right(name, row.get(each), truth) for row, truth in having) for each in columns}
         best = max(right, key=right.__getitem__, default="")
         counts.update(values=len(having), right=right.get(best, 0))
@@ -111,7 +122,9 @@ def field_scores(title: str, site: list[Labelled], rows: Rows) -> Counter[str]:
         if "-v" in sys.argv and right.get(best, 0) < 0.85 * len(having):
             row, truth = next(pair for pair in having if not is_right(name, pair[0].get(best), pair[1]))
             true = (truth.fields | truth.lists)[name]
-            print(f"    {title}: {name} {right.get(best, 0)}/{len(having)} {true!r:.70}, {best} {row.get(best)!r:.60}")
+            print(
+                f"    {title}: {name} {right.get(best, 0)}/{len(having)} {true!r:.70}, {best} {row.get(best)!r:.60}"
+            )
     return counts
 
 
@@ -120,17 +133,32 @@ def record_scores(title: str, site: web.Site, rows: Rows) -> Counter[str]:
 
     def is_same(found: object, true: object) -> bool:
         is_link = isinstance(true, str) and isinstance(found, str) and true.startswith("http")
-        return web.same(urljoin(true, found) if is_link else found, true) if found and true else not (found or true)
+        return (
+            web.same(urljoin(true, found) if is_link else found, true)
+            if found and true
+            else not (found or true)
+        )
 
-    listed = [next((v for v in row.values() if isinstance(v, list) and v and isinstance(v[0], dict)), []) for row in rows]
-    pairs = [pair for found, (_, truth) in zip(listed, site, strict=True) for pair in zip(found, truth["records"], strict=False)]
+    listed = [
+        next((v for v in row.values() if isinstance(v, list) and v and isinstance(v[0], dict)), [])
+        for row in rows
+    ]
+    pairs = [
+        pair
+        for found, (_, truth) in zip(listed, site, strict=True)
+        for pair in zip(found, truth["records"], strict=False)
+    ]
     best = {
-        name: max(pairs[0][0], key=lambda column: sum(is_same(ours[column], true[name]) for ours, true in pairs))
+        name: max(
+            pairs[0][0], key=lambda column: sum(is_same(ours[column], true[name]) for ours, true in pairs)
+        )
         for name in (pairs[0][1] if pairs else ())
     }
     wrong = [[name for name in best if not is_same(ours[best[name]], true[name])] for ours, true in pairs]
     if "-v" in sys.argv:
-        print(f"    {title}: {len(pairs)} records, {Counter(name for each in wrong for name in each)}, {best}")
+        print(
+            f"    {title}: {len(pairs)} records, {Counter(name for each in wrong for name in each)}, {best}"
+        )
     return Counter(records=sum(len(truth["records"]) for _, truth in site), whole=wrong.count([]))
 
 

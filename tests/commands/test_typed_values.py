@@ -105,6 +105,21 @@ def test_types_reach_every_format(saved):
     assert list(read_csv(folder / "records.csv")[3].values())[2:6] == ["1302.5", "0", "2012-08-11", "true"]
 
 
+def test_a_page_past_the_limit_on_cells_costs_only_itself(cli):
+    def table(rows, spans=""):
+        cells = "".join(f"<tr><td {spans}>Part {k}</td><td>{k}.50</td></tr>" for k in range(rows))
+        return f"<table><tr><th>Name</th><th>Cost</th></tr>{cells}</table>"
+
+    (cli.folder / "saved").mkdir()
+    (cli.folder / "saved/plain.html").write_text(table(4))
+    (cli.folder / "saved/huge.html").write_text(table(600, "rowspan=60000 colspan=1000"))
+    parts = [{"name": "Part 0"}, {"name": "Part 1"}]
+    (cli.folder / "a.json").write_text(json.dumps([{"page": "saved/plain.html", "parts": parts}]))
+    cli("learn", "a.json")
+    result = cli.pages("saved")
+    assert (result.status, list(result.missing), result.summary["extracted"]) == (3, ["huge.html"], 1)
+
+
 def test_a_repair_keeps_the_types_and_learns_the_new_spellings(tmp_path):
     def site(design):
         return {f"/toys/{n}": design(toy(n)) for n in NUMBERS}

@@ -105,7 +105,8 @@ def test_a_number_is_read_however_it_is_spelt(text, number):
 
 
 @pytest.mark.parametrize(
-    "text", ["1,299", "1.299", "$26.00 – $33.00", "5-7", "5 to 7", "1.2k", "3 million", "1.2.3", "1½", "none"]
+    "text",
+    ["1,299", "1.299", "$26.00 – $33.00", "<5", "5-7", "5 to 7", "1.2k", "3 million", "1.2.3", "1½", "none"],
 )
 def test_a_number_in_doubt_is_none(text):
     assert number_of(text) is None

@@ -64,6 +64,13 @@ def absent_subtitle(n):
 
 
 @site
+def absent_line_with_no_label(n):
+    subtitle = None if n % 3 else f"A long tale of the {thing(n)}"
+    lines = "".join(f"<p>{each}</p>" for each in (subtitle, f"Von {name(n)}", f"Band {n + 1}") if each)
+    return f"<header>{lines}</header>", {"subtitle": subtitle, "writer": name(n)}
+
+
+@site
 def bare_badge(n):
     return f"<div class='item'>{'<span>Sale</span>' * odd(n)}<span>{thing(n)}</span></div>", {"toy": thing(n)}
 

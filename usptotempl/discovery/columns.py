@@ -67,16 +67,28 @@ class Column:
     def may_be_data(self) -> bool:
         """What all the pages share is the template's, unless they call it a fact, as they may a brand."""
         is_labelled = self.sort == "label" and not self.words[0][1].endswith("?") and not self.is_in_frame
-        is_fact = self.length < 50 and not self.is_list and (is_labelled or bool(_FACT.search(self.words[0][1])))
+        is_fact = (
+            self.length < 50 and not self.is_list and (is_labelled or bool(_FACT.search(self.words[0][1])))
+        )
         if self.is_in_frame and self.sort != "label":
-            return is_fact or (self.variety > 0.4 and self.sort == "text" and not self.is_list and "a." not in "".join(step[:2] for step in _path(self)))
+            return is_fact or (
+                self.variety > 0.4
+                and self.sort == "text"
+                and not self.is_list
+                and "a." not in "".join(step[:2] for step in _path(self))
+            )
         return is_fact or self.variety > (0.2 if self.sort in ("image", "link") else 0)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         return sum(bool(test(text)) for text in self.texts) >= MOSTLY * len(self.texts)
 
     def with_values(self, values: dict[int, Value], *key: object) -> Column:
-        return replace(self, key=(*self.key, *key), values={at: each for at, each in values.items() if each}, words=[*self.words])
+        return replace(
+            self,
+            key=(*self.key, *key),
+            values={at: each for at, each in values.items() if each},
+            words=[*self.words],
+        )
 
 
 def columns_of(pages: Sequence[Sequence[Slot]]) -> list[Column]:
@@ -84,12 +96,21 @@ def columns_of(pages: Sequence[Sequence[Slot]]) -> list[Column]:
     by_key: dict[tuple[object, ...], Column] = {}
     for at, slots in enumerate(pages):
         for slot in slots:
-            column = by_key.setdefault(slot.key, Column(slot.key, slot.sort, {}, {}, [(slot.sort, slot.words)], slot.is_in_frame))
+            column = by_key.setdefault(
+                slot.key, Column(slot.key, slot.sort, {}, {}, [(slot.sort, slot.words)], slot.is_in_frame)
+            )
             column.values[at], column.nodes[at] = slot.value, slot.node
     lists = {key[:-1] for key, column in by_key.items() if key[-1] == "all" and _is_a_list(column)}
     kept = (c for c in by_key.values() if (c.key[-1] == "all") == (c.key[:-1] in lists))
-    parts = [part for column in kept if _is_common(column, len(pages)) and column.may_be_data for part in _parts(_in_one_form(column))]
-    return _without_copies([part for part in parts if part.values and _is_common(part, len(pages)) and part.may_be_data])
+    parts = [
+        part
+        for column in kept
+        if _is_common(column, len(pages)) and column.may_be_data
+        for part in _parts(_in_one_form(column))
+    ]
+    return _without_copies(
+        [part for part in parts if part.values and _is_common(part, len(pages)) and part.may_be_data]
+    )
 
 
 def _is_common(column: Column, pages: int) -> bool:
@@ -113,7 +134,10 @@ def _in_one_form(column: Column) -> Column:
     """All its values are lists, or none is. One that seldom has several items is its first."""
     if column.sort == "image" and column.is_list:  # an icon is on most pages
         counts = Counter(item for value in column.values.values() for item in {*value})
-        own = {at: [item for item in value if 2 * counts[item] <= len(column.values)] for at, value in column.values.items()}
+        own = {
+            at: [item for item in value if 2 * counts[item] <= len(column.values)]
+            for at, value in column.values.items()
+        }
         column = column.with_values(dict(own))
     several = sum(isinstance(value, list) and len(value) > 1 for value in column.values.values())
     if several > 0.15 * len(column.values):
@@ -136,7 +160,18 @@ def _parts(column: Column) -> Iterator[Column]:
 
 def _without_copies(columns: Sequence[Column]) -> list[Column]:
     kept: list[Column] = []
-    for column in sorted(columns, key=lambda c: (c.is_in_frame, c.key != ("h1",), not _is_heading(c) or c.sort == "label", PRECEDENCE.index(c.sort), c.words[0][1].endswith("?"), -len(c.values), not c.is_list)):
+    for column in sorted(
+        columns,
+        key=lambda c: (
+            c.is_in_frame,
+            c.key != ("h1",),
+            not _is_heading(c) or c.sort == "label",
+            PRECEDENCE.index(c.sort),
+            c.words[0][1].endswith("?"),
+            -len(c.values),
+            not c.is_list,
+        ),
+    ):
         same = next((other for other in kept if _agree(column, other, _is_same)), None)
         if same and _have_other_labels(column, same):
             kept.append(column)
@@ -148,7 +183,9 @@ def _without_copies(columns: Sequence[Column]) -> list[Column]:
             same.copies = {column.key, *same.copies}
         else:
             kept.append(column)
-    whole = [each for each in kept if not any(_is_part_of(each, other) for other in kept if other is not each)]
+    whole = [
+        each for each in kept if not any(_is_part_of(each, other) for other in kept if other is not each)
+    ]
     return sorted(whole, key=list(columns).index)
 
 
@@ -184,12 +221,20 @@ def _is_part_of(column: Column, other: Column) -> bool:
     """Whether it only repeats some of a long text or of a list, or is another column with words added."""
 
     def is_within(one: Column, outer: Column, at: int) -> bool:
-        return all(text.rstrip(".…")[:LONGEST_LINE] in "".join(outer.squeezed[at]) for text in one.squeezed[at][:3])
+        return all(
+            text.rstrip(".…")[:LONGEST_LINE] in "".join(outer.squeezed[at]) for text in one.squeezed[at][:3]
+        )
 
     if other.length > LONGEST_LINE and column.length < other.length:
         is_text = column.sort in ("prose", "data") or (column.is_list and column.length > 60)
         return is_text and column.length > 30 and column.key != ("main",) and _agree(column, other, is_within)
-    if column.sort == "data" and not column.figures and other.sort != "data" and other.length > 10 and other.variety > 0.5:
+    if (
+        column.sort == "data"
+        and not column.figures
+        and other.sort != "data"
+        and other.length > 10
+        and other.variety > 0.5
+    ):
         return _agree(other, column, is_within) or (column.length > 30 and _agree(column, other, is_within))
     is_line = other.sort == "label" and not other.mostly(lambda text: "\n" in text)
     return is_line and column.sort == "text" and not _is_heading(column) and _is_inside(column, other)
@@ -197,5 +242,9 @@ def _is_part_of(column: Column, other: Column) -> bool:
 
 def _is_inside(column: Column, other: Column) -> bool:
     """Whether it is a piece of a labelled value, and no date or amount beside other words."""
-    is_there = _agree(column, other, lambda one, outer, at: one.nodes[at] is not None and outer.nodes[at] in lineage(one.nodes[at]))  # type: ignore[arg-type]
+    is_there = _agree(
+        column,
+        other,
+        lambda one, outer, at: one.nodes[at] is not None and outer.nodes[at] in lineage(one.nodes[at]),
+    )  # type: ignore[arg-type]
     return is_there and not (column.figures and not column.is_list)

@@ -12,9 +12,16 @@ from usptotempl.page import Element
 from usptotempl.rules.markup import about_other_items, flat, json_text, things_in, types_of
 
 # Any other meta tag may be a token, or about the request.
-_META = re.compile(r"(?:og|article|product|book|video|music|dc|dcterms)[:.].*|citation_.*|author|description|keywords|date", re.I)
-_OF_THE_SITE = frozenset({"BreadcrumbList", "WebSite", "Organization", "ItemList", "ImageObject", "Person", "SearchAction"})
-_IDLE = re.compile(r"@.*|.*(?:width|height|type|locale|url|site_name|id|mainEntityOfPage|logo|wordCount|inLanguage|alt)|potentialAction|isPartOf|review|isRelatedTo|isSimilarTo")
+_META = re.compile(
+    r"(?:og|article|product|book|video|music|dc|dcterms)[:.].*|citation_.*|author|description|keywords|date",
+    re.I,
+)
+_OF_THE_SITE = frozenset(
+    {"BreadcrumbList", "WebSite", "Organization", "ItemList", "ImageObject", "Person", "SearchAction"}
+)
+_IDLE = re.compile(
+    r"@.*|.*(?:width|height|type|locale|url|site_name|id|mainEntityOfPage|logo|wordCount|inLanguage|alt)|potentialAction|isPartOf|review|isRelatedTo|isSimilarTo"
+)
 DEEPEST = 2
 
 

@@ -58,7 +58,9 @@ def _is_label(node: Text, sample: Sample) -> bool:
     if any(map(str.isdigit, text)) or (lineage(node)[0].tag == RECORD and not text.lower().endswith("by")):  # type: ignore[union-attr]
         return False
     is_in_a_sentence = text[0].islower() and not text.endswith("by")
-    return not (is_link or is_in_a_sentence) and sample.share(text) >= (2 * RAREST if _is_heading(node) else USUAL)
+    return not (is_link or is_in_a_sentence) and sample.share(text) >= (
+        2 * RAREST if _is_heading(node) else USUAL
+    )
 
 
 def _inline_label(node: Text, sample: Sample) -> str:
@@ -68,12 +70,17 @@ def _inline_label(node: Text, sample: Sample) -> str:
 
 
 def _is_heading(node: Text) -> bool:
-    return any(bare(each).tag in HEADINGS for each in lineage(node)[-3:] if line_of(each) == line_of(node))
+    line = lineage(node)
+    holders = (at for at in range(len(line) - 1)[-2:] if bare(line[at]).tag in HEADINGS)
+    return any(all(map(is_alone, line[at + 1 :])) for at in holders)
 
 
 def _is_in_side_panel(holders: Sequence[Element]) -> bool:
     """A product's facts are often in one, beside its text."""
-    return not any(each.tag in ("nav", "footer", "form") or "footer" in each.get("class", "") + each.get("id", "") for each in holders[2:])
+    return not any(
+        each.tag in ("nav", "footer", "form") or "footer" in each.get("class", "") + each.get("id", "")
+        for each in holders[2:]
+    )
 
 
 def _cell_of(label: Text) -> Node:
@@ -105,7 +112,11 @@ def _after(cell: Node, openers: set[Text]) -> list[Node]:
     if _ends_a_line(filled[0]):  # an element that was left open
         return [*takewhile(lambda node: not _ends_a_line(node), children(filled[0]))]
     line = [*takewhile(lambda node: not (_ends_a_line(node) or first_words(node) in openers), later[start:])]
-    return line if isinstance(cell, Text) and is_marked(cell) or line_of(cell).endswith((":", "：")) else line[:1]
+    return (
+        line
+        if isinstance(cell, Text) and is_marked(cell) or line_of(cell).endswith((":", "："))
+        else line[:1]
+    )
 
 
 def _rest_of_line(node: Text, openers: set[Text]) -> list[Node]:
@@ -115,20 +126,40 @@ def _rest_of_line(node: Text, openers: set[Text]) -> list[Node]:
 
 def _ends_a_section(node: Node, openers: set[Text]) -> bool:
     opener = first_words(node)
-    is_firm = opener in openers and opener is not None and (is_marked(opener) or _is_heading(opener) or bool(opening_of(opener.text.strip())))
+    is_firm = (
+        opener in openers
+        and opener is not None
+        and (is_marked(opener) or _is_heading(opener) or bool(opening_of(opener.text.strip())))
+    )
     return is_firm or bare(node).tag in ("hr", "h1", "h2", "h3")
 
 
 def _ends_a_line(node: Node) -> bool:
-    return not isinstance(node, Text) and (node.tag == "br" or any(each.tag in BLOCKS for each in node.iter()))
+    return not isinstance(node, Text) and (
+        node.tag == "br" or any(each.tag in BLOCKS for each in node.iter())
+    )
 
 
 def _value_of(run: Sequence[Node]) -> Value:
     """A list, if items or links make up nearly all of it."""
     text = line_of(*run).strip(" :|·•,;")
     for tag in ("li", "dd", "a"):
-        found = [each for node in run if not isinstance(node, Text) for each in node.iter(tag) if not (each.tail or "").startswith(")")]
-        items = [item for each in found if (item := line_of(each)) and next(each.iterdescendants(tag), None) is None]
-        if items and sum(map(len, items)) >= 0.75 * len(text) - 2 * len(items) and (tag != "dd" or len(items) > 1):
+        found = [
+            each
+            for node in run
+            if not isinstance(node, Text)
+            for each in node.iter(tag)
+            if not (each.tail or "").startswith(")")
+        ]
+        items = [
+            item
+            for each in found
+            if (item := line_of(each)) and next(each.iterdescendants(tag), None) is None
+        ]
+        if (
+            items
+            and sum(map(len, items)) >= 0.75 * len(text) - 2 * len(items)
+            and (tag != "dd" or len(items) > 1)
+        ):
             return items
     return text if has_word(text) else ""

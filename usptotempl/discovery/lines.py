@@ -57,7 +57,11 @@ def _runs(words: Sequence[str], fixed: set[str]) -> Iterator[tuple[str, str]]:
     run: list[str] = []
     for at, word in enumerate(words):
         rest = words[at:]
-        is_unit = bool(run) and (not before or run[0].lstrip("(")[:1].isdigit()) and all(w in fixed and has_word(w) for w in rest)
+        is_unit = (
+            bool(run)
+            and (not before or run[0].lstrip("(")[:1].isdigit())
+            and all(w in fixed and has_word(w) for w in rest)
+        )
         if word not in fixed or is_unit:
             run.append(word)
         elif run:

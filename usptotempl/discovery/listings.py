@@ -33,9 +33,15 @@ def listing_of(sample: Sample) -> Listing | None:
     is_remark = Inherited(_holds_remarks)
     for at, root in enumerate(sample.roots):
         for element in reversed(list(shown(root))):
-            own = (" ".join(text.split()) for text in (element.text, *(each.tail for each in element)) if text)
-            is_counted = not sample.is_in_frame(element) and (is_remark(element) or not sample.is_noise(element))
-            sizes[element] += is_counted * sum(len(text) for text in own if sample.share(text) <= 0.5 or len(sample.roots) < 3)
+            own = (
+                " ".join(text.split()) for text in (element.text, *(each.tail for each in element)) if text
+            )
+            is_counted = not sample.is_in_frame(element) and (
+                is_remark(element) or not sample.is_noise(element)
+            )
+            sizes[element] += is_counted * sum(
+                len(text) for text in own if sample.share(text) <= 0.5 or len(sample.roots) < 3
+            )
             sizes[element.getparent()] += sizes[element]  # type: ignore[index]
             if element.tag in BLOCKS | {"a"} and sizes[element] and element.getparent() is not None:
                 groups[(*sample.path_of(element)[:-1], element.tag)][at].insert(0, element)
@@ -50,12 +56,16 @@ def listing_of(sample: Sample) -> Listing | None:
     best = max((share for share, _, _ in found), default=0)
     # Rows of a grid hold as much as their cards do, so the most numerous wins, and then the outermost.
     near = (each for each in found if each[0] >= 0.85 * best)
-    share, _, listing = max(near, key=lambda each: (sum(map(len, each[2].parts)) ** 0.1 // 0.02, -each[1]), default=(0, 0, None))
+    share, _, listing = max(
+        near, key=lambda each: (sum(map(len, each[2].parts)) ** 0.1 // 0.02, -each[1]), default=(0, 0, None)
+    )
     if listing is None:
         return None
     first = next(part.nodes[0] for parts in listing.parts for part in parts)
     is_section = is_remark(first)
-    return listing._replace(is_the_content=not is_section) if share >= MOST_OF_THE_PAGE or is_section else None
+    return (
+        listing._replace(is_the_content=not is_section) if share >= MOST_OF_THE_PAGE or is_section else None
+    )
 
 
 def _is_a_layout(pages: Sequence[Sequence[Element]], sizes: Counter[Element]) -> bool:
@@ -66,7 +76,11 @@ def _is_a_layout(pages: Sequence[Sequence[Element]], sizes: Counter[Element]) ->
 
 def _holds_remarks(node: Node) -> bool:
     """Whether it holds readers' comments or reviews."""
-    if not isinstance(node, Element) or node.tag in ("html", "body") or next(node.iter("h1"), None) is not None:
+    if (
+        not isinstance(node, Element)
+        or node.tag in ("html", "body")
+        or next(node.iter("h1"), None) is not None
+    ):
         return False
     return "review" in f"{node.get('class')} {node.get('id')}".lower() or is_thread(node)
 
@@ -79,16 +93,27 @@ def _as_records(pages: Sequence[Sequence[Element]], sample: Sample) -> Iterator[
     if division.boundary:
         parts = [division.divide([*dict.fromkeys(each.getparent() for each in page)]) for page in pages]  # type: ignore[list-item]
     else:
-        alike = ([each for each in page if each.tag == "tr" or name in (sample.name_of(each), *each.get("class", "").split())] for page in pages)
+        alike = (
+            [
+                each
+                for each in page
+                if each.tag == "tr" or name in (sample.name_of(each), *each.get("class", "").split())
+            ]
+            for page in pages
+        )
         parts = list(map(division.divide, alike))
     records = [part for page in parts for part in page][:60]
     if len(records) < FEWEST or first.tag in ("p", "a") or median(len(page) for page in parts if page) < 2:
         return
     shapes = [_places(part) for part in records]
-    usual = {place for place, n in Counter(p for each in shapes for p in each).items() if n >= 0.7 * len(shapes)}
+    usual = {
+        place for place, n in Counter(p for each in shapes for p in each).items() if n >= 0.7 * len(shapes)
+    }
     openings = Counter(next(pieces_of(part.copy(), is_unseen), "") for part in records)
     labels = [n for text, n in openings.items() if sample.share(text) > 0.5 and len(sample.roots) > 2]
-    is_of_labels = sum(labels) > 0.5 * len(records) and len(labels) > 0.5 * median(len(page) for page in parts if page)
+    is_of_labels = sum(labels) > 0.5 * len(records) and len(labels) > 0.5 * median(
+        len(page) for page in parts if page
+    )
     if len(usual) > 1 and not is_of_labels:
         holder = first.getparent()
         yield Listing(parts, name or (sample.name_of(holder) if holder is not None else ""), True)
@@ -98,7 +123,10 @@ def _places(part: RecordNodes) -> set[tuple[object, ...]]:
     """Where it has a text or a link."""
     root, places = part.copy(), set[tuple[object, ...]]()
     for element in root.iter():
-        path = tuple((each.tag, each.get("class", "").split()[:1] == [] or each.get("class", "").split()[0]) for each in [element, *element.iterancestors()][:-2])
+        path = tuple(
+            (each.tag, each.get("class", "").split()[:1] == [] or each.get("class", "").split()[0])
+            for each in [element, *element.iterancestors()][:-2]
+        )
         number = element.getparent().index(element) if element.tag == "td" else 0  # type: ignore[union-attr]
         if any(node.text.strip() for node in children(element) if not isinstance(node, Element)):
             places.add((*path, number))

@@ -65,10 +65,16 @@ def propose(pages: Iterable[Html]) -> Proposal:
     others = table.pages[:: len(table.pages) // JUDGING_PAGES + 1]
     rules = learn(examples, others, strict=False) if examples else None
     found = [rules.extract(page) for page in table.pages] if rules else []
-    kept = [name for name in dict.fromkeys(n for row in table.rows for n in row) if rules and _holds(name, rules, table, found, examples)]
+    kept = [
+        name
+        for name in dict.fromkeys(n for row in table.rows for n in row)
+        if rules and _holds(name, rules, table, found, examples)
+    ]
     if not (rules and kept):
         raise BadArgument("nothing that could be read differs between these pages")
-    return Proposal([(page, {n: values[n] for n in kept if n in values}) for page, values in examples], rules.only(kept))
+    return Proposal(
+        [(page, {n: values[n] for n in kept if n in values}) for page, values in examples], rules.only(kept)
+    )
 
 
 def table_of(pages: Sequence[Page]) -> Table:
@@ -76,11 +82,20 @@ def table_of(pages: Sequence[Page]) -> Table:
     sample = Sample([shortened(page).root for page in pages])
     listing = listing_of(sample) if pages else None
     if len(pages) < FEWEST_PAGES and not (listing and listing.is_the_content):
-        raise BadArgument(f"it takes {FEWEST_PAGES} different pages of a kind to tell its data from its template")
-    records = [{n for part in parts for n in part.nodes if isinstance(n, Element)} for parts in (listing.parts if listing else [[]] * len(pages))]
+        raise BadArgument(
+            f"it takes {FEWEST_PAGES} different pages of a kind to tell its data from its template"
+        )
+    records = [
+        {n for part in parts for n in part.nodes if isinstance(n, Element)}
+        for parts in (listing.parts if listing else [[]] * len(pages))
+    ]
     slots = [
         [
-            *(s for s in labelled_slots(root, sample) if s.node is None or not own or own.isdisjoint(lineage(s.node))),
+            *(
+                s
+                for s in labelled_slots(root, sample)
+                if s.node is None or not own or own.isdisjoint(lineage(s.node))
+            ),
             *unlabelled_slots(root, sample, own),
             *embedded_slots(root),
         ]
@@ -105,7 +120,9 @@ def _own(columns: Sequence[Column], sample: Sample) -> list[Column]:
     headings = set().union(*own_headings)
 
     def is_of_others(column: Column) -> bool:
-        others = sum(not (headings - own_headings[at]).isdisjoint(texts) for at, texts in column.squeezed.items())
+        others = sum(
+            not (headings - own_headings[at]).isdisjoint(texts) for at, texts in column.squeezed.items()
+        )
         own = sum(not own_headings[at].isdisjoint(texts) for at, texts in column.squeezed.items())
         return others > max(own, 0.3 * len(column.values)) and column.variety > 0.3
 
@@ -114,7 +131,10 @@ def _own(columns: Sequence[Column], sample: Sample) -> list[Column]:
 
 def _name_of(listing: Listing, taken: set[str]) -> str:
     words = snake_case(listing.words)
-    known = next((w for w in ("review", "comment", "product", "post", "article", "quote", "result") if w in words), "item")
+    known = next(
+        (w for w in ("review", "comment", "product", "post", "article", "quote", "result") if w in words),
+        "item",
+    )
     return next(name for name in (f"{known}s", "records", "listed_records") if name not in taken)
 
 
@@ -127,7 +147,10 @@ def _records(listing: Listing) -> Iterator[list[Values]]:
     columns = named(columns_of(slots), len(slots), MOST_RECORD_COLUMNS)
     numbers = iter(range(len(slots)))
     for roots in pages:
-        found = ({each.name: each.values.get(at) for each in columns} for _, at in zip(roots, numbers, strict=False))
+        found = (
+            {each.name: each.values.get(at) for each in columns}
+            for _, at in zip(roots, numbers, strict=False)
+        )
         yield [record for record in found if any(record.values())]
 
 
@@ -136,7 +159,13 @@ def _examples(table: Table) -> list[tuple[Page, Values]]:
 
     def fields(row: Values) -> set[tuple[str, ...]]:
         own = {(name,) for name, value in row.items() if value}
-        inner = {(name, key) for name, value in row.items() for record in _records_in(value) for key in record if record[key]}
+        inner = {
+            (name, key)
+            for name, value in row.items()
+            for record in _records_in(value)
+            for key in record
+            if record[key]
+        }
         several = {(name, "") for name, value in row.items() if isinstance(value, list) and len(value) > 1}
         return own | inner | several
 
@@ -148,20 +177,31 @@ def _examples(table: Table) -> list[tuple[Page, Values]]:
         chosen.append(best)
         covered |= fields(table.rows[best])
     given = [
-        {name: _records_in(value) or value for name, value in table.rows[at].items() if value or name in table.sure}
+        {
+            name: _records_in(value) or value
+            for name, value in table.rows[at].items()
+            if value or name in table.sure
+        }
         for at in chosen
     ]
-    return [(table.pages[at], values) for at, values in zip(chosen, given, strict=True) if any(values.values())]
+    return [
+        (table.pages[at], values) for at, values in zip(chosen, given, strict=True) if any(values.values())
+    ]
 
 
 def _records_in(value: Any) -> list[Values]:
     """The first few, up to the last that has a field which none before it has."""
     records = [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-    firsts = (next((at for at, each in enumerate(records[:8], 1) if each[key]), 0) for key in (records[0] if records else ()))
+    firsts = (
+        next((at for at, each in enumerate(records[:8], 1) if each[key]), 0)
+        for key in (records[0] if records else ())
+    )
     return records[: max([GIVEN_RECORDS, *firsts])]
 
 
-def _holds(name: str, rules: Rules, table: Table, found: Sequence[Values], examples: Sequence[tuple[Page, Values]]) -> bool:
+def _holds(
+    name: str, rules: Rules, table: Table, found: Sequence[Values], examples: Sequence[tuple[Page, Values]]
+) -> bool:
     """Whether the learned rules read what discovery did, on most of the pages."""
     if name not in rules.fields:
         return False

@@ -22,7 +22,9 @@ LONGEST_LINE = 300  # characters of a value that is no prose
 
 HEADINGS = ("h1", "h2", "h3", "h4")
 _CONTROLS = frozenset({"button", "form", "select", "textarea", "svg", "iframe"})
-_FRAME = re.compile(r"(?<![a-z])(?:sidebar|side|menu|nav|navbar|navigation|widgets?|footer|masthead)(?![a-z])")
+_FRAME = re.compile(
+    r"(?<![a-z])(?:sidebar|side|menu|nav|navbar|navigation|widgets?|footer|masthead)(?![a-z])"
+)
 _NOISE = re.compile(
     r"(?<![a-z])(?:pagination|pager|prev|previous|next|share|sharing|social|cookie|modal|popup|login|toolbar|promo"
     r"|sponsor\w*|ads?|advert\w*)(?![a-z])"
@@ -83,14 +85,20 @@ class Sample:
 
     def _is_frame(self, node: Node) -> bool:
         assert isinstance(node, Element)
-        is_margin = node.tag in ("header", "footer") and next(node.iterancestors("article", "main"), None) is None
-        return bool(node.tag in ("nav", "aside") or is_margin or _FRAME.search(_words(node))) and self._is_aside(node)
+        is_margin = (
+            node.tag in ("header", "footer") and next(node.iterancestors("article", "main"), None) is None
+        )
+        return bool(
+            node.tag in ("nav", "aside") or is_margin or _FRAME.search(_words(node))
+        ) and self._is_aside(node)
 
     def _is_noise(self, node: Node) -> bool:
         assert isinstance(node, Element)
         is_of_others = node.getroottree().getroot().tag != RECORD and is_thread(node)
         is_named = node.tag in _CONTROLS or _NOISE.search(_words(node)) or is_of_others
-        return bool(is_named or is_box_of_related_items(node) or is_interruption(node)) and self._is_aside(node)
+        return bool(is_named or is_box_of_related_items(node) or is_interruption(node)) and self._is_aside(
+            node
+        )
 
     def _is_aside(self, element: Element) -> bool:
         """A wrapper of the content is often named after what stands beside it, as in `has-sidebar`."""

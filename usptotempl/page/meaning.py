@@ -64,6 +64,7 @@ _UNITS = {
     )
     for spelling in names.split()
 }
+_BOUND = re.compile(r"[<>≤≥]=? ?[^\w\s]?\Z")
 _UNIT = re.compile(r"\+|[^\S\n]?(?:%|¢|°?[^\W\d_]+)")
 
 
@@ -92,9 +93,12 @@ def numbers_in(text: str) -> tuple[Printed, ...]:
         sign = -1 if match["minus"] else 1
         numbers = {mark: _number(match["figure"], mark) for mark in ".,"}
         readings = {mark: sign * number for mark, number in numbers.items() if number is not None}
+        is_bound = _BOUND.search(text, max(match.start() - 4, 0), match.start())
         word = _UNIT.match(text, match.end())
         unit = _UNITS.get(word[0].strip().lower().removesuffix("s"), "") if word else ""
-        found.append(Printed(*match.span(), readings, not _SCALE.match(text, match.end()), unit))
+        found.append(
+            Printed(*match.span(), readings, not (is_bound or _SCALE.match(text, match.end())), unit)
+        )
     return _without_ranges(found, text)
 
 

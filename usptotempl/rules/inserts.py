@@ -56,7 +56,7 @@ def is_footnote_mark(element: Element) -> bool:
     if _NOTE_MARK.fullmatch(text) or _NOTE.search(_names(element)) or any(link[:1] == "#" for link in links):
         return True
     before = text_of([node for node in preceding(element) if has_text(node)][:1])
-    if not before[-1:].isdigit() or re.search(r"(?<![\d.,])10\Z", before):
+    if not before[-1:].isdigit() or re.search(r"(?<![\d.,])(?:2|10)\Z", before):
         return False
     is_cents = len(text) == 2 and text.isdigit() and not re.search(r"[.,]\d\d?\Z", before)
     return not is_cents and re.fullmatch(r"(?:\d\d?|[a-d])(?:, ?\w\w?)*", text) is not None

@@ -15,7 +15,7 @@ from usptotempl.page.tree import Node, Text, parent
 from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.cuts import Cut, split
 from usptotempl.rules.inserts import TESTS, Insert, heads_comments
-from usptotempl.rules.json_format import Saved, Weight
+from usptotempl.rules.json_format import Position, Saved, Weight
 from usptotempl.rules.markup import Attribute, JsonPath, absolute
 from usptotempl.rules.signs import signs_of
 from usptotempl.rules.steps import Finder, Match, Route, Step
@@ -57,6 +57,7 @@ class Rule(Saved, frozen=True):
     no_asides: bool = False  # adverts within the text, and nodes within a remark, are no part of the value
     omits: tuple[Insert, ...] = ()  # nor are these sorts of insert
     sign: str = ""  # of the nodes found, the only one with this sign is read
+    from_end: Position = 0  # of the nodes found, only the one that is this far from the end is read
     other_signs: tuple[str, ...] = ()  # a node with one of these is a neighbour's
     is_single: bool = False  # it found one value on the examples, so its vote is weak where it finds more
 
@@ -81,6 +82,8 @@ class Rule(Saved, frozen=True):
         if self.sign:
             signed = [node for node in found if self.sign in self.signs_at(node)]
             found = signed if len(signed) == 1 else []
+        if self.from_end:
+            found = found[::-1][self.from_end - 1 : self.from_end]
         is_whole = not (self.cut.marks or self.separators)
         reading = (
             last,

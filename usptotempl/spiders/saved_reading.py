@@ -76,7 +76,9 @@ def watched(watch: Watch, folder: str, items: Iterable[PageItem]) -> Iterator[Pa
     for item in items:
         page, reading = item.page, item.reading
         assert reading
-        if not (reading.match and watch.router.taught) or (reading.record and not reading.taught_by):
+        if not (reading.match and reading.taught and watch.router.taught) or (
+            reading.record and not reading.taught_by
+        ):
             yield item
             continue
         url = page.url or ""

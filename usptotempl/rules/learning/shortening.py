@@ -36,6 +36,6 @@ def shortened(page: Page, texts: Collection[str] = ()) -> Page:
 
 
 def _long_runs(root: Element) -> list[Element]:
-    """Paragraphs make none, since a text is learned whole."""
+    """Paragraphs and lines make none, since a text is learned whole."""
     holders = cast("list[Element]", root.xpath(f"//*[*[{MOST_CHILDREN}]]"))
-    return [each for each in holders if len(each.findall("p")) < len(each) / 10]
+    return [each for each in holders if sum(child.tag in ("p", "br") for child in each) < len(each) / 10]

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from statistics import fmean
 
+from usptotempl.page.shapes import likeness
 from usptotempl.page.words import squeeze, squeeze_all
 from usptotempl.rules.learning.candidate import Candidate
 from usptotempl.rules.learning.variants import Checks
@@ -13,6 +15,7 @@ from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
 
 MOST_LOOKALIKES = 8  # more than these are a list, in which only the position counts
+CLEARLY = 0.03  # more like the one than the other
 LONGEST_BADGE = 40  # characters
 MOSTLY_UNIQUE = (
     0.7  # the share of a field's values that must be one page's own, for a recurring text to be none
@@ -64,7 +67,35 @@ def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[F
     wary = [_refusing(rule, theirs, checks) for rule in rules]
     if rules and (signed := _by_own_sign(rules[0], checks, pages)):
         return [signed._replace(weight=round(sum(rule.weight for rule in rules) + 1)), *wary]
-    return wary
+    return (_counted_from_the_end(wary[0], checks, pages) or wary) if wary else []
+
+
+def _counted_from_the_end(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
+    """Where pages with fewer lookalikes give the rule a text like a later one's, an earlier one is missing."""
+    loose, example = _anywhere(rule), next(page for page, values in checks if values)
+    nodes = example.find(loose.steps) if _lookalikes(rule, example) else []
+    own = next((at for at, node in enumerate(nodes) if node in example.find(rule.steps)[:1]), None)
+    if own is None or rule.attribute:
+        return []
+    rows = {
+        page: [rule.text([node]) for node in page.find(loose.steps)[: MOST_LOOKALIKES + 1]]
+        for page in (example, *pages)
+    }
+    whole = [row for row in rows.values() if len(row) == len(nodes)]
+
+    def fit(text: str, at: int) -> float:
+        return fmean(likeness(text, row[at]) + (text.split()[:1] == row[at].split()[:1]) for row in whole)
+
+    short = [
+        row for page, row in rows.items() if len(row) < len(nodes) and own < len(row) and rule.read(page, 1)
+    ]
+    has_moved = [
+        fit(row[own], own + len(nodes) - len(row)) > fit(row[own], own) + CLEARLY for row in short if row[own]
+    ]
+    backward = loose._replace(from_end=len(nodes) - own)
+    is_right = all(squeeze_all(backward.read(page, 1)) == squeeze_all(values) for page, values in checks)
+    is_fixed = all(len(row) <= len(nodes) for row in rows.values())  # and so no list, or run of paragraphs
+    return [backward] if is_right and is_fixed and sum(has_moved) > 0.7 * len(has_moved) else []
 
 
 def _anywhere(rule: Rule) -> Rule:
