@@ -15,7 +15,6 @@ from urllib.parse import urljoin
 
 from benchmarks import rules as swde
 from benchmarks import web, wild
-from benchmarks.rules import plain
 from benchmarks.wild import Labelled
 from tests.data import DATA
 from usptotempl import discover

@@ -6,7 +6,18 @@ import os
 import sys
 from importlib import import_module
 
-COMMANDS = ("crawl", "export", "query", "report", "learn", "check", "cluster", "schedule", "merge")
+COMMANDS = (
+    "crawl",
+    "export",
+    "query",
+    "report",
+    "discover",
+    "learn",
+    "check",
+    "cluster",
+    "schedule",
+    "merge",
+)
 
 
 def main() -> None:

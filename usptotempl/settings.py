@@ -1,5 +1,6 @@
 """Scrapy settings. docs/settings.md explains those that a user may want to change."""
 
+from usptotempl.common.guest import *  # noqa: F403
 from usptotempl.page import MAX_PAGE_BYTES
 from usptotempl.patents.sources.pacing import LIVE_REQUESTS_PER_MINUTE
 
@@ -17,17 +18,8 @@ TEMPLATE_METHOD = None  # the saved model's own; structure for a new one
 TEMPLATE_COUNT = None
 TEMPLATE_MODEL = None  # model.json in the output folder
 
-# A good guest. Scrapy's defaults ignore robots.txt, trust any certificate and open two local ports.
-USER_AGENT = "usptotempl/0.1 (open-source patent crawler; Scrapy)"
-ROBOTSTXT_OBEY = True
-DOWNLOAD_VERIFY_CERTIFICATES = True
-TELNETCONSOLE_ENABLED = False
-REMOTE_CONTROL_ENABLED = False
-COOKIES_ENABLED = False
-REFERRER_POLICY = "no-referrer"
 CONCURRENT_REQUESTS = 8  # default 16
 
-DOWNLOAD_TIMEOUT = 60  # default 180
 DOWNLOAD_MAXSIZE = MAX_PAGE_BYTES  # default 1 GiB
 DOWNLOAD_WARNSIZE = 0
 URLLENGTH_LIMIT = 0  # a PatFT link repeats the query three times

@@ -175,7 +175,7 @@ def _without_copies(columns: Sequence[Column]) -> list[Column]:
         same = next((other for other in kept if _agree(column, other, _is_same)), None)
         if same and _have_other_labels(column, same):
             kept.append(column)
-        elif same and len(column.values) > 1.2 * len(same.values) and column.variety:
+        elif same and len(column.values) > 1.2 * len(same.values) and column.variety and same.sort != "label":
             kept[kept.index(same)], column.words = column, column.words + same.words
             column.copies = {same.key, *same.copies}
         elif same:

@@ -205,7 +205,7 @@ def _holds(
     """Whether the learned rules read what discovery did, on most of the pages."""
     if name not in rules.fields:
         return False
-    if rules.fields[name].listing and not rules.fields[name].column:
+    if any(_records_in(row[name]) for row in table.rows):
         return any(each[name] for each in found)
     pairs = [(row[name], each[name]) for row, each in zip(table.rows, found, strict=True) if row[name]]
     same = sum(squeeze_all(ours)[0][:60] == (squeeze_all(theirs) or ("",))[0][:60] for ours, theirs in pairs)

@@ -53,6 +53,7 @@ class Sample:
         self._frame, self._noise = Inherited(self._is_frame), Inherited(self._is_noise)
         headed = ({self.path_of(each) for top in root.iter(*HEADINGS) for each in top} for root in roots)
         self._in_headings = Counter(path for paths in headed for path in paths)
+        self._headings = Counter(text_of([each]) for root in roots for each in root.iter("h1"))
         self._sizes = {root: len(text_of([root])) for root in roots}
 
     def share(self, text: str) -> float:
@@ -102,7 +103,9 @@ class Sample:
 
     def _is_aside(self, element: Element) -> bool:
         """A wrapper of the content is often named after what stands beside it, as in `has-sidebar`."""
-        has_heading = any(self.share(text_of([each])) < 0.5 for each in element.iter("h1"))
+        has_heading = any(
+            2 * self._headings[text_of([each])] <= len(self.roots) for each in element.iter("h1")
+        )
         return not has_heading and 2 * len(text_of([element])) < self._sizes[element.getroottree().getroot()]
 
 

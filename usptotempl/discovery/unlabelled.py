@@ -15,8 +15,7 @@ from usptotempl.page.text import BLOCKS, has_text, text_of
 from usptotempl.page.tree import Node, Text, children, lineage
 from usptotempl.page.words import LONG_TEXT, has_word, squeeze
 from usptotempl.rules.division import COLUMN, RECORD
-from usptotempl.rules.learning.main_text import _READING as READING
-from usptotempl.rules.learning.main_text import main_block
+from usptotempl.rules.learning.main_text import READING, main_block
 from usptotempl.rules.learning.routes import bare
 from usptotempl.rules.markup import Attribute
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from usptotempl.page import Page, PageRefused
+from usptotempl.page.open_divs import with_divs_closed
+from usptotempl.report.found import FoundTable
 from usptotempl.report.parts import PagePart, Shares, parts_of
 from usptotempl.report.sketch import Sketch, texts_of
 from usptotempl.report.tally import TemplateTally
@@ -56,7 +58,11 @@ class Gallery:
     """`views` has every template, largest first. `drawn` has those with a sketch."""
 
     def __init__(
-        self, tallies: Mapping[str, TemplateTally], saved: Mapping[str, Template], open_pages: OpenPages
+        self,
+        tallies: Mapping[str, TemplateTally],
+        saved: Mapping[str, Template],
+        open_pages: OpenPages,
+        found: Mapping[str, FoundTable],
     ) -> None:
         self.views = [
             TemplateView(name, tally, saved.get(name), tally.typical or "".join(tally.sample.in_order()[:1]))
@@ -68,10 +74,13 @@ class Gallery:
         self.drawn = [view for view in self.views if view in typical]
         usual = dict.fromkeys(part for view in self.drawn for part in view.shares.usual())
         self.numbers = {part: number for number, part in enumerate(usual)}
-        found = Counter(text for page in typical.values() for text in set(texts_of(replace(page).root)))
-        common = {text for text, pages in found.items() if pages > 1}
+        counts = Counter(text for page in typical.values() for text in set(texts_of(replace(page).root)))
+        common = {text for text, pages in counts.items() if pages > 1}
         for view, page in typical.items():
-            view.sketch = Sketch(replace(page).root, self.numbers, common).html
+            root = with_divs_closed(replace(page)).root if view.id in found else replace(page).root
+            view.sketch = Sketch(
+                root, self.numbers, common, found[view.id].places(root) if view.id in found else {}
+            ).html
             others = (other for other in self.drawn if other is not view)
             view.nearest = max(others, key=lambda other: other.shares.likeness(view.shares), default=None)
 

@@ -50,7 +50,7 @@ def render(
         .generate(
             {"fill_rates": {}, "stopped_early": False, "listed_apart": ""} | context,
             tally=tally,
-            gallery=Gallery(tally.templates, tally.saved, open_pages),
+            gallery=Gallery(tally.templates, tally.saved, open_pages, tally.found),
             results=results,
             tables=tables,
             script=script,

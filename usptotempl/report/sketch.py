@@ -6,7 +6,8 @@ so that the top of a sketch shows what is the page's own.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from itertools import groupby, islice
 
@@ -51,10 +52,20 @@ def texts_of(root: Element) -> list[str]:
 
 
 class Sketch:
-    """An element that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages."""
+    """An element that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages.
 
-    def __init__(self, root: Element, numbers: Mapping[PagePart, int], common: Collection[str]) -> None:
-        self._numbers, self._common = numbers, common
+    The names of the `fields` that stand in an element are written before its text.
+    """
+
+    def __init__(
+        self,
+        root: Element,
+        numbers: Mapping[PagePart, int],
+        common: Collection[str],
+        fields: Mapping[Element, Sequence[str]] = {},
+    ) -> None:
+        self._numbers, self._common, self._fields = numbers, common, fields
+        self._above_fields = {each for element in fields for each in (element, *element.iterancestors())}
         self._page_texts = len(texts_of(root))
         self._left = MOST_ELEMENTS
         self.html = (
@@ -64,7 +75,9 @@ class Sketch:
     def _inside(self, parent: Element, depth: int) -> str:
         pieces = [self._text(parent.text)]
         for look, alike in groupby(filter(_shows_something, parent), self._look):
-            if self._left <= 0:
+            if self._left <= 0 and look not in self._above_fields:
+                if self._above_fields:
+                    continue
                 return "".join([*pieces, "<s>…</s>"])
             run = list(alike)
             kept = _start_of(run) if look is None else run[: LONGEST_RUN * (3 if run[0].tag in _GRID else 1)]
@@ -77,6 +90,8 @@ class Sketch:
     def _look(self, element: Element) -> object:
         """Equal for siblings that look alike, and None in running text. A label makes an element unlike."""
         label = self._numbers.get(PagePart(False, " ".join(opening_of(element).split())))
+        if element in self._above_fields:
+            return element
         if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_drawn(element)):
             return None
         return element.tag, name_of(element), label
@@ -87,17 +102,24 @@ class Sketch:
             return f"<{element.tag}>"
         parts = [PagePart(True, name_of(element))]
         classes = "".join(f' class="p{self._numbers[part]}"' for part in parts if part in self._numbers)
+        marks = "".join(f"<mark>{escape(name)}</mark>" for name in self._fields.get(element, ()))
         if box := _BOXES.get(element.tag):
-            return f"<{box}{classes}></{box}>"
+            return f"{marks}<{box}{classes}></{box}>"
         tag = _DRAWN_AS.get(element.tag, "div")
         if tag == "pre":
             inside = escape(text_of([element], as_seen=True, keep_layout=True)[: 2 * LONGEST_TEXT], False)
         elif depth > DEEPEST:
             inside = self._text(" ".join(texts_of(element)))
-        elif tag in ("div", "ul", "ol") and (menu := self._menu(element)):
+        elif (
+            tag in ("div", "ul", "ol") and element not in self._above_fields and (menu := self._menu(element))
+        ):
             return f"<nav{classes}>{escape(' · '.join(menu)[:LONGEST_TEXT])}</nav>"
         else:
             inside = self._inside(element, depth)
+        if marks and tag in ("tr", "tbody", "table"):  # only a cell may hold text
+            inside = re.sub("<t[dh][^>]*>", lambda cell: cell[0] + marks, inside, count=1)
+        else:
+            inside = marks + inside
         span = element.get("colspan", "") if tag in ("td", "th") else ""
         width = f" colspan={span}" if span.isascii() and span.isdigit() and len(span) < 3 else ""
         return f"<{tag}{classes}{width}>{inside}</{tag}>" if inside.strip() or tag in ("td", "th") else ""

@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from usptotempl.page.sampling import RandomSample
+from usptotempl.report.found import FoundTable
 from usptotempl.report.paper_results import FEATURES, FeatureRow, PaperResults
 from usptotempl.report.search_table import LONGEST_TEXT, SearchRow, SearchTable, taught_details
 from usptotempl.templates import Match, TemplateModel
@@ -45,6 +46,7 @@ class PageTally:
         self.unknown = 0
         self.first_unknown: list[str] = []
         self.other_pages = SearchTable()
+        self.found: dict[str, FoundTable] = {}  # by template, what `discover` proposes
         self.cut_values = 0  # pages whose taught values are too long to be searched whole
         self._results: PaperResults | None = None
 

@@ -48,9 +48,9 @@ def saved_files(
     return _Walk(recogniser or Recogniser()).files(path, ignore)
 
 
-def named_pages(path: Path, failures: list[str]) -> Iterator[Page]:
+def named_pages(path: Path, failures: list[str], ignore: Path | None = None) -> Iterator[Page]:
     """The pages, less their frames, with file names for URLs. What could not be read goes to `failures`."""
-    for file in saved_files(path):
+    for file in saved_files(path, ignore):
         if file.page and not file.is_resource:
             yield replace(file.page, url=file.name)
         elif file.failed:

@@ -27,7 +27,7 @@ NEARLY = 0.9  # the overlap from which two long texts are one
 MOST_SPARES, MOST_ENDS = 3, 20
 
 _DOTS = re.compile(r"\[?(?:…|\.\.\.(?!\.))\]?")
-_READING = Rule((), without=(Match("h1"),), no_asides=True, omits=tuple(TESTS))
+READING = Rule((), without=(Match("h1"),), no_asides=True, omits=tuple(TESTS))
 
 
 def overlap(one: str, other: str) -> float:
@@ -70,16 +70,14 @@ def with_other_layouts(field: Field, own: Sequence[Finder], others: Sequence[Pag
 
 def _is_main_text(value: object, page: Finder) -> bool:
     block = main_block(page.root)
-    return (
-        isinstance(value, str) and block is not None and overlap(value, _READING.text([block])) >= NEARLY**2
-    )
+    return isinstance(value, str) and block is not None and overlap(value, READING.text([block])) >= NEARLY**2
 
 
 def _rules_for(page: Finder) -> Iterator[Rule]:
     block = main_block(page.root)
     for match in names(block) if block is not None else ():
         if page.find(steps := (Step("descendant", match),)) == [block]:
-            yield _READING._replace(steps=steps, weight=SPARE_WEIGHT / 1000)
+            yield READING._replace(steps=steps, weight=SPARE_WEIGHT / 1000)
 
 
 def _suits(spare: Rule, field: Field, own: Sequence[Finder]) -> bool:
@@ -92,7 +90,7 @@ def nearest_passage(value: str, page: Page) -> str:
     """The blocks that a long text runs over, if they are nearly that text. Else ""."""
     transcript = page.derive(seen_transcript)
     spots = transcript.best_spots(value)[:1] if len(value) >= SHORTEST else []
-    texts = (_between(transcript.nodes[spot.first], transcript.nodes[spot.last], _READING) for spot in spots)
+    texts = (_between(transcript.nodes[spot.first], transcript.nodes[spot.last], READING) for spot in spots)
     return next((text for text in texts if overlap(text, value) >= NEARLY), "")
 
 
@@ -123,7 +121,7 @@ def by_its_ends(value: str, page: Page) -> str:
         for first, last in sorted((p for p in pairs if p[0].end <= p[1].start), key=fitness, reverse=True)[
             :1
         ]:
-            for reading in (_READING, Rule(())):  # an end may itself be a caption
+            for reading in (READING, Rule(())):  # an end may itself be a caption
                 text = _between(nodes[first.first], nodes[last.last], reading)
                 opening, closing = next(around(text, head), None), [*around(text, tail)][-1:]
                 if opening and closing:
