@@ -1,6 +1,6 @@
 """Fields found with no example, on every labelled site. Name sites to run only those; `-v` prints the misses.
 
-Each true field is scored by its best column. Beside it: the twenty most varied paths, trafilatura and extruct.
+Each true field is scored by its best column. Beside ours: the most varied paths, trafilatura and extruct.
 """
 
 from __future__ import annotations
@@ -52,7 +52,10 @@ def sites() -> Iterator[tuple[str, list[Labelled]]]:
 
 
 def ours(pages: list[Page]) -> Rows:
-    return list(map(discover(pages).extract, pages))
+    try:
+        return list(map(discover(pages).extract, pages))
+    except ValueError:
+        return [{} for _ in pages]
 
 
 def varied_paths(pages: list[Page]) -> Rows:
@@ -121,9 +124,8 @@ def field_scores(title: str, site: list[Labelled], rows: Rows) -> Counter[str]:
         if "-v" in sys.argv and right.get(best, 0) < 0.85 * len(having):
             row, truth = next(pair for pair in having if not is_right(name, pair[0].get(best), pair[1]))
             true = (truth.fields | truth.lists)[name]
-            print(
-                f"    {title}: {name} {right.get(best, 0)}/{len(having)} {true!r:.70}, {best} {row.get(best)!r:.60}"
-            )
+            score = f"{right.get(best, 0)}/{len(having)}"
+            print(f"    {title}: {name} {score} {true!r:.70}, {best} {row.get(best)!r:.60}")
     return counts
 
 

@@ -1,4 +1,4 @@
-"""`learn` and `cluster` in another project, where nothing of the patent application is loaded."""
+"""`learn`, `discover` and `cluster` in another project, where nothing of the patent application is loaded."""
 
 import json
 import subprocess
@@ -44,6 +44,11 @@ def scrapy(tmp_path):
 def test_learn_loads_no_patent_code(scrapy):
     status, printed = scrapy("learn", "examples.json", "--pages", "saved")
     assert (status, "Now run: scrapy crawl shop" in printed) == (0, True)
+
+
+def test_discover_loads_no_patent_code(scrapy):
+    status, printed = scrapy("discover", "saved")
+    assert (status, "t1: 12 pages" in printed) == (0, True)
 
 
 def test_cluster_loads_no_patent_code_and_its_report_names_what_was_not_read(scrapy, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from tests.cli import ROOT
 
 FUNCTIONS_AND_CLASSES = """
-    KMedians NotAPatentPage Patent TemplateModel dom_features extract learn load_rules
+    KMedians NotAPatentPage Patent TemplateModel discover dom_features extract learn load_rules
 """
 COMPONENTS = """
     addon.TemplateAddon addon.TemplateClassifierMiddleware addon.TemplateCloseHook

@@ -98,9 +98,8 @@ class Command(ProjectCommand):
             raise BadArgument("No kind of page gave a table. The lines above say why.")
         examples = shlex.quote(str(folder.path / f"{next(iter(tally.found))}.examples.json"))
         print(f"\nThe tables are in {folder.path}, and {folder.path / REPORT} shows them.")
-        print(
-            f"To keep a kind's fields, delete or rename them as you wish and run: usptotempl learn {examples} --name NAME"
-        )
+        print("To keep a kind's fields, delete or rename them in its examples as you wish, and run:")
+        print(f"  usptotempl learn {examples} --name NAME")
         return INCOMPLETE if unread else COMPLETE
 
     def _crawled(self, opts: argparse.Namespace, folder: FoundFolder, unread: list[str]) -> Pages:

@@ -3,6 +3,6 @@
 Discovery only proposes examples. The learner makes the rules.
 """
 
-from usptotempl.discovery.proposal import FEWEST_PAGES, Proposal, discover, propose
+from usptotempl.discovery.proposal import discover
 
-__all__ = ["FEWEST_PAGES", "Proposal", "discover", "propose"]
+__all__ = ["discover"]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from usptotempl.discovery.slots import Slot
+from usptotempl.discovery.slots import Name, Place, Slot
 from usptotempl.page import Element
 from usptotempl.rules.markup import about_other_items, flat, json_text, things_in, types_of
 
@@ -20,7 +20,8 @@ _OF_THE_SITE = frozenset(
     {"BreadcrumbList", "WebSite", "Organization", "ItemList", "ImageObject", "Person", "SearchAction"}
 )
 _IDLE = re.compile(
-    r"@.*|.*(?:width|height|type|locale|url|site_name|id|mainEntityOfPage|logo|wordCount|inLanguage|alt)|potentialAction|isPartOf|review|isRelatedTo|isSimilarTo"
+    r"@.*|.*(?:width|height|type|locale|url|site_name|id|mainEntityOfPage|logo|wordCount|inLanguage|alt)"
+    r"|potentialAction|isPartOf|review|isRelatedTo|isSimilarTo"
 )
 DEEPEST = 2
 
@@ -39,7 +40,9 @@ def embedded_slots(root: Element) -> Iterator[Slot]:
         for keys, text in _leaves(thing, ()):
             found[types_of(thing)[0], " ".join(keys)].append(text)
     for (home, key), texts in found.items():
-        yield Slot((home, key), "data", list(dict.fromkeys(texts)), key)
+        yield Slot(
+            Place("embedded", detail=(home, key)), "data", list(dict.fromkeys(texts)), (Name("key", key),)
+        )
 
 
 def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:

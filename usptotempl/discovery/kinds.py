@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from usptotempl.common.errors import BadArgument
-from usptotempl.discovery.proposal import FEWEST_PAGES, Proposal, propose
+from usptotempl.discovery.draft import FEWEST_PAGES
+from usptotempl.discovery.proposal import Proposal, propose
 from usptotempl.page import Page, PageRefused
 from usptotempl.page.sampling import RandomSample
 from usptotempl.page.text import text_of

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from usptotempl.discovery.slots import Sample, Slot, Value, is_passed_over, line_of, opening_of
+from usptotempl.discovery.sample import Sample, opening_of, words_of
+from usptotempl.discovery.slots import Name, Place, Slot, Value, holders_of, is_passed_over, line_of
 from usptotempl.page import Element
 from usptotempl.page.sight import text_nodes
 from usptotempl.page.text import BLOCKS, first_words, has_text, is_alone
@@ -19,7 +21,9 @@ from usptotempl.rules.surroundings import heads_other_items, is_in_menu
 RAREST = 0.15  # the share of the pages that must have a label which is marked as one
 USUAL = 0.6  # and one that is not
 MOST_WORDS = 5
+LONGEST_LABEL = 45
 CELLS = ("td", "th", "dt")
+_NEXT_LABEL = re.compile(r"[,;|·] [^\W\d]+(?: [^\W\d]+)?: ")
 
 
 def labelled_slots(root: Element, sample: Sample) -> Iterator[Slot]:
@@ -27,9 +31,9 @@ def labelled_slots(root: Element, sample: Sample) -> Iterator[Slot]:
     labels = {node for node in nodes if _is_label(node, sample)}
     openers = labels | {node for node in nodes if _inline_label(node, sample)}
     met = set()
-    for node in (node for node in nodes if node in openers):
+    for node in filter(openers.__contains__, nodes):
         label = " ".join(node.text.split()) if node in labels else _inline_label(node, sample)
-        holders = [each for each in lineage(node) if not isinstance(each, Text)]
+        holders = holders_of(node)
         is_firm = node not in labels or is_marked(node) or _is_heading(node)
         if is_in_menu(node) or sample.is_noise(holders[-1]) or heads_other_items(label):
             continue
@@ -39,34 +43,36 @@ def labelled_slots(root: Element, sample: Sample) -> Iterator[Slot]:
             run = _after(_cell_of(node), openers)
             value = _value_of(run)
         else:
-            run = [node, *_rest_of_line(node, openers)]
-            value = line_of(*run).replace("：", ":", 1).partition(":")[2].strip()
-        if value and (key := ("label", label_words(label), is_firm)) not in met:
-            met.add(key)
-            yield Slot(key, "label", value, label if is_firm else f"{label}?", run[0], is_in_frame)
+            run = [node, *_line(list(following(node)), openers)]
+            value = line_of(*run).replace("：", ":", 1).partition(":")[2]
+            value = _NEXT_LABEL.split(value)[0].strip()
+        name = Name("label" if is_firm else "hint", label)
+        if value and (place := Place(name.source, detail=(label_words(label),))) not in met:
+            met.add(place)
+            yield Slot(place, "label", value, (name,), run[0], is_in_frame)
 
 
 def _is_label(node: Text, sample: Sample) -> bool:
     text = " ".join(node.text.split())
-    if len(text.split()) > MOST_WORDS or len(text) > 45 or sample.texts[text] < 2 or text[0].isdigit():
+    is_too_long = len(text.split()) > MOST_WORDS or len(text) > LONGEST_LABEL
+    if is_too_long or sample.texts[text] < 2 or text[0].isdigit():
         return False
-    if any(bare(each).tag in ("h1", "title") for each in lineage(node)):
+    tags = [each.tag for each in holders_of(node)]
+    if "h1" in tags or "title" in tags:
         return False
     if is_marked(node):
         return sample.share(text) >= RAREST
-    is_link = any(bare(each).tag == "a" for each in lineage(node)[-3:])
-    if any(map(str.isdigit, text)) or (lineage(node)[0].tag == RECORD and not text.lower().endswith("by")):  # type: ignore[union-attr]
+    if any(map(str.isdigit, text)) or "a" in tags[-2:]:
         return False
-    is_in_a_sentence = text[0].islower() and not text.endswith("by")
-    return not (is_link or is_in_a_sentence) and sample.share(text) >= (
-        2 * RAREST if _is_heading(node) else USUAL
-    )
+    if (tags[0] == RECORD or text[0].islower()) and not text.lower().endswith("by"):
+        return False
+    return sample.share(text) >= (2 * RAREST if _is_heading(node) else USUAL)
 
 
 def _inline_label(node: Text, sample: Sample) -> str:
     label = opening_of(" ".join(node.text.split()))
     is_usual = sample.openings[label] >= max(2, RAREST * len(sample.roots))
-    return label if is_usual and not any(bare(each).tag == "h1" for each in lineage(node)) else ""
+    return label if is_usual and all(each.tag != "h1" for each in holders_of(node)) else ""
 
 
 def _is_heading(node: Text) -> bool:
@@ -78,8 +84,7 @@ def _is_heading(node: Text) -> bool:
 def _is_in_side_panel(holders: Sequence[Element]) -> bool:
     """A product's facts are often in one, beside its text."""
     return not any(
-        each.tag in ("nav", "footer", "form") or "footer" in each.get("class", "") + each.get("id", "")
-        for each in holders[2:]
+        each.tag in ("nav", "footer", "form") or "footer" in words_of(each) for each in holders[2:]
     )
 
 
@@ -94,72 +99,64 @@ def _cell_of(label: Text) -> Node:
 
 
 def _after(cell: Node, openers: set[Text]) -> list[Node]:
-    """The nodes of the value: the next cell, the rest of the line, or the blocks up to the next label."""
+    """The nodes of the value: the next cell, the blocks up to the next label, or the rest of the line."""
     tag = bare(cell).tag
-    later = [*takewhile(lambda node: not _ends_a_section(node, openers), following(cell))]
-    filled = [node for node in later if has_text(node)]
+    later = list(takewhile(lambda node: not _ends_a_section(node, openers), following(cell)))
+    filled = list(filter(has_text, later))
     if tag in ("td", "th"):
-        under = [*below(cell)] if not filled and tag == "th" else []
+        under = list(below(cell)) if tag == "th" and not filled else []
         return filled[:1] or (under if len(under) == 1 else [])
+    if not filled:
+        return []
     if tag == "dt":
-        return [*takewhile(lambda node: bare(node).tag != "dt", filled)]
-    if tag in BLOCKS or not filled or bare(filled[0]).tag in BLOCKS:
-        is_section = tag in HEADINGS or bare(filled[0] if filled else cell).tag == "p"
-        kept = filled if is_section and tag != "div" else filled[:1]
-        inner = sum(node in openers and is_marked(node) for node in text_nodes(kept))
-        return kept if inner < 2 else []
-    start = later.index(filled[0])
+        return list(takewhile(lambda node: bare(node).tag != "dt", filled))
+    if tag in BLOCKS or bare(filled[0]).tag in BLOCKS:
+        is_section = tag != "div" and (tag in HEADINGS or bare(filled[0]).tag == "p")
+        blocks = filled if is_section else filled[:1]
+        inner_labels = sum(node in openers and is_marked(node) for node in text_nodes(blocks))
+        return blocks if inner_labels < 2 else []
     if _ends_a_line(filled[0]):  # an element that was left open
-        return [*takewhile(lambda node: not _ends_a_line(node), children(filled[0]))]
-    line = [*takewhile(lambda node: not (_ends_a_line(node) or first_words(node) in openers), later[start:])]
-    return (
-        line
-        if isinstance(cell, Text) and is_marked(cell) or line_of(cell).endswith((":", "："))
-        else line[:1]
-    )
+        return list(takewhile(lambda node: not _ends_a_line(node), children(filled[0])))
+    line = _line(later[later.index(filled[0]) :], openers)
+    is_marked_text = isinstance(cell, Text) and is_marked(cell)
+    return line if is_marked_text or line_of(cell).endswith((":", "：")) else line[:1]
 
 
-def _rest_of_line(node: Text, openers: set[Text]) -> list[Node]:
-    later = takewhile(lambda each: not (_ends_a_line(each) or first_words(each) in openers), following(node))
-    return list(later)
+def _line(nodes: Sequence[Node], openers: set[Text]) -> list[Node]:
+    """Up to the line's end, or the next label."""
+    return list(takewhile(lambda node: not (_ends_a_line(node) or first_words(node) in openers), nodes))
 
 
 def _ends_a_section(node: Node, openers: set[Text]) -> bool:
-    opener = first_words(node)
-    is_firm = (
-        opener in openers
-        and opener is not None
-        and (is_marked(opener) or _is_heading(opener) or bool(opening_of(opener.text.strip())))
-    )
-    return is_firm or bare(node).tag in ("hr", "h1", "h2", "h3")
+    if bare(node).tag in ("hr", "h1", "h2", "h3"):
+        return True
+    if (opener := first_words(node)) is None or opener not in openers:
+        return False
+    return is_marked(opener) or _is_heading(opener) or bool(opening_of(opener.text.strip()))
 
 
 def _ends_a_line(node: Node) -> bool:
-    return not isinstance(node, Text) and (
-        node.tag == "br" or any(each.tag in BLOCKS for each in node.iter())
-    )
+    if isinstance(node, Text):
+        return False
+    return node.tag == "br" or any(each.tag in BLOCKS for each in node.iter())
 
 
 def _value_of(run: Sequence[Node]) -> Value:
     """A list, if items or links make up nearly all of it."""
     text = line_of(*run).strip(" :|·•,;")
     for tag in ("li", "dd", "a"):
-        found = [
-            each
-            for node in run
-            if not isinstance(node, Text)
-            for each in node.iter(tag)
-            if not (each.tail or "").startswith(")")
-        ]
-        items = [
-            item
-            for each in found
-            if (item := line_of(each)) and next(each.iterdescendants(tag), None) is None
-        ]
-        if (
-            items
-            and sum(map(len, items)) >= 0.75 * len(text) - 2 * len(items)
-            and (tag != "dd" or len(items) > 1)
-        ):
+        items = [item for node in run if not isinstance(node, Text) for item in _items(node, tag)]
+        if len(items) > (tag == "dd") and sum(len(item) + 2 for item in items) >= 0.75 * len(text):
             return items
     return text if has_word(text) else ""
+
+
+def _items(holder: Element, tag: str) -> Iterator[str]:
+    """Of the innermost such elements. A link in brackets is a remark."""
+    for each in holder.iter(tag):
+        if (
+            each.find(f".//{tag}") is None
+            and not (each.tail or "").startswith(")")
+            and (item := line_of(each))
+        ):
+            yield item

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import dropwhile, takewhile
 
 from usptotempl.page.figures import figure_of
+from usptotempl.page.meaning import dates_in
 from usptotempl.page.words import has_word
 
 LONGEST_FIGURE = 6  # words
@@ -29,7 +30,16 @@ def parts_of(lines: Mapping[int, str], *, is_one_value: bool) -> dict[str, dict[
     for at, each in words.items():
         for before, part in [("", _trimmed(each, fixed))] if is_one_value else _runs(each, fixed):
             parts[before][at] = part
-    return dict(parts)
+    if is_one_value or any(_is_a_fact(before, texts.values()) for before, texts in parts.items()):
+        return dict(parts)
+    return {"": dict(lines)}
+
+
+def _is_a_fact(before: str, texts: Collection[str]) -> bool:
+    """Whether the fixed words are the template's. In "Tales, volume 7" they are the value's own."""
+    amounts = (figure_of(text) for text in texts)
+    figures = sum(bool(dates_in(text)) for text in texts) + sum(bool(e and e.currency) for e in amounts)
+    return before.lower().endswith(("by", ":", "|", "·", "•")) or 2 * figures > len(texts)
 
 
 def _words_of(line: str) -> list[str]:
@@ -52,7 +62,7 @@ def _trimmed(words: Sequence[str], fixed: set[str]) -> str:
 
 
 def _runs(words: Sequence[str], fixed: set[str]) -> Iterator[tuple[str, str]]:
-    """Each run of a line's own words. Fixed words at its end stay, if they are a unit or nothing else is fixed."""
+    """Each run of a line's own words. Fixed words at its end stay, if they are a unit or the only ones."""
     before: list[str] = []
     run: list[str] = []
     for at, word in enumerate(words):
@@ -62,7 +72,8 @@ def _runs(words: Sequence[str], fixed: set[str]) -> Iterator[tuple[str, str]]:
             and (not before or run[0].lstrip("(")[:1].isdigit())
             and all(w in fixed and has_word(w) for w in rest)
         )
-        if word not in fixed or is_unit:
+        is_a_name = word.istitle() and word.isalpha() and before[-1:] == ["by"]
+        if word not in fixed or is_unit or is_a_name:
             run.append(word)
         elif run:
             yield " ".join(before), " ".join(run).strip(" ,;")

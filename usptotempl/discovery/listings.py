@@ -7,129 +7,163 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from usptotempl.discovery.slots import Sample, shown
+from usptotempl.discovery.sample import Sample, words_of
+from usptotempl.discovery.slots import HEADINGS, holders_of, holds, line_of, shown
 from usptotempl.page import Element
 from usptotempl.page.sight import is_unseen
 from usptotempl.page.text import BLOCKS, pieces_of
-from usptotempl.page.tree import Inherited, Node, children
+from usptotempl.page.tree import Inherited, Node, Text, children
 from usptotempl.rules.division import Division, RecordNodes
 from usptotempl.rules.inserts import is_thread
 from usptotempl.rules.steps import Match
 
 MOST_OF_THE_PAGE = 0.5  # of its own text, which the records of a listing hold
 FEWEST = 3  # records on some page
+MOST_COMPARED = 60
+HEADLINE = 4  # words
 
 
 class Listing(NamedTuple):
     parts: list[list[RecordNodes]]  # of each page
     words: str  # the name of a record's element, or of what holds them
     is_the_content: bool  # and not a section of the page, as its reviews are
+    share: float  # of the pages' own text
+    depth: int
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.parts))
+
+    @property
+    def elements(self) -> list[Element]:
+        nodes = (node for page in self.parts for record in page for node in record.nodes)
+        return [node for node in nodes if isinstance(node, Element)]
 
 
-def listing_of(sample: Sample) -> Listing | None:
-    """The records that hold the most of these pages' own text, if they are of the pages' own items."""
-    groups: dict[tuple[str, ...], list[list[Element]]] = defaultdict(lambda: [[] for _ in sample.roots])
-    sizes: Counter[Element] = Counter()
+def listings_in(sample: Sample) -> tuple[Listing | None, set[Element]]:
+    """The records of the pages' own items, if any; and the elements of teasers for other pages."""
+    found = list(_candidates(sample))
+    best = _fullest([each for each in found if each.is_the_content])
+    if best and best.is_the_content and best.share >= MOST_OF_THE_PAGE:
+        return best, set()
+    remarks = _fullest([each for each in found if not each.is_the_content])
+    teasers = (each.elements for each in found if each.is_the_content and _are_teasers(each.elements))
+    return remarks, {element for elements in teasers for element in elements}
+
+
+def _fullest(found: Sequence[Listing]) -> Listing | None:
+    """Rows of a grid hold as much as their cards do, so the most numerous wins, and then the outermost."""
+    most_text = max((each.share for each in found), default=0)
+    found = [each for each in found if each.share >= 0.85 * most_text]
+    most_records = max((each.size for each in found), default=0)
+    near = (each for each in found if each.size >= 0.85 * most_records)
+    return min(near, key=lambda each: each.depth, default=None)
+
+
+def _are_teasers(elements: Sequence[Element]) -> bool:
+    """Whether most have a link with a headline or a picture. A tag or an author has fewer words."""
+
+    def is_teaser(element: Element) -> bool:
+        links = (each for each in element.iter("a") if not each.get("href", "#").startswith("#"))
+        return any(len(line_of(link).split()) >= HEADLINE or holds(link, "img") for link in links)
+
+    return 2 * sum(map(is_teaser, elements)) > len(elements)
+
+
+def _candidates(sample: Sample) -> Iterator[Listing]:
     is_remark = Inherited(_holds_remarks)
+    sizes = _own_text_sizes(sample, is_remark)
+    places: dict[tuple[str, ...], list[list[Element]]] = defaultdict(lambda: [[] for _ in sample.roots])
     for at, root in enumerate(sample.roots):
-        for element in reversed(list(shown(root))):
-            own = (
-                " ".join(text.split()) for text in (element.text, *(each.tail for each in element)) if text
-            )
-            is_counted = not sample.is_in_frame(element) and (
-                is_remark(element) or not sample.is_noise(element)
-            )
-            sizes[element] += is_counted * sum(
-                len(text) for text in own if sample.share(text) <= 0.5 or len(sample.roots) < 3
-            )
-            sizes[element.getparent()] += sizes[element]  # type: ignore[index]
-            if element.tag in BLOCKS | {"a"} and sizes[element] and element.getparent() is not None:
-                groups[(*sample.path_of(element)[:-1], element.tag)][at].insert(0, element)
+        for element in shown(root):
+            if (element.tag in BLOCKS or element.tag == "a") and sizes[element] and element is not root:
+                places[*sample.path_of(element)[:-1], element.tag][at].append(element)
     total = sum(sizes[root] for root in sample.roots) or 1
-    found = [
-        (sum(sizes[each] for page in pages for each in page) / total, len(path), listing)
-        for path, pages in groups.items()
-        if max(map(len, pages)) >= FEWEST and 2 * sum(map(bool, pages)) >= len(pages)
-        if not _is_a_layout(pages, sizes)
-        for listing in _as_records(pages, sample)
-    ]
-    best = max((share for share, _, _ in found), default=0)
-    # Rows of a grid hold as much as their cards do, so the most numerous wins, and then the outermost.
-    near = (each for each in found if each[0] >= 0.85 * best)
-    share, _, listing = max(
-        near, key=lambda each: (sum(map(len, each[2].parts)) ** 0.1 // 0.02, -each[1]), default=(0, 0, None)
-    )
-    if listing is None:
-        return None
-    first = next(part.nodes[0] for parts in listing.parts for part in parts)
-    is_section = is_remark(first)
-    return (
-        listing._replace(is_the_content=not is_section) if share >= MOST_OF_THE_PAGE or is_section else None
-    )
+    for path, pages in places.items():
+        is_repeated = max(map(len, pages)) >= FEWEST and 2 * sum(map(bool, pages)) >= len(pages)
+        if not is_repeated or path[-1] == "p" or _is_a_layout([[sizes[e] for e in page] for page in pages]):
+            continue
+        elements = [each for page in pages for each in page]
+        [(name, _)] = Counter(map(sample.name_of, elements)).most_common(1)
+        parts = list(map(_runs, pages)) if _open_runs(elements) else [_called(name, p, sample) for p in pages]
+        held = [[_size_of(record, sizes) for record in page] for page in parts]
+        if not _is_a_layout(held) and _are_records(parts, sample):
+            words = name or sample.name_of(holders_of(elements[0])[-2])
+            yield Listing(parts, words, not is_remark(elements[0]), sum(map(sum, held)) / total, len(path))
 
 
-def _is_a_layout(pages: Sequence[Sequence[Element]], sizes: Counter[Element]) -> bool:
-    """Whether they are a page's rows or columns, of which one has the content."""
-    several = [[sizes[each] for each in page] for page in pages if len(page) >= FEWEST]
-    return 2 * sum(max(page) > 0.6 * sum(page) for page in several) > len(several)
+def _own_text_sizes(sample: Sample, is_remark: Inherited) -> Counter[Element | None]:
+    """How much text each element holds that is neither the template's nor noise."""
+    sizes: Counter[Element | None] = Counter()
+    is_comparable = len(sample.roots) > 2
+    for element in (each for root in sample.roots for each in reversed(list(shown(root)))):
+        if not sample.is_in_frame(element) and (is_remark(element) or not sample.is_noise(element)):
+            texts = (" ".join(node.text.split()) for node in children(element) if isinstance(node, Text))
+            sizes[element] += sum(
+                len(text) for text in texts if sample.share(text) <= 0.5 or not is_comparable
+            )
+        sizes[element.getparent()] += sizes[element]
+    return sizes
 
 
 def _holds_remarks(node: Node) -> bool:
     """Whether it holds readers' comments or reviews."""
-    if (
-        not isinstance(node, Element)
-        or node.tag in ("html", "body")
-        or next(node.iter("h1"), None) is not None
-    ):
+    if not isinstance(node, Element) or node.tag in ("html", "body"):
         return False
-    return "review" in f"{node.get('class')} {node.get('id')}".lower() or is_thread(node)
+    return ("review" in words_of(node) or is_thread(node)) and not holds(node, "h1")
 
 
-def _as_records(pages: Sequence[Sequence[Element]], sample: Sample) -> Iterator[Listing]:
-    """The commonest sort among these elements, if each holds several values in the same places."""
-    first = next(each for page in pages for each in page)
-    [(name, _)] = Counter(sample.name_of(each) for page in pages for each in page).most_common(1)
-    division = Division((), boundary=Match("dt") if first.tag == "dt" else None)
-    if division.boundary:
-        parts = [division.divide([*dict.fromkeys(each.getparent() for each in page)]) for page in pages]  # type: ignore[list-item]
-    else:
-        alike = (
-            [
-                each
-                for each in page
-                if each.tag == "tr" or name in (sample.name_of(each), *each.get("class", "").split())
-            ]
-            for page in pages
-        )
-        parts = list(map(division.divide, alike))
-    records = [part for page in parts for part in page][:60]
-    if len(records) < FEWEST or first.tag in ("p", "a") or median(len(page) for page in parts if page) < 2:
-        return
-    shapes = [_places(part) for part in records]
-    usual = {
-        place for place, n in Counter(p for each in shapes for p in each).items() if n >= 0.7 * len(shapes)
-    }
-    openings = Counter(next(pieces_of(part.copy(), is_unseen), "") for part in records)
+def _size_of(record: RecordNodes, sizes: Counter[Element | None]) -> int:
+    return sum(len(node.text.strip()) if isinstance(node, Text) else sizes[node] for node in record.nodes)
+
+
+def _is_a_layout(sizes: Sequence[Sequence[int]]) -> bool:
+    """Whether they are a page's rows or columns, of which one has the content."""
+    several = [page for page in sizes if len(page) >= FEWEST]
+    return 2 * sum(max(page) > 0.6 * sum(page) for page in several) > len(several)
+
+
+def _open_runs(elements: Sequence[Element]) -> bool:
+    """Whether each opens a record that has no element of its own: it is a term, or a linked headline."""
+    if (tag := elements[0].tag) == "dt":
+        return True
+    is_bare = tag in (*HEADINGS, "a") and not any(holds(each, "div", "p") for each in elements)
+    return is_bare and _are_teasers(elements)
+
+
+def _runs(openers: Sequence[Element]) -> list[RecordNodes]:
+    if not openers:
+        return []
+    tag, holders = openers[0].tag, dict.fromkeys(holders_of(each)[-2] for each in openers)
+    return Division((), boundary=Match(tag), opens_line=tag == "a").divide(list(holders))
+
+
+def _called(name: str, elements: Sequence[Element], sample: Sample) -> list[RecordNodes]:
+    def is_one(element: Element) -> bool:
+        return element.tag == "tr" or name in (sample.name_of(element), *element.get("class", "").split())
+
+    return Division(()).divide(list(filter(is_one, elements)))
+
+
+def _are_records(pages: Sequence[Sequence[RecordNodes]], sample: Sample) -> bool:
+    """Whether each holds several values in the same places, and they are no table of labels and values."""
+    records = [part.copy() for page in pages for part in page[:MOST_COMPARED]][:MOST_COMPARED]
+    if len(records) < FEWEST or (usual_count := median(len(page) for page in pages if page)) < 2:
+        return False
+    places = Counter(place for record in records for place in _places(record))
+    openings = Counter(next(pieces_of(record, is_unseen), "") for record in records)
     labels = [n for text, n in openings.items() if sample.share(text) > 0.5 and len(sample.roots) > 2]
-    is_of_labels = sum(labels) > 0.5 * len(records) and len(labels) > 0.5 * median(
-        len(page) for page in parts if page
-    )
-    if len(usual) > 1 and not is_of_labels:
-        holder = first.getparent()
-        yield Listing(parts, name or (sample.name_of(holder) if holder is not None else ""), True)
+    is_of_labels = 2 * sum(labels) > len(records) and 2 * len(labels) > usual_count
+    return sum(n >= 0.7 * len(records) for n in places.values()) > 1 and not is_of_labels
 
 
-def _places(part: RecordNodes) -> set[tuple[object, ...]]:
+def _places(record: Element) -> set[tuple[object, ...]]:
     """Where it has a text or a link."""
-    root, places = part.copy(), set[tuple[object, ...]]()
-    for element in root.iter():
-        path = tuple(
-            (each.tag, each.get("class", "").split()[:1] == [] or each.get("class", "").split()[0])
-            for each in [element, *element.iterancestors()][:-2]
-        )
-        number = element.getparent().index(element) if element.tag == "td" else 0  # type: ignore[union-attr]
-        if any(node.text.strip() for node in children(element) if not isinstance(node, Element)):
-            places.add((*path, number))
+    places = set[tuple[object, ...]]()
+    for element in record.iter():
+        path = [(each.tag, *each.get("class", "").split()[:1]) for each in holders_of(element)[2:]]
+        if any(node.text.strip() for node in children(element) if isinstance(node, Text)):
+            places.add((*path, len(list(element.itersiblings("td", preceding=True)))))
         if element.get("href"):
             places.add((*path, "link"))
     return places

@@ -71,7 +71,7 @@ def refusing_lookalikes(rules: Sequence[Rule], checks: Checks, pages: Sequence[F
 
 
 def _counted_from_the_end(rule: Rule, checks: Checks, pages: Sequence[Finder]) -> list[Rule]:
-    """Where pages with fewer lookalikes give the rule a text like a later one's, an earlier one is missing."""
+    """If pages with fewer lookalikes give the rule a text like a later one's, an earlier one is missing."""
     loose, example = _anywhere(rule), next(page for page, values in checks if values)
     nodes = example.find(loose.steps) if _lookalikes(rule, example) else []
     own = next((at for at, node in enumerate(nodes) if node in example.find(rule.steps)[:1]), None)

@@ -1,0 +1,119 @@
+"""What `discover` proposes for pages of one kind."""
+
+import random
+import re
+
+import pytest
+
+from tests.data import DATA, needs_data
+from tests.discovery import shop
+from usptotempl import discover, extract
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return discover(map(shop.product, range(14)))
+
+
+@pytest.mark.parametrize("number", [0, 20, 22, 34])
+def test_a_page_gives_its_own_values_once_each_and_no_noise(rules, number):
+    found, truth = rules.extract(shop.product(number)), shop.toy(number)
+    reviews = [{"author": each["author"], "words": each["text"]} for each in truth["reviews"]]
+    assert found == truth | {"reviews": reviews}
+
+
+def test_the_most_useful_fields_come_first(rules):
+    assert list(rules.fields)[:2] == ["title", "price"]
+
+
+def test_a_listing_gives_its_records_even_from_one_page():
+    toys = {number: shop.toy(number) for number in range(54, 60)}
+    truth = [
+        {"title": each["title"], "price": each["price"], "link": f"/toys/{n}"} for n, each in toys.items()
+    ]
+    for count in (1, 4):
+        assert discover(map(shop.shelf, range(count))).extract(shop.shelf(9)) == {"items": truth}
+
+
+def test_records_with_no_element_of_their_own():
+    def news(first):
+        story = '<a href="/news/{0}">{title}</a><h6>2020-03-{0}</h6>{text}<br><br>'
+        truth = [
+            {"title": shop.toy(n)["title"], "text": shop.sentence(random.Random(n), 20)}
+            for n in range(first, first + 4)
+        ]
+        stories = "".join(story.format(n, **each) for n, each in enumerate(truth, first))
+        dated = [each | {"date": f"2020-03-{n}", "link": f"/news/{n}"} for n, each in enumerate(truth, first)]
+        return shop.framed("News", f"<div>{stories}</div>"), dated
+
+    page, truth = news(26)
+    assert discover(news(first)[0] for first in (10, 14, 18)).extract(page) == {"items": truth}
+
+
+def test_a_byline_is_parted_at_its_fixed_words():
+    def post(n):
+        author, date = f"Ann {shop.WORDS[n].title()}", f"{n + 1} May 2020"
+        page = f"<h1>{shop.toy(n)['title']}</h1><p class='line'>Posted on {date} by {author}</p>"
+        return page, {"title": shop.toy(n)["title"], "date": date, "author": author}
+
+    assert discover(post(n)[0] for n in range(8)).extract(post(12)[0]) == post(12)[1]
+
+
+def test_a_table_is_named_by_its_headings():
+    def table(first):
+        rows = [
+            {"part_no": f"P{n}x", "colour": shop.WORDS[n], "weight": f"{n} g"}
+            for n in range(first, first + 4)
+        ]
+        cells = "".join("<tr><td>{part_no}<td>{colour}<td>{weight}".format(**row) for row in rows)
+        return f"<table><tr><th>Part No.<th>Colour<th>Weight{cells}</table>", rows
+
+    assert discover(table(first)[0] for first in (0, 3, 6)).extract(table(10)[0]) == {"items": table(10)[1]}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_the_pages_changes_no_value(seed):
+    numbers = random.Random(seed).sample(range(40), 12)
+    found, truth = discover(map(shop.product, numbers)).extract(shop.product(44)), shop.toy(44)
+    assert {name: found[name] for name in truth if name != "reviews"} | {"reviews": truth["reviews"]} == truth
+
+
+@pytest.mark.parametrize(
+    ("pages", "message"),
+    [
+        ([], "it takes 3 different pages"),
+        ([shop.product(0), shop.product(5)], "it takes 3 different pages"),
+        (shop.product(0), "a list of pages"),
+        ([f"<p>Hello</p><!-- {n} -->" for n in range(5)], "nothing that could be read differs"),
+    ],
+)
+def test_pages_that_cannot_be_compared_are_refused(pages, message):
+    with pytest.raises(ValueError, match=message):
+        discover(pages)
+
+
+@needs_data
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", ["patft/grants", "ppubs/html"])
+def test_the_front_page_of_real_patents_is_found_and_named(folder):
+    """The built-in extractors, which share no rule with discovery, say what each page has."""
+    pages = [path.read_bytes() for path in sorted((DATA / folder).iterdir())[::4]]
+    rules = discover(pages)
+    names = {word: next(name for name in rules.fields if re.match(word, name)) for word in WANTED}
+    for word, truth in WANTED.items():
+        pairs = [(truth(extract(page)), rules.extract(page)[names[word]]) for page in pages]
+        right = [letters(true) in letters(found) for true, found in pairs if true]
+        assert sum(right) >= 0.95 * len(right) > 0, word
+
+
+WANTED = {
+    "title": lambda patent: patent.title,
+    "abstract": lambda patent: (patent.abstract or "")[:60],
+    "inventor": lambda patent: patent.inventors and patent.inventors[-1]["name"],
+    "assignee": lambda patent: patent.assignees and patent.assignees[0]["name"],
+    "filed|date_filed": lambda patent: str(patent.filing_date or "")[:4],
+}
+
+
+def letters(value):
+    return re.sub(r"\W", "", "".join(value or "")).lower()
