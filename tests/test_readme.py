@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 
-from tests.cli import DEMO, ENVIRONMENT, ROOT, read_jsonl
+from tests.cli import DEMO, ENVIRONMENT, ROOT, read_csv, read_jsonl
 from tests.crawls.truth import poorer_than_before
 from usptotempl.demo import SampleCatalogue
 
@@ -38,6 +38,15 @@ def test_the_offline_commands_do_what_the_readme_shows(tmp_path, first_demo):
     record = read_jsonl(tmp_path / "output/demo/1979-07-03/patents.jsonl")[0]
     for key, value in shown.items():
         assert all(item in record[key] for item in value) if isinstance(value, list) else record[key] == value
+
+
+def test_discovery_works_on_pages_that_a_clone_can_make(cli, tmp_path):
+    save, discover = next(block for block in blocks("sh") if "discover" in block).splitlines()
+    subprocess.run([sys.executable, *save.split()[1:]], cwd=tmp_path, env=ENVIRONMENT, check=True)
+    assert cli(*discover.split()[1:]).status == 0
+    rows, catalogue = read_csv(tmp_path / "found/t1.csv"), SampleCatalogue()
+    truth = [catalogue.get(row["page"].removesuffix(".html")).title for row in rows]
+    assert (len(rows), [row["title"] for row in rows]) == (100, truth)
 
 
 def test_links_lead_somewhere():

@@ -8,7 +8,8 @@ WORDS = "amber birch cedar delta ember fjord grove heath inlet juniper kelp larc
 FRAME = (
     '<!DOCTYPE html><html><head><title>{title} | Toy shop</title><meta name="csrf-token" content="{token}">'
     '{head}</head><body><header class="top"><a href="/"><img class="brand" src="/logo.png"></a><nav>'
-    '<a href="/shelf/0">Toys</a> <a href="/cart">Cart (0)</a> <a href="/account?do=x9">Sign out</a></nav></header>'
+    '<a href="/shelf/0">Toys</a> <a href="/cart">Cart (0)</a> '
+    '<a href="/account?do=x9">Sign out</a></nav></header>'
     '<main>{content}</main><div class="advert">Win a trip to {advert} today</div>'
     "<footer><p>Invented pages</p><p>Generated at 12:{clock:02}:07</p></footer></body></html>"
 )
@@ -20,8 +21,9 @@ def sentence(chance, length):
 
 def toy(number):
     chance = random.Random(number)
+    name = f"{WORDS[number % 15].title()} {WORDS[number // 15 % 15]}"
     return {
-        "title": f"{WORDS[number % 15].title()} {WORDS[number // 15 % 15]} kite with {chance.choice(WORDS)} tail",
+        "title": f"{name} kite with {chance.choice(WORDS)} tail",
         "price": f"£{10 + number}.{chance.randrange(10, 99)}",
         "sku": f"K-{chance.randrange(10**4, 10**5)}",
         "material": None if number % 3 == 1 else chance.choice(["Silk", "Paper", "Nylon"]),
@@ -54,20 +56,20 @@ def product(number):
     content = (
         f'<article><h1>{values["title"]}</h1><img class="photo" src="{values["image"]}">'
         f'<p class="price">{values["price"]}</p><a class="button" href="/?add-to-cart={number}">Buy</a>'
-        f'<table>{rows}</table><p class="filed"><b>Tags:</b> {tags}</p><div class="story">{text}</div></article>'
-        f'<ol class="reviews">{reviews}</ol>'
-        f'<section><h2>You may also like</h2><ul class="cards">{cards(range(number + 1, number + 4))}</ul></section>'
+        f'<table>{rows}</table><p class="filed"><b>Tags:</b> {tags}</p>'
+        f'<div class="story">{text}</div></article><ol class="reviews">{reviews}</ol>'
+        f'<section><h2>You may also like</h2><ul class="cards">{cards(number + 1, 3)}</ul></section>'
     )
     return framed(values["title"], content, f'<script type="application/ld+json">{json.dumps(data)}</script>')
 
 
-def cards(numbers):
+def cards(first, count):
     card = '<li class="card"><h3><a href="/toys/{0}">{title}</a></h3><span class="cost">{price}</span></li>'
-    return "".join(card.format(number, **toy(number)) for number in numbers)
+    return "".join(card.format(number, **toy(number)) for number in range(first, first + count))
 
 
 def shelf(number):
-    listing = f'<div class="shelf"><h1>All toys</h1><ul class="grid">{cards(range(6 * number, 6 * number + 6))}</ul>'
+    listing = f'<div class="shelf"><h1>All toys</h1><ul class="grid">{cards(6 * number, 6)}</ul>'
     return framed(
         "All toys", f'{listing}<div class="pager"><a href="/shelf/{number + 1}">Next</a></div></div>'
     )
