@@ -165,7 +165,7 @@ def _xml4(
 <publication-reference><document-id><country>US</country><doc-number>{padded(number)}</doc-number>
 <kind>{kind}</kind><date>{day}</date></document-id></publication-reference>
 <application-reference><document-id><country>US</country><doc-number>10643001</doc-number>
-<date>20030310</date></document-id></application-reference>
+<date>20000310</date></document-id></application-reference>
 {_cpc(cpc) if cpc else ""}
 <invention-title id="title">{escape(title)}</invention-title>
 {f"<number-of-claims>{len(claims)}</number-of-claims>" if what == "grant" else ""}

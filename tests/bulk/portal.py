@@ -77,7 +77,7 @@ class BulkPortal:
         rows = [
             self._row(product, name, day, len(content), "Data")
             for name, (day, content) in self.products[product].items()
-            if query["fileDataFromDate"] <= day <= query["fileDataToDate"]
+            if query.get("fileDataFromDate", "") <= day <= query.get("fileDataToDate", "9")
         ]
         if not rows:
             return error(404, "No matching records found")

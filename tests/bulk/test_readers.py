@@ -11,7 +11,7 @@ from tests.bulk import invented
 from tests.bulk.invented import aps_patent, pap_application, st32_grant, xml4_application, xml4_grant
 from tests.extractors.samples import party, rows
 from usptotempl.patents.extractors.bulk import format_of, read_document
-from usptotempl.patents.record import NotAPatentPage, is_partial
+from usptotempl.patents.record import NotAPatentPage, is_partial, misprints
 
 sgml_grant = partial(st32_grant, sgml=True)
 GRANTS = [aps_patent, st32_grant, sgml_grant, xml4_grant]
@@ -107,22 +107,55 @@ def test_aps_classes_and_references():
     ("old", "new", "warning"),
     [
         ("NCL  2", "NCL  3", "states 3 claims, and its text has 2"),
-        ("NCL  2", "NCL  1", "states 1 claims, and its text has 2"),
         ("WKU  0415", "WKU  0416", "check character"),
-        ("APN  862", "APN  863", "check character"),
-        ("ASSG\n", "INVT\nCTY  Rye\nASSG\n", "has no name"),
-        ("ASSG\n", "INVT\nNAM  1\nASSG\n", "has no name"),
         ("ASSG\n", "", "NAM is out of place in the group INVT"),
         ("CLAS\n", "", "OCL is out of place in the group ASSG"),
         ("STA  NY", "ST", "no known code"),
         (" made of wood.", "", "may be cut off"),
         ("wood.\n", "wo", "cut off"),
         ("two legs", "\0\0\0", "zeros"),
-        ("APD  19751219", "APD  19751319", "filing_date could not be read"),
     ],
 )
 def test_a_fault_in_aps_makes_the_record_partial(old, new, warning):
     assert any(each.startswith("partial: ") and warning in each for each in aps(old, new).warnings)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "quoted", "key", "value"),
+    [
+        ("APD  19751219", "APD  19751319", "'19751319'", "filing_date", None),
+        ("APD  19751219", "APD  00000000", "'00000000'", "filing_date", None),
+        ("APD  19751219", "APD  20751219", "filing_date has 2075-12-19", "filing_date", "2075-12-19"),
+        ("APD  19751219", "APD  18751219", "filing_date has 1875-12-19", "filing_date", "1875-12-19"),
+        ("APN  862", "APN  863", "'863", "application_number", None),
+        ("NCL  2", "NCL  1", "states 1 claims, and its text has 2", "title", invented.TITLE),
+        ("ASSG\n", "INVT\nCTY  Rye\nASSG\n", "'Rye'", "inventors", "as before"),
+        ("ASSG\n", "INVT\nNAM  1\nASSG\n", "'1'", "inventors", "as before"),
+        ("BSUM\n", "ABST\nPAL  A valve.\nBSUM\n", "'A valve.'", "abstract", "as before"),
+        ("wood.\n", "wood\n", "made of wood'", "title", invented.TITLE),
+    ],
+)
+def test_a_misprint_is_quoted_and_the_record_is_whole(old, new, quoted, key, value):
+    body = aps_patent("4159541", DAY)
+    patent = read_document(body.replace(old.encode(), new.encode()), "aps", is_closed=True)
+    assert getattr(patent, key) == (getattr(read(body), key) if value == "as before" else value)
+    assert ([quoted in each for each in misprints(patent)], is_partial(patent)) == ([True], False)
+
+
+def test_a_closed_document_that_lacks_its_last_parts_is_still_partial():
+    body = aps_patent("4159541", DAY)
+    for mark in (b"ABST", b"CLMS", b"NUM  2"):
+        assert is_partial(read_document(body.partition(mark)[0], "aps", is_closed=True))
+
+
+def test_a_line_with_a_blank_code_opens_its_group():
+    patent = aps("CLMS\n", "DETD\n     THE FORM\nPAR  It is of beech.\nCLMS\n")
+    assert (patent.description.endswith("THE FORM\n\nIt is of beech."), patent.warnings) == (True, [])
+
+
+def test_an_unknown_code_of_a_relation_is_quoted():
+    patent = aps(more="RLAP\nCOD  82\nAPN  123456\nAPD  19740102\n")
+    assert (patent.related_applications[0]["relation"], "code 82" in patent.warnings[0]) == (None, True)
 
 
 def test_two_aps_documents_that_run_together_are_refused():
@@ -167,6 +200,61 @@ def test_one_element_can_stand_for_many_claims():
     assert [claim["text"] for claim in patent.claims] == ["(Cancelled)"] * 3 + ["A peg."]
 
 
+@pytest.mark.parametrize("form", ["{}- ", "<b>{}</b>—", "({}) ", "[Claim {}] ", "{}/ ", "{}, ", ""])
+def test_claims_have_their_numbers_however_the_applicant_wrote_them(form):
+    texts = ["A peg.", "The peg of claim 1."]
+    claims = [form.format(number) + text for number, text in enumerate(texts, 1)]
+    patent = read(xml4_application("20200000001", DAY, claims=claims))
+    assert (rows(patent.claims), patent.warnings) == ([(1, texts[0], []), (2, texts[1], [1])], [])
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<mn>2</mn><mo>&#x2062;</mo><msqrt><mn>3</mn></msqrt>", "2 √3"),
+        ("<mfrac><mi>a</mi><mrow><mi>b</mi><mo>+</mo><mn>1</mn></mrow></mfrac>", "a/(b + 1)"),
+        ("<mfrac><mi>a</mi><mi>b</mi></mfrac><mi>c</mi>", "(a/b) c"),
+        ("<msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup><mi>y</mi>", "x.sub.i.sup.2 y"),
+        ("<msup><mi>e</mi><mrow><mo>-</mo><mi>t</mi></mrow></msup>", "e.sup.(- t)"),
+        ("<mroot><mi>x</mi><mn>3</mn></mroot>", "x.sup.(1/3)"),
+        ("<mfenced><mi>a</mi><mi>b</mi></mfenced>", "(a, b)"),
+        ("<mmultiscripts><mi>C</mi><mprescripts/><none/><mn>14</mn></mmultiscripts>", ".sup.14 C"),
+        ("<mo>&#xf603;</mo><mi>x</mi><mo>&#xf604;</mo>", "| x |"),
+    ],
+)
+def test_a_formula_means_the_same_as_flat_text(markup, text):
+    patent = read(xml4_grant("9000001", DAY), invented.DESCRIPTION, f"<maths><math>{markup}</math></maths>")
+    assert (patent.description, patent.warnings) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("<claims", "<sequence-list-doc/><claims", "the sequence listing is left out"),
+        ("<claims", "<table-external-doc/><claims", "a long table"),
+        (invented.DESCRIPTION, "See <table-external-doc/>", "a long table"),
+        (invented.DESCRIPTION, "The sign &#xe8a0;", "U+E8A0"),
+    ],
+)
+def test_what_is_left_out_is_marked(old, new, warning):
+    assert [warning in each for each in read(xml4_grant("9000001", DAY), old, new).warnings] == [True]
+
+
+def test_an_organization_keeps_its_division():
+    patent = read(
+        st32_grant("6170001", DAY), "</ONM>", "</ONM><ODV><STEXT><PDAT>Reel Unit</PDAT></STEXT></ODV>"
+    )
+    assert patent.assignees[0]["name"] == f"{invented.ASSIGNEE}, Reel Unit"
+
+
+def test_an_inventor_who_has_died_is_listed_once_with_a_place():
+    name = "<last-name>Thorne</last-name><first-name>Basil</first-name>"
+    second = f"<us-deceased-inventor><addressbook>{name}<address><city>Salem</city></address></addressbook>"
+    body = xml4_grant("9000001", DAY, more=f"{second}</us-deceased-inventor>")
+    patent = read(body, "</inventors>", f"<deceased-inventor>{name}</deceased-inventor></inventors>")
+    assert [(each["name"], each["city"]) for each in patent.inventors[1:]] == [("Thorne; Basil", "Salem")]
+
+
 def test_the_markup_decides_where_a_claim_starts():
     steps = "1. A way to dry.</claim-text><claim-text>2. Hang the peg."
     patent = read(xml4_application("20200000001", DAY, claims=[steps, "2. a peg", "2. A clip."]))
@@ -183,7 +271,7 @@ def test_indices_fractions_and_tables_stay_apart():
         "<tables><row><entry>3</entry><entry>4</entry></row></tables> <b>Then</b>"
     )
     assert read(xml4_grant("9000001", DAY), invented.DESCRIPTION, markup).description == (
-        "H.sub.2O 1 2\n\n3 4\n\nThen"
+        "H.sub.2O 1/2\n\n3 4\n\nThen"
     )
 
 

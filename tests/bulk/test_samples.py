@@ -142,7 +142,9 @@ def test_10000000_agrees_with_the_json_of_patent_public_search():
     assert set(ours.cpc) ^ set(theirs.cpc) == {"G01S13/89", "G01S17/894"}  # reclassified since
     assert set(ours.ipc) == set(theirs.ipc)
     unnumbered = re.sub("(?m)^\\(\\d+\\) |[\u2061\u2062]", "", theirs.description)
-    assert ours.description.split() == unnumbered.split()
+    paragraphs = (filter(None, text.split("\n")) for text in (ours.description, unnumbered))
+    differing = [own for own, other in zip(*paragraphs, strict=True) if own.split() != other.split()]
+    assert ["√" in each for each in differing] == [True, True]  # the JSON's two formulae lose their roots
 
 
 def test_10000000_agrees_with_patft():

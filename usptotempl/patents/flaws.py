@@ -26,6 +26,7 @@ class FlawKind(StrEnum):
     FRONT_PAGE = auto()
     NO_FULL_TEXT = auto()  # the service has none
     NOT_LEARNED = auto()
+    MISPRINT = auto()  # of the Office's: no copy of the document has a better value
     FALSE_DATES = auto()
     LEFT_OUT = auto()  # on purpose, such as an image or a guess
     AS_PRINTED = auto()  # an odd value is kept

@@ -166,6 +166,10 @@ def is_partial(patent: Patent) -> bool:
     return bool(losses(patent))
 
 
+def misprints(patent: Patent) -> list[Flaw]:
+    return [flaw for flaw in flaws_of(patent) if flaw.kind is FlawKind.MISPRINT]
+
+
 def is_front_page(patent: Patent) -> bool:
     return has_flaw(patent, FlawKind.FRONT_PAGE)
 

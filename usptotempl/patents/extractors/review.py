@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from usptotempl.patents.extractors.values.parties import has_ambiguous_region
 from usptotempl.patents.flaws import Flaw, FlawKind
-from usptotempl.patents.record import CONTENT_KEYS, Patent, has_flaw
+from usptotempl.patents.record import CONTENT_KEYS, Patent, has_flaw, misprints
 
 CUT_OFF = Flaw(
     FlawKind.CUT_OFF,
@@ -16,6 +16,9 @@ CUT_OFF = Flaw(
 )
 
 PARTY_KEYS = ("inventors", "applicants", "assignees")
+LONGEST_PENDENCY = 80  # years; a secret patent has waited 67
+# The dates of things that came before the document.
+_EARLIER = {"priority_claims": "date", "related_applications": "filing_date", "prior_publications": "date"}
 
 
 def date_key(patent: Patent) -> str:
@@ -71,8 +74,10 @@ def review(patent: Patent, *, needs_claims: bool = True) -> list[Flaw]:
         required += ["title", "filing_date", "inventors"]
         if needs_claims and has_claims(patent):
             required.append("claims")
-    if missing := [key for key in required if not getattr(patent, key)]:
+    misprinted = {key for flaw in misprints(patent) for key in flaw.keys} - {"claims"}
+    if missing := [key for key in required if not getattr(patent, key) and key not in misprinted]:
         flaws.append(found_no(*missing))
+    flaws += _impossible_dates(patent)
     ambiguous = [
         (f"{key}.country", entry["region"] or "")
         for key in PARTY_KEYS
@@ -95,6 +100,17 @@ def review(patent: Patent, *, needs_claims: bool = True) -> list[Flaw]:
         words = f"characters that could not be decoded stand as U+FFFD in {', '.join(damaged)}"
         flaws.append(Flaw(FlawKind.GARBLED, words, damaged))
     return flaws
+
+
+def _impossible_dates(patent: Patent) -> Iterator[Flaw]:
+    """They are kept, since nothing says which of the two dates is wrong."""
+    if not (day := getattr(patent, own := date_key(patent))):
+        return
+    dates = [("filing_date", patent.filing_date), ("pct", patent.pct and patent.pct["filing_date"])]
+    dates += [(key, entry[part]) for key, part in _EARLIER.items() for entry in getattr(patent, key)]
+    for key, date in dates:
+        if date and (date[: len(day)] > day or int(day[:4]) - int(date[:4]) > LONGEST_PENDENCY):
+            yield Flaw(FlawKind.MISPRINT, f"{key} has {date}, which cannot be so if {own} is {day}", [key])
 
 
 def _is_damaged(value: object) -> bool:

@@ -110,7 +110,7 @@ class WeekRecords:
 
 def record_of(document: Document, source: str, url: str | None, fetched_at: str | None) -> Patent:
     """The document's record, with the keys that say where it came from. Raises NotAPatentPage."""
-    patent = read_document(document.body, document.format, front=document.front)
+    patent = read_document(document.body, document.format, front=document.front, is_closed=document.is_closed)
     patent.source, patent.url, patent.fetched_at, patent.routed_by = source, url, fetched_at, "format"
     if document.front:
         patent.warnings.append(FRONT_PAGE)

@@ -44,25 +44,23 @@ _ATTORNEYS = {"FRM", "FR2", "AAT", "ATT", "AGT", "NAM"}
 _RELATIONS = {"71": "continuation", "72": "continuation-in-part", "74": "division"}
 
 
-def read(body: bytes, front: bool) -> Patent:
-    """The record of the lines from one `PATN` to the next."""
-    groups, flaws = _read_groups(body)
+def read(body: bytes, front: bool, is_closed: bool = False) -> Patent:
+    """The record of the lines from one `PATN` to the next. APS has no closing mark: see `read_document`."""
+    groups, flaws = _read_groups(body, is_closed)
     heading = dict(groups["PATN"][0])
     draft = _read_heading(heading)
     draft.patent.warnings += flaws
     _read_parties(draft, groups)
     _read_classes(draft, _lines(groups, "CLAS"))
     _read_references(draft, groups)
-    draft.put_abstract(_paragraphs(groups, "ABST"))
-    if not draft.patent.abstract and draft.patent.type == "utility":  # it is the last part of a front page
-        draft.warn(FlawKind.LOST_LINES, "found no abstract", "abstract")
+    _read_abstract(draft, groups, is_closed)
     if not front:
         draft.patent.description = "\n\n".join(_paragraphs(groups, *_DESCRIPTION)) or None
         _read_claims(draft, _lines(groups, *_CLAIMS), heading)
     return draft.finish(front)
 
 
-def _read_groups(body: bytes) -> tuple[Groups, list[Flaw]]:
+def _read_groups(body: bytes, is_closed: bool) -> tuple[Groups, list[Flaw]]:
     """The groups by name, with each value on one clean line, and a flaw for each sign of damage."""
     text = body.decode("latin-1").replace("\r", "").rstrip("\0\x1a")
     first_line = _FIRST_LINE.match(text)
@@ -83,8 +81,13 @@ def _read_groups(body: bytes) -> tuple[Groups, list[Flaw]]:
         elif code:
             value = line[5:].strip()
             group.append((code, " ".join(value.split()) if "  " in value else value))
-        elif (line := line.rstrip()) in _GROUPS:
-            name, group = line, []
+        elif (line := line.rstrip())[:5].rstrip() in _GROUPS and (
+            len(line) == 4 or line[:4] in (*_TEXTS, "OREF")
+        ):
+            name, group = (
+                line[:4],
+                [("PAR", " ".join(line[5:].split()))] if line[5:] else [],
+            )  # its code is blank
             groups[name].append(group)
         elif line and not line.startswith("HHHHHT"):  # a year's file has the header of each week
             faults.append(f"the line {line[:60]!r} has no known code, and is left out")
@@ -95,7 +98,13 @@ def _read_groups(body: bytes) -> tuple[Groups, list[Flaw]]:
     if not text.rstrip(" ").endswith(("\n", ".")):
         flaws.append(Flaw(FlawKind.LOST_LINES, "the document is cut off in the middle of a line"))
     elif not group or (name in _TEXTS and not _is_an_ending(*group[-1])):
-        flaws.append(Flaw(FlawKind.CUT_OFF, "the document ends without a full stop, so it may be cut off"))
+        if is_closed and group and group[-1][0] != "NUM" and name in ("ABST", *_CLAIMS):
+            words = f"the text ends without a full stop: {group[-1][1][-40:]!r}"
+            flaws.append(Flaw(FlawKind.MISPRINT, words))
+        else:
+            flaws.append(
+                Flaw(FlawKind.CUT_OFF, "the document ends without a full stop, so it may be cut off")
+            )
     return groups, flaws
 
 
@@ -124,13 +133,15 @@ def _read_heading(heading: dict[str, str]) -> Draft:
     if number and len(number) != 9:
         raise NotAPatentPage(f"not a patent document: {number[:40]!r} is no number with a check character")
     draft = Draft(APS, number[:-1], "", heading.get("ISD", ""))
-    for key, printed in (("number", number), ("application_number", serial)):
-        if printed and printed[-1] != _check_character(printed[:-1]):
-            words = f"the check character of {printed[:40]} does not fit its digits"
-            draft.warn(FlawKind.INCONSISTENT, words, key)
-    serial = serial[:-1]
+    if number[-1] != _check_character(number[:-1]):
+        draft.warn(
+            FlawKind.INCONSISTENT, f"the check character of {number} does not fit its digits", "number"
+        )
     series = heading.get("SRC", "")
-    draft.put_filing(f"{series}/{serial}" if series and serial else serial, heading.get("APD", ""))
+    draft.put_filing(f"{series}/{serial[:-1]}" if series and serial else serial[:-1], heading.get("APD", ""))
+    if draft.patent.application_number and serial[-1] != _check_character(serial[:-1]):
+        draft.patent.application_number = None
+        draft.misprint("application_number", serial)
     draft.patent.title = heading.get("TTL") or None
     draft.patent.primary_examiner = heading.get("EXP") or None
     draft.patent.assistant_examiner = heading.get("EXA") or None
@@ -146,6 +157,17 @@ def _check_character(number: str) -> str:
 def _values(group: Group, *codes: str) -> list[str]:
     values = dict(group)
     return [values.get(code, "") for code in codes]
+
+
+def _read_abstract(draft: Draft, groups: Groups, is_closed: bool) -> None:
+    """Some patents that a later week repeats have a second abstract there, which is another's."""
+    abstracts = [texts for group in groups["ABST"] if (texts := [value for _, value in group if value])]
+    draft.put_abstract(abstracts[0] if abstracts else [])
+    for other in abstracts[1:]:
+        draft.misprint("abstract", other[0], "a further abstract")
+    if not abstracts and draft.patent.type == "utility":  # it is the last part of a front page
+        goes_on = is_closed and bool(groups["BSUM"] or groups["CLMS"])
+        draft.warn(FlawKind.MISPRINT if goes_on else FlawKind.LOST_LINES, "found no abstract", "abstract")
 
 
 def _read_parties(draft: Draft, groups: Groups) -> None:
@@ -173,13 +195,21 @@ def _read_references(draft: Draft, groups: Groups) -> None:
     patent = draft.patent
     for group in groups["PRIR"]:
         draft.add_priority_claim(*_values(group, "CNT", "APN", "APD"))
+    coded = []
     for group in groups["RLAP"]:
         code, *parent = _values(group, "COD", "APN", "APD", "PNO")
         draft.add_related(_RELATIONS.get(code, ""), *parent)
+        coded += [(code, patent.related_applications[-1])] if code and any(parent) else []
     for group in groups["REIS"]:
         draft.add_related("reissue", *_values(group, "APN", "APD", "PNO"))
     if patent.related_applications:  # only the applicant's sentences have the series
         related.completed(patent.related_applications, related.from_prose(_paragraphs(groups, "PARN")))
+    for code, entry in coded:
+        if not entry["relation"]:
+            words = (
+                f"the relation to {entry['application_number']} has the code {code[:9]}, which is not known"
+            )
+            draft.warn(FlawKind.LEFT_OUT, words, "related_applications.relation")
     for group in groups["PCTA"][:1]:
         draft.put_pct(*_values(group, "PCN", "PD3", "PCP", "PCD"))
     for group in groups["UREF"]:
@@ -192,7 +222,7 @@ def _read_references(draft: Draft, groups: Groups) -> None:
 def _read_claims(draft: Draft, group: Group, heading: dict[str, str]) -> None:
     """`NUM` opens a claim, whose text repeats the number as a rule. `STM` is the words before the first."""
     lines: list[str] = []
-    starts = set()
+    starts = []
     opened = ""
     for code, value in group:
         if code == "NUM":
@@ -203,7 +233,7 @@ def _read_claims(draft: Draft, group: Group, heading: dict[str, str]) -> None:
                     not opened.isdecimal() or opened.lstrip("0") in value[:20].partition(" claim")[0]
                 )
                 value = value if is_repeated else f"{opened}. {value}"
-                starts.add(value)
+                starts.append(value)
             lines.append(value)
             opened = ""
     draft.put_claims(lines, starts, heading.get("NCL", ""))

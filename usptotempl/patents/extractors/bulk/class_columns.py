@@ -13,7 +13,7 @@ _SUBCLASS = re.compile(
     r"(?P<whole>[ \d]{0,2}\d|   )\.?(?P<decimals>\d*) *(?P<letters>[A-Z]{0,3})0*", re.ASCII
 )
 _COLLECTION = re.compile(r"(DIG|FOR)[. ]*0*(\d+(?:\.\d+)?) ?([A-Z]?)", re.ASCII)
-_EUROPEAN = re.compile(r"E([ \d]\d)\.?(\d{1,3})", re.ASCII)
+_EUROPEAN = re.compile(r"( E\d|E[ \d]\d|E\d(?=\.))\.?(\d{0,3})", re.ASCII)
 
 
 @lru_cache(maxsize=8192)
@@ -38,8 +38,8 @@ def us_code(text: str) -> str | None:
 
     >>> [us_code(text) for text in ("  9  8R", "123 9016", "D 2 27", "600300000", "  21161-1168")]
     ['9/8R', '123/90.16', 'D2/27', '600/300', '2/116.1-116.8']
-    >>> [us_code(text) for text in ("261DIG 70", "257E21090", "359/708", "35 9708")]
-    ['261/DIG.70', '257/E21.09', '359/708', '35/970.8']
+    >>> [us_code(text) for text in ("261DIG 70", "257E21090", "348 E5026", "359/708", "35 9708")]
+    ['261/DIG.70', '257/E21.09', '348/E5.026', '359/708', '35/970.8']
     """
     text = text.rstrip().upper()
     if "/" in text:
@@ -62,6 +62,6 @@ def _subclass(text: str) -> str:
         return number + match["letters"] if number and " " not in number else ""
     if match := _COLLECTION.fullmatch(text.strip()):
         return f"{match[1]}.{match[2]}{match[3]}"
-    if match := _EUROPEAN.fullmatch(text.strip()):
-        return f"E{int(match[1])}.{match[2].rstrip('0')}".rstrip(".")
+    if match := _EUROPEAN.fullmatch(text.rstrip()):
+        return f"E{int(match[1].strip(' E'))}.{match[2].rstrip('0')}".rstrip(".")
     return ""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from usptotempl.patents.extractors.bulk.class_columns import ipc_code, us_code
 from usptotempl.patents.extractors.cells import known
-from usptotempl.patents.extractors.review import could_not_read, date_key, found_no, review
+from usptotempl.patents.extractors.review import date_key, found_no, review
 from usptotempl.patents.extractors.values import parties, related
 from usptotempl.patents.extractors.values.claims import is_in_force, read_claims
 from usptotempl.patents.extractors.values.classes import cpc_codes
@@ -50,23 +50,25 @@ class Draft:
         if _KIND.fullmatch(kind):
             self.patent.kind = _PAGE_KINDS.get(kind, kind)
         elif kind:
-            self.lose("kind", kind)
+            self.misprint("kind", kind)
         key = date_key(self.patent)
         setattr(self.patent, key, self._whole_date(key, date))
 
     def warn(self, kind: FlawKind, words: str, *keys: str) -> None:
         self.patent.warnings.append(Flaw(kind, words, keys))
 
-    def lose(self, key: str, printed: str, what: str = "") -> None:
-        """Makes the record partial, for a value that does not have its key's shape."""
-        self.patent.warnings.append(could_not_read(what or key, printed, [key]))
+    def misprint(self, key: str, printed: str, what: str = "") -> None:
+        """For a value that does not have its key's shape, and so is left out."""
+        self.warn(FlawKind.MISPRINT, f"{what or key} is misprinted as {printed[:60]!r}, and is left out", key)
 
     def put_filing(self, number: str, date: str) -> None:
         patent = self.patent
         patent.filing_date = self._whole_date("filing_date", date)
         patent.application_number = application_number(number, patent.filing_date)
-        if not patent.application_number:
-            self.lose("application_number", number)
+        if not number:
+            patent.warnings.append(found_no("application_number"))
+        elif not patent.application_number:
+            self.misprint("application_number", number)
 
     def add_party(self, key: str, name: str, city: str, region: str, country: str) -> None:
         """`key` is "inventors", "applicants" or "assignees"."""
@@ -75,7 +77,7 @@ class Draft:
                 parties.party(name, city, region, self._country(key, country) or "")
             )
         elif name.isdigit() or city or key == "inventors":
-            self.warn(FlawKind.ABSENT, f"one of the {key} has no name, and is left out", key)
+            self.misprint(key, ", ".join(filter(None, (name, city, region))), f"the name of one of the {key}")
 
     def put_classes(self, cpc: Iterable[str], ipc: Iterable[str], uspc: Iterable[str]) -> None:
         self.patent.cpc = self._codes("cpc", cpc, ipc_code)
@@ -106,7 +108,7 @@ class Draft:
         self._date(key, filed)
         entry = related.related(relation, number, filed, granted)
         if granted and not entry["patent_number"]:
-            self.lose(key, granted)
+            self.misprint(key, granted)
         if number and not application_number(number):
             self._keep_as_printed(key, number, "application number")
         if number or granted or filed:
@@ -117,7 +119,7 @@ class Draft:
         if published := patent_number(number):
             self.patent.prior_publications.append({"number": published, "date": self._date(key, date)})
         else:
-            self.lose(key, number)
+            self.misprint(key, number)
 
     def put_pct(self, number: str, filed: str, publication: str, published: str) -> None:
         if number or filed or publication or published:
@@ -133,7 +135,7 @@ class Draft:
         key = "us_citations"
         cited = patent_number(number)
         if not number:
-            self.warn(FlawKind.ABSENT, f"one of the {key} has no number, and is left out", key)
+            self.warn(FlawKind.MISPRINT, f"one of the {key} has no number, and is left out", key)
             return
         if not cited:
             self._keep_as_printed(key, number, "patent number")
@@ -144,7 +146,7 @@ class Draft:
     def add_foreign_citation(self, number: str, date: str, country: str) -> None:
         key = "foreign_citations"
         if not number:
-            self.warn(FlawKind.ABSENT, f"one of the {key} has no number, and is left out", key)
+            self.warn(FlawKind.MISPRINT, f"one of the {key} has no number, and is left out", key)
             return
         self.patent.foreign_citations.append(
             {"number": number, "date": self._date(key, date), "country": self._country(key, country)}
@@ -154,17 +156,19 @@ class Draft:
         has_heading = bool(paragraphs and _ABSTRACT_HEADING.fullmatch(paragraphs[0]))
         self.patent.abstract = "\n\n".join(paragraphs[1:] if has_heading else paragraphs) or None
 
-    def put_claims(self, lines: Sequence[str], starts: Collection[str], stated: str) -> None:
+    def put_claims(self, lines: Sequence[str], starts: Sequence[str], stated: str) -> None:
         """`starts` are the lines marked as a claim's first. `stated` is the front page's count."""
-        claims = self.patent.claims = read_claims(lines, starts)
+        claims = self.patent.claims = read_claims(lines, set(starts))
         if not claims or not stated:
             return
         if not (stated.isdecimal() and len(stated) < 6):
-            self.lose("claims", stated, "the number of claims")
+            self.misprint("claims", stated, "the number of claims")
         # The count of a reissue leaves out the claims that it strikes.
         elif int(stated) != len(claims) and int(stated) != sum(map(is_in_force, claims)):
             words = f"the document states {int(stated)} claims, and its text has {len(claims)}"
-            self.warn(FlawKind.INCONSISTENT, words, "claims")
+            # Fewer than are stated may be a loss. More, each marked as a claim, cannot be.
+            is_miscounted = int(stated) < len(claims) == len(starts)
+            self.warn(FlawKind.MISPRINT if is_miscounted else FlawKind.INCONSISTENT, words, "claims")
 
     def finish(self, front: bool) -> Patent:
         """The record, with today's country codes and all its warnings."""
@@ -184,20 +188,22 @@ class Draft:
     def _date(self, key: str, printed: str) -> str | None:
         date = iso_date(printed)
         if not date and printed.strip("0").lower() not in _NO_VALUE:
-            self.lose(key, printed)
+            self.misprint(key, printed)
         return date
 
     def _whole_date(self, key: str, printed: str) -> str | None:
-        date = self._date(key, printed)
+        date = iso_date(printed)
         if date and len(date) < len("1976-01-06"):
-            self.warn(FlawKind.UNREADABLE, f"{key} is printed without its day", key)
+            self.warn(FlawKind.MISPRINT, f"{key} is printed without its day: {printed!r}", key)
+        elif printed and not date:
+            self.misprint(key, printed)
         return date
 
     def _country(self, key: str, printed: str) -> str | None:
         if _COUNTRY.fullmatch(printed.upper()):
             return printed[:2].upper()
         if printed.lower() not in _NO_VALUE:
-            self.lose(f"{key}.country", printed, f"a country of {key}")
+            self.misprint(f"{key}.country", printed, f"a country of {key}")
         return None
 
     def _codes(self, key: str, printed: Iterable[str], parse: Callable[[str], str | None]) -> list[str]:
@@ -206,5 +212,5 @@ class Draft:
             if code := parse(text):
                 codes.append(code)
             elif text.strip().lower() not in (*_NO_VALUE, _NO_CLASS):
-                self.lose(key, text)
+                self.misprint(key, text)
         return [code for code in dict.fromkeys(codes) if code != _NO_CLASS]

@@ -12,6 +12,20 @@ _ACCENTS = {"": "", "ac": "\u0301", "di": "\u0308", "dia": "\u0308\u0301"}
 # The Office's own names, and those of ISO, MathML 1 and Mathematica that HTML did not take over.
 _OTHERS = {
     "Circlesolid": "●",
+    "Circleincircle": "◎",
+    "Dottedcircle": "◌",
+    "Lhalfcircle": "◖",
+    "Rhalfcircle": "◗",
+    "Quadbond": "≣",
+    "Centerline": "℄",
+    "Hslashed": "ℏ",
+    "Linevertsplit": "¦",
+    "Rectsolid": "▬",
+    # Unicode has none of these four, so they are spelled out as the pages spell a rare sign.
+    "Dotthalfcircle": "{dotted top half circle}",
+    "Dotbhalfcircle": "{dotted bottom half circle}",
+    "Dotlhalfcircle": "{dotted left half circle}",
+    "Dotrhalfcircle": "{dotted right half circle}",
     "Ovalhollow": "⬭",
     "Ovalsolid": "⬬",
     "Rectversolid": "▮",

@@ -37,7 +37,8 @@ def read(body: bytes, front: bool) -> Patent:
 
 def _name(party: Element | None) -> str:
     organisation, last, given, suffix = values(first(party, "NAM"), "ONM", "SNM", "FNM", "SFX")
-    return organisation or person(last, given, suffix=suffix)
+    divisions = [values(each, "ODV")[0] for each in descendants(first(party, "NAM"), "ODV")]
+    return ", ".join(filter(None, [organisation or person(last, given, suffix=suffix), *divisions]))
 
 
 def _read_parties(draft: Draft, parties: Element | None) -> None:

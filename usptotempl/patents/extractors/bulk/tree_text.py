@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from usptotempl.page import Element
+from usptotempl.patents.extractors.bulk.formulae import flat_formula
 
 CLAIM_TAGS = ("claim", "CLM")
 
@@ -26,8 +27,6 @@ _SET_APART = {
     "maths",
     "MATH-US",
     "math-cwu",
-    "mtd",
-    "MTD",
     "footnote",
     "markush-item",
 }
@@ -46,29 +45,45 @@ _STRUCTURES = {"chemistry", "CHEM-US", "chemistry-cwu"}
 _IMAGES = {"img", "EMI", "CUSTOM-CHARACTER", "image", "custom-character"}
 _HAS_OWN_TEXT = {*_STRUCTURES, "MATH-US", "math-cwu", "table-cwu"}  # beside an image of itself
 _COUNTED = {"math-cwu", "table-cwu"}  # their `number` is not printed
-_STACKED = {"mfrac", "msup", "mroot", "MFRAC", "MSUP", "MROOT"}  # 1/2 must not read 12
+_FORMULAE = {"math", "MATH", "{http://www.w3.org/1998/Math/MathML}math"}
+_OVERSCORES = {"o", "OVS", "overscore"}
+ANNEXES = {
+    **dict.fromkeys(("sequence-cwu", "sequence-list-doc", "us-sequence-list-doc"), "the sequence listing"),
+    **dict.fromkeys(
+        ("us-megatable-doc", "table-external-doc"), "a long table that is filed apart from the text"
+    ),
+}
 _MARKED = frozenset().union(
-    _BLOCKS, _SET_APART, _PREFIXES, _REISSUE_MARKS, _STRUCTURES, _IMAGES, _STACKED, CLAIM_TAGS, ["claim-text"]
+    *(_BLOCKS, _SET_APART, _PREFIXES, _REISSUE_MARKS, _STRUCTURES, _IMAGES, _FORMULAE, _OVERSCORES),
+    *(CLAIM_TAGS, ANNEXES, ["claim-text"]),
 )
-_INVISIBLE = ("\u2061", "\u2062", "\u2063")  # MathML's signs for applying a function, times and a comma
+# Signs that say nothing, and those that the Office's program for formulae has in the private area.
+_ODD_SIGNS = {
+    **dict.fromkeys("\u2061\u2062\u2063", ""),
+    **dict.fromkeys("\uf603\uf604", "|"),
+    **dict.fromkeys("\uf605\uf606", "‖"),
+}
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
 _PARAGRAPH_NUMBER = re.compile(r"\d*[1-9]\d*", re.ASCII)
 
 
 class TextReader:
-    """Reads elements as plain text, and counts the images that this leaves out. It changes the elements."""
+    """Reads elements as plain text, and keeps count of what that text lacks. It changes the elements."""
 
     def __init__(self) -> None:
         self.images = self.structures = 0
+        self.annexes: dict[str, None] = {}  # in words
+        self.private: set[str] = set()  # characters that mean nothing outside the Office
 
     def line(self, element: Element | None) -> str:
         """The text of an element on one line, or "" for an absent one."""
         if element is None:
             return ""
-        return _one_line(self._text(element) if len(element) else element.text or "")
+        return self._one_line(self._text(element) if len(element) else element.text or "")
 
     def paragraphs(self, elements: Iterable[Element], *, numbered: bool = False) -> list[str]:
         """With `numbered`, a paragraph starts with its number, as it does in a printed application."""
-        return [line for element in elements for line in _lines(self._text(element, numbered))]
+        return [line for element in elements for line in self._lines(self._text(element, numbered))]
 
     def claims(self, sections: Iterable[Element]) -> list[list[str]]:
         """The lines of each element that stands for a claim. Headings are left out."""
@@ -80,13 +95,13 @@ class TextReader:
             before, *claims = self._text(section).split(_CLAIM)
             # A reissue's mark can stand before the element of the claim that it belongs to.
             claims[:1] = [before + "".join(claims[:1])]
-            found += [lines for claim in claims if (lines := _lines(claim))]
+            found += [lines for claim in claims if (lines := self._lines(claim))]
         return found
 
     def _text(self, root: Element, numbered: bool = False) -> str:
         """Writes each element's marks into the tree, so that libxml2 can join all the text at once."""
         last_block = None
-        for element in root.iter(etree.PI, *_MARKED):
+        for element in list(root.iter(etree.PI, *_MARKED)):
             tag = element.tag
             if tag in _SET_APART:
                 _set_apart(element, tag)
@@ -109,9 +124,13 @@ class TextReader:
                 element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
         elif name in CLAIM_TAGS:
             element.text = _CLAIM + (element.text or "")
-        elif name in _STACKED:
-            for part in element:
-                part.tail = part.tail or " "
+        elif name in _FORMULAE:
+            element.text = f" {flat_formula(element)} "
+            del element[:]
+        elif name in _OVERSCORES:
+            element.text, element.tail = f"{{overscore ({element.text or ''}", f")}}{element.tail or ''}"
+        elif name in ANNEXES:
+            self.annexes[ANNEXES[name]] = None
         elif name in _REISSUE_MARKS:
             element.tail = _REISSUE_MARKS[name] + (element.tail or "")
         elif name in _STRUCTURES and _parent_tag(element) not in _STRUCTURES:
@@ -121,6 +140,25 @@ class TextReader:
         elif name in _IMAGES and _parent_tag(element) not in _HAS_OWN_TEXT:
             self.images += 1
             element.tail = f" {element.tail or ''}"
+
+    def _lines(self, text: str) -> list[str]:
+        return list(filter(None, map(self._one_line, text.split(_PARAGRAPH))))
+
+    def _one_line(self, text: str) -> str:
+        """Most paragraphs are clean already, and to split them into words would take longer than the parse."""
+        text = text.strip()
+        if text.isascii():
+            if "  " not in text and "\n" not in text and "\t" not in text and "\r" not in text:
+                return text
+        elif not text.isprintable():
+            for sign, plain in _ODD_SIGNS.items():
+                text = text.replace(sign, plain)
+            text = " ".join(text.split())
+            self.private.update(() if text.isprintable() else _PRIVATE.findall(text))
+            return text
+        elif "  " not in text:
+            return text
+        return " ".join(text.split())
 
 
 def text_of(element: Element) -> str:
@@ -157,21 +195,3 @@ def _drop_number(element: Element) -> None:
 def _parent_tag(element: Element) -> str:
     parent = element.getparent()
     return "" if parent is None else parent.tag
-
-
-def _lines(text: str) -> list[str]:
-    return list(filter(None, map(_one_line, text.split(_PARAGRAPH))))
-
-
-def _one_line(text: str) -> str:
-    """Most paragraphs are clean already, and to split them into words would take longer than the parse."""
-    text = text.strip()
-    if text.isascii():
-        if "  " not in text and "\n" not in text and "\t" not in text and "\r" not in text:
-            return text
-    elif not text.isprintable():
-        for sign in _INVISIBLE:
-            text = text.replace(sign, "")
-    elif "  " not in text:
-        return text
-    return " ".join(text.split())

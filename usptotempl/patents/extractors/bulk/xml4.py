@@ -48,7 +48,10 @@ def _add_party(draft: Draft, key: str, party: Element) -> None:
 
 def _read_parties(draft: Draft, parts: Front, deceased: list[Element]) -> None:
     parties = parts.get("parties")
-    inventors = [*descendants(parties, "inventor", "deceased-inventor"), *deceased]
+    # One who has died may be named twice, and only the second element has an address.
+    placed = {_name(each): each for each in deceased}
+    listed = [placed.pop(_name(each), each) for each in descendants(parties, "inventor", "deceased-inventor")]
+    inventors = [*listed, *(each for each in deceased if _name(each) in placed)]
     # Before 4.3 the inventors are listed as applicants, and only those who did not apply are listed apart.
     applying = []
     for applicant in descendants(parties, "applicant", "us-applicant"):

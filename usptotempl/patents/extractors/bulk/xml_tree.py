@@ -13,7 +13,8 @@ from usptotempl.page import Element
 from usptotempl.patents.extractors.bulk.draft import Draft
 from usptotempl.patents.extractors.bulk.entities import resolve_entities
 from usptotempl.patents.extractors.bulk.formats import ROOTS, ST32, XML4, find_root
-from usptotempl.patents.extractors.bulk.tree_text import CLAIM_TAGS, TextReader, text_of
+from usptotempl.patents.extractors.bulk.tree_text import ANNEXES, CLAIM_TAGS, TextReader, text_of
+from usptotempl.patents.extractors.values.claims import starts_a_claim
 from usptotempl.patents.flaws import FlawKind
 from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, Patent
 
@@ -32,10 +33,6 @@ _TAG_WITH_ATTRIBUTES = re.compile(rb"(<[A-Za-z][\w-]*+)" + _ATTRIBUTES.pattern)
 _INSTRUCTION = re.compile(rb"<\?[^<>]*>")
 # Text stands in PDAT alone. Anywhere else, a `<` and a letter are what is left of a tag.
 _BARE_LESS_THAN = re.compile(rb"<(?![/!A-Za-z])|<(?=[A-Za-z][^>]{0,5000}?</PDAT>)")
-_ANNEXES = {
-    **dict.fromkeys(("sequence-cwu", "us-sequence-list-doc"), "the sequence listing"),
-    "us-megatable-doc": "a long table that is filed apart from the text",
-}
 
 
 class Tree(TextReader):
@@ -66,8 +63,11 @@ class Tree(TextReader):
             numbered = self.root.tag == "us-patent-application"
             draft.patent.description = "\n\n".join(self.paragraphs(description, numbered=numbered)) or None
             self._read_claims(draft, claims, stated_claims)
-            for annex in self.root.iterchildren(*_ANNEXES):
-                draft.warn(FlawKind.LEFT_OUT, f"{_ANNEXES[annex.tag]} is left out")
+            for annex in (*self.annexes, *(ANNEXES[each.tag] for each in self.root.iterchildren(*ANNEXES))):
+                draft.warn(FlawKind.LEFT_OUT, f"{annex} is left out")
+        if self.private:
+            codes = " ".join(f"U+{ord(sign):X}" for sign in sorted(self.private)[:10])
+            draft.warn(FlawKind.AS_PRINTED, f"characters of the Office's own stand as they are: {codes}")
         if self.images:
             words = f"images in the text, such as rare characters, are left out: {self.images}"
             draft.warn(FlawKind.LEFT_OUT, words)
@@ -84,12 +84,23 @@ class Tree(TextReader):
 
     def _read_claims(self, draft: Draft, sections: list[Element], stated: str) -> None:
         claims = self.claims(sections)
-        draft.put_claims([line for lines in claims for line in lines], {lines[0] for lines in claims}, stated)
-        marked = sum(1 for section in sections for _ in section.iter(*CLAIM_TAGS))
+        elements = [claim for section in sections for claim in section.iter(*CLAIM_TAGS)]
+        marked = len(elements)
+        for lines, element in zip(claims, elements, strict=True) if len(claims) == marked > 1 else ():
+            lines[0] = _numbered(lines[0], element.get("num", ""))
+        draft.put_claims([line for lines in claims for line in lines], [lines[0] for lines in claims], stated)
         found = len(draft.patent.claims)
         if not stated and 0 < found < marked:
             words = f"the document marks {marked} claims, and its text has {found}"
             draft.warn(FlawKind.INCONSISTENT, words, "claims")
+
+
+def _numbered(line: str, number: str) -> str:
+    """A claim's first line, however the applicant numbered it. `number` is that of its element."""
+    if starts_a_claim(line) or not number.isdecimal():
+        return line
+    own = re.match(rf"\W{{0,3}}(?i:claim\W*)?0*{int(number)}\b(?!\.\d)[^\w(\[]*", line)
+    return f"{int(number)}. {line[own.end() :] if own else line}"
 
 
 def _parse(declaration: bytes, markup: bytes, format_name: str) -> tuple[Element, set[str]]:

@@ -9,10 +9,10 @@ from usptotempl.patents.record import Claim
 
 # A reissue prints deleted text as .[.text.]. and added text as .Iadd.text.Iaddend.
 _OPENING_MARKS = r"(?P<marks>(?:(?:\.\[\.|\.Iadd\.|\[) ?){0,3})"
-_CANCELED_UP_TO = r"\.? ?(?:[-–—,]|to|through|and) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}\(?(?i:cancel|delet))"
+_CANCELED_UP_TO = r"\.? ?(?:[-–—,]|to|through|and) ?(?P<last>\d{1,4})(?=[ .:)]{0,3}[(\[]? ?(?i:cancel|delet))"
 _START = re.compile(
     rf"{_OPENING_MARKS}(?:(?i:claims?) )?(?P<first>\d{{1,4}})(?:{_CANCELED_UP_TO})?"
-    r"(?: ?(?P<style>[.):])(?!\d)[.:]? ?|,? ?(?=\(?(?i:cancel)|(?:An?|The) [a-z]))",
+    r"(?: ?(?P<style>[.):])(?!\d)[.:]? ?|,? ?(?=[(\[]?(?i:cancel)|(?:An?|The) [a-z]))",
     re.ASCII,
 )
 _RUN_IN = re.compile(
@@ -86,6 +86,10 @@ def read_claims(lines: Sequence[str], starts: Collection[str] = ()) -> list[Clai
         {"number": number, "text": text, "depends_on": _depends_on(text, number or place, highest)}
         for place, (number, text) in enumerate(found, 1)
     ]
+
+
+def starts_a_claim(line: str) -> bool:
+    return bool(_START.match(line))
 
 
 def is_in_force(claim: Claim) -> bool:

@@ -61,7 +61,7 @@ class Container:
         position = 0
         with _errors():
             for name, stream in self._streams():
-                found = documents(stream)
+                found = documents(stream, has_checksum=self.is_zip)
                 for document in self._marking_front_pages(found, name) if front is None else found:
                     position += 1
                     yield document._replace(position=position, front=front or document.front)
@@ -75,7 +75,7 @@ class Container:
 
     @cached_property
     def members(self) -> list[zipfile.ZipInfo]:
-        if not self._is_zip:
+        if not self.is_zip:
             return []
         with self._zip() as archive:
             return weekly_members(archive)
@@ -91,7 +91,7 @@ class Container:
 
     def number_list(self) -> NumberList | None:
         """The list in a front-page zip. Raises ValueError for one that is not understood."""
-        if not self._is_zip:
+        if not self.is_zip:
             return None
         with self._zip() as archive:
             names = [member.filename for member in archive.infolist() if member.file_size < LARGEST_LIST]
@@ -108,7 +108,7 @@ class Container:
                 raise DamagedFile(f"{name} fails its checksum")
 
     @cached_property
-    def _is_zip(self) -> bool:
+    def is_zip(self) -> bool:
         with _errors(), self.path.open("rb") as file:
             return file.read(2) == b"PK"
 
@@ -131,7 +131,7 @@ class Container:
             yield document._replace(front=is_front)
 
     def _streams(self) -> Iterator[tuple[str, IO[bytes]]]:
-        if self._is_zip:
+        if self.is_zip:
             with self._zip() as archive:
                 for member in self.members:
                     with archive.open(member) as stream:

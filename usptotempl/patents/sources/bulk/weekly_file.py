@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO, NamedTuple
 
 from usptotempl.patents.extractors.bulk.formats import (
@@ -49,16 +49,18 @@ _NUMBERS = {
 class Document(NamedTuple):
     """The bytes of one document, its format, and its place in the file, counted from 1.
 
-    `front` says that it is from a file of front pages, so that it lacks no text.
+    `front` says that it is from a file of front pages, so that it lacks no text. It `is_closed` if a checksum
+    or the next document shows that its end was not cut off.
     """
 
     position: int
     format: str
     body: bytes
     front: bool = False
+    is_closed: bool = False
 
 
-def documents(stream: IO[bytes]) -> Iterator[Document]:
+def documents(stream: IO[bytes], has_checksum: bool = False) -> Iterator[Document]:
     """Each document of a weekly file, as the stream is read.
 
     Only padding, the header line of APS, and whole sequence listings and tables are skipped. Anything else
@@ -71,9 +73,10 @@ def documents(stream: IO[bytes]) -> Iterator[Document]:
     start = without_bom(start)
     current = format_of(start[:_SIGN_WITHIN]) or XML4
     split = _aps_documents if current == APS else _markup_documents
-    for position, (named, body) in enumerate(split(chain([start], chunks)), 1):
+    pieces = chain(split(chain([start], chunks)), [(None, b"")])
+    for position, ((named, body), (_, later)) in enumerate(pairwise(pieces), 1):
         current = named or current
-        yield Document(position, current, body)
+        yield Document(position, current, body, is_closed=has_checksum or bool(later))
 
 
 def number_in(document: Document) -> str | None:
