@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import random
 import resource
 import statistics
 import tempfile
@@ -16,7 +15,11 @@ from datetime import date, timedelta
 from functools import cached_property
 from multiprocessing import get_context
 from pathlib import Path
-from types import SimpleNamespace
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from tests.cli import Cli
 from usptotempl.common.output import Output
@@ -24,13 +27,16 @@ from usptotempl.patents.query.collection import open_collection
 from usptotempl.patents.query.refresh import SETTLED_SECONDS
 from usptotempl.patents.query.views import new_connection
 from usptotempl.patents.record import Patent
-from usptotempl.patents.records.cache import RecordCache
-from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.records.cache import RecordCache, compressed
+from usptotempl.patents.records.rows import TABLES
+from usptotempl.patents.records.week_tables import batches_of
+from usptotempl.patents.records.weeks import ReadDocument, Week, WeekRecords, key_of, set_name_of
 from usptotempl.patents.store.store import Store
 from usptotempl.patents.store.weekly_files import HeldDocument, WeeklyFile, keep_documents
 
-FIRST_DAY, FIRST_NUMBER, WEEK = date(2022, 1, 4), 11_000_000, 6_250
-FIRMS = 60_000
+FIRST_DAY, FIRST_NUMBER, WEEK = date(1976, 1, 6), 3_930_000, 3_500
+FIRMS = 600_000
+GROUP_ROWS = 1_000  # as many real descriptions fill a group of rows
 TOP_ASSIGNEES = """
     SELECT year(issue_date), organization, count(*) AS patents FROM {} GROUP BY 1, 2
     QUALIFY row_number() OVER (PARTITION BY year(issue_date) ORDER BY count(*) DESC, organization) <= 10
@@ -39,18 +45,27 @@ JOINED = "assignees JOIN patents USING (number)"
 
 
 class AlteredSamples(WeekRecords):
-    """Stands in for the weekly files, whose parsing `benchmarks.bulk_readers` measures."""
+    """Stands in for the weekly files, whose reading `benchmarks.collection` measures."""
 
     @cached_property
     def samples(self):
+        """The tables of one week of the demo's patents, with short texts. Each number is its row."""
         lines = (self.cache.output.demo.folder / "samples/patents.jsonl").read_text("utf-8").splitlines()
-        return [Patent(**json.loads(line)) for line in lines]
+        patents = [Patent(**json.loads(line)) for line in lines]
+        short = (replace(each, description="A peg.", claims=each.claims[:2]) for each in patents * 5)
+        return batches_of(
+            {at: replace(each, number=str(at)) for at, each in zip(range(WEEK), short, strict=False)}
+        )
 
-    def read(self, file):
-        return SimpleNamespace(best={n: SimpleNamespace(position=n) for n in numbers_of(int(file.path))})
-
-    def record(self, file, position):
-        return altered(self.samples, position, day_of(int(file.path)))
+    def _fill(self, file):
+        day, numbers = day_of(int(file.digest)), numbers_of(int(file.digest))
+        week = Week(file, [ReadDocument(at, number, date=day) for at, number in enumerate(numbers, 1)], {})
+        with self.sets.writing(set_name_of(file), TABLES, week.tables) as drafts:
+            for name, draft in drafts.items():
+                table = altered(name, pa.table(self.samples[name]), int(numbers[0]), day)
+                pq.write_table(table, draft, GROUP_ROWS if name == "patents" else None, compression="zstd")
+        self.cache.put([(key_of(file), compressed(msgspec.msgpack.encode(week)))])
+        return week
 
 
 def day_of(week: int) -> str:
@@ -61,22 +76,35 @@ def numbers_of(week: int) -> list[str]:
     return [str(FIRST_NUMBER + week * WEEK + place) for place in range(WEEK)]
 
 
-def altered(samples: list[Patent], number: str, day: str) -> Patent:
-    """A few firms have most patents, each has three spellings, and half of the citations are in the set."""
-    dice = random.Random(int(number))
-    sample = dice.choice(samples)
-    spelling = dice.choice(["Sample {} Co., Ltd.", "SAMPLE {} CO., LTD", "Sample {} Company Limited"])
-    assignees = [each | {"name": spelling.format(int(FIRMS ** dice.random()))} for each in sample.assignees]
-    earliest = 2 * FIRST_NUMBER - int(number) - 1
-    cited = [each | {"number": str(dice.randrange(earliest, int(number)))} for each in sample.us_citations]
-    return replace(sample, number=number, issue_date=day, assignees=assignees, us_citations=cited)
+def altered(name: str, table: pa.Table, first: int, day: str) -> pa.Table:
+    """A few firms have most patents, and about half of the citations are in the set."""
+    dice, rows = np.random.default_rng(first), len(table)
+    firms = [f"Sample {firm} Co., Ltd." for firm in (FIRMS ** dice.random(rows)).astype(int).tolist()]
+    changes = {
+        "patents": {"issue_date": [date.fromisoformat(day)] * rows, "first_assignee": firms},
+        "assignees": {"name": firms},
+        "citations": {"cited_number": dice.integers(max(2 * FIRST_NUMBER - first - 1, 1), first, rows)},
+    }
+    for column, values in {
+        "number": table["number"].cast("int64").to_numpy() + first,
+        **changes.get(name, {}),
+    }.items():
+        at = table.schema.get_field_index(column)
+        table = table.set_column(at, column, pa.array(values).cast(table.schema.types[at]))
+    return table
 
 
 def add_weeks(output: Output, weeks: range) -> None:
+    records = AlteredSamples(RecordCache(output))
     with closing(Store(output.store)) as store:
         for week in weeks:
-            documents = [HeldDocument(number, day_of(week), 1, True) for number in numbers_of(week)]
-            keep_documents(store, WeeklyFile(str(week), "bulk", "", False, 0, None, None), documents)
+            file = WeeklyFile(
+                f"ipg{day_of(week).replace('-', '')}.zip", "bulk", str(week), False, 0, None, None
+            )
+            records.read(file)
+            keep_documents(
+                store, file, [HeldDocument(each, day_of(week), 1, True) for each in numbers_of(week)]
+            )
     time.sleep(SETTLED_SECONDS)
 
 
@@ -97,27 +125,29 @@ def querying(output: Output) -> dict[str, float]:
     for name, select in {
         "patents": "SELECT number, issue_date, first_assignee FROM patents",
         "assignees": "SELECT * FROM assignees",
-        "joined": f"SELECT issue_date, assignees.* FROM {JOINED}",
     }.items():
         path = str(output.folder / f"{name}.parquet")
         ours.sql(select).write_parquet(path, compression="zstd")
         bare.read_parquet(path).create_view(name)
-    first = "(SELECT issue_date, first_assignee AS organization FROM patents)"
+    first = "(SELECT issue_date, first_assignee AS organization FROM {})".format
     ways = {
         "the views, joined": (ours, TOP_ASSIGNEES.format(JOINED)),
-        "a bare file for each table, joined": (bare, TOP_ASSIGNEES.format(JOINED)),
-        "the view patents alone, by first_assignee": (ours, TOP_ASSIGNEES.format(first)),
-        "a bare file of patents, by first_assignee": (bare, TOP_ASSIGNEES.format(first)),
-        "one bare file, joined beforehand": (bare, TOP_ASSIGNEES.format("joined")),
+        "one bare file for each table, joined": (bare, TOP_ASSIGNEES.format(JOINED)),
+        "the view patents, by first_assignee": (ours, TOP_ASSIGNEES.format(first("patents"))),
+        "its files, read bare": (
+            bare,
+            TOP_ASSIGNEES.format(first(f"'{output.cache}/tables/patents/*.parquet'")),
+        ),
+        "one bare file of those columns": (bare, TOP_ASSIGNEES.format(first("patents"))),
     }
     times, answers = {name: [] for name in ways}, []
-    for _ in range(9):
+    for _ in range(3):
         for name, (connection, sql) in ways.items():
             began = time.process_time()
             answers.append(connection.sql(sql).fetchall())
             times[name].append(time.process_time() - began)
-    assert answers[0] == answers[1] == answers[4]
-    assert answers[2] == answers[3]
+    assert answers[0] == answers[1]
+    assert answers[2] == answers[3] == answers[4]
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
@@ -135,10 +165,8 @@ def measure(cli: Cli, weeks: int) -> None:
     output = Output(cli.output)
     cli("crawl", "uspto", "-a", "date=1979-07-03", "-a", "source=demo", "-a", "run=samples")
     print("| Step | CPU seconds | Peak MB |\n|---|---|---|")
-    add_weeks(output, range(1))
-    step(f"Build the first week, of {WEEK:,} records")
-    add_weeks(output, range(1, weeks))
-    step(f"Build the rest, to {weeks * WEEK:,} records")
+    apart(add_weeks, output, range(weeks))
+    step(f"The first connection to {weeks:,} weeks, of {weeks * WEEK:,} records")
     step("Connect, with nothing new")
     step("Connect, and top assignees by year", TOP_ASSIGNEES.format(JOINED))
     step("Connect, and the most cited", "SELECT number FROM patents ORDER BY cited_by_count DESC LIMIT 10")
@@ -146,14 +174,14 @@ def measure(cli: Cli, weeks: int) -> None:
     print("\n| Top assignees by year, on | CPU ms |\n|---|---|")
     for name, seconds in apart(querying, output).items():
         print(f"| {name} | {seconds * 1000:.0f} |")
-    add_weeks(output, range(weeks, weeks + 1))
+    apart(add_weeks, output, range(weeks, weeks + 1))
     print()
-    step("Add one more week")
+    step("The first connection after one more week")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weeks", type=int, default=80)
+    parser.add_argument("--weeks", type=int, default=2_600)
     parser.add_argument("--folder", type=Path, help="an empty folder to keep the collection in")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -10,6 +10,7 @@ COMMANDS_MODULE = "usptotempl.commands"
 
 USPTO_BASE_URL = None
 USPTO_OUTPUT_DIR = "output"
+USPTO_RUN_FEEDS = "jsonl,csv"
 USPTO_REQUESTS_PER_MINUTE = LIVE_REQUESTS_PER_MINUTE
 USPTO_DEMO_REDESIGN = None
 USPTO_API_KEY = None  # the environment variable of this name

@@ -68,14 +68,18 @@ def test_an_odd_report_or_an_archive_in_the_zip_hides_no_loss(cli, portal):
     assert "rest.zip" in result.missing[f"the week of {NEXT_WEEK}"]
 
 
-def test_an_export_misses_a_patent_that_a_correction_damaged(cli, portal):
+def test_a_patent_that_a_correction_damaged_stays_and_says_so(cli, portal):
     portal.add("PTGRXML", "ipg240109.zip", WEEK, grants())
     assert crawl(cli, portal, WEEK).status == 0
     first, *others = grants()
     portal.add("PTGRXML", "ipg240109_r1.zip", WEEK, [first.replace(b"</claims>", b"<claims"), *others])
     assert crawl(cli, portal, WEEK, numbers=NUMBERS[1]).status == 0
     status, records = exported(cli)
-    assert (status, [record["number"] for record in records]) == (3, NUMBERS[1:])
+    assert (status, [record["number"] for record in records]) == (0, NUMBERS)
+    assert ["ipg240109_r1.zip does not give it" in str(r["warnings"]) for r in records] == [
+        True,
+        *[False] * 3,
+    ]
 
 
 def test_filters_select_within_the_weeks(cli, portal):

@@ -142,9 +142,10 @@ def test_10000000_agrees_with_the_json_of_patent_public_search():
     assert set(ours.cpc) ^ set(theirs.cpc) == {"G01S13/89", "G01S17/894"}  # reclassified since
     assert set(ours.ipc) == set(theirs.ipc)
     unnumbered = re.sub("(?m)^\\(\\d+\\) |[\u2061\u2062]", "", theirs.description)
-    paragraphs = (filter(None, text.split("\n")) for text in (ours.description, unnumbered))
-    differing = [own for own, other in zip(*paragraphs, strict=True) if own.split() != other.split()]
-    assert ["√" in each for each in differing] == [True, True]  # the JSON's two formulae lose their roots
+    markup = (DATA / "bulk/xml4/10000000.xml").read_bytes().partition(b"</claims>")[0]
+    formula = r"I \( t \) = .*? , (?=where)"  # the JSON's formulae lose their roots and indices
+    words = [re.sub(formula, "", " ".join(text.split())) for text in (ours.description, unnumbered)]
+    assert (words[0], ours.description.count("√(")) == (words[1], markup.count(b"<msqrt>"))
 
 
 def test_10000000_agrees_with_patft():

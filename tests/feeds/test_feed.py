@@ -141,11 +141,10 @@ def test_half_a_surrogate_pair_loses_no_record(feed, suffix):
     assert read[suffix]() == "a?b"
 
 
-@pytest.mark.parametrize(("suffix", "module"), [("parquet", "pyarrow"), ("xlsx", "xlsxwriter")])
-def test_a_missing_extra_says_how_to_install_it(feed, tmp_path, monkeypatch, suffix, module):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(UserError, match=rf'pip install "\.\[{suffix}\]"'):
-        feed(suffix)
+def test_a_missing_extra_says_how_to_install_it(feed, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xlsxwriter", None)
+    with pytest.raises(UserError, match=r'pip install "\.\[xlsx\]"'):
+        feed("xlsx")
     assert not list(tmp_path.iterdir())
 
 

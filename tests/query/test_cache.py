@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from tests.query.shelf import NEXT_WEEK, WEEK, Shelf, citing
 from usptotempl import connect
 from usptotempl.patents.query import refresh
+from usptotempl.patents.records import weeks
 from usptotempl.patents.store.store import Store
 
 COUNT = "select count(*) from patents"
@@ -30,7 +32,7 @@ def test_the_views(shelf):
     assert shelf.ask(
         "select issue_date, year(filing_date), first_assignee, first_class, description, section, subclass"
         " from patents join classes using (number) where number = '11870001'"
-    ) == [(date(2024, 1, 16), 2003, "Other", "A63B51/02", "The peg has two legs and a hinge.", "A", "A63B")]
+    ) == [(date(2024, 1, 16), 2000, "Other", "A63B51/02", "The peg has two legs and a hinge.", "A", "A63B")]
     assert shelf.ask("select organization, count(distinct name) from assignees group by 1 order by 1") == [
         ("Other", 1),
         ("Peg Works, Inc.", 2),
@@ -63,9 +65,12 @@ def test_the_store_is_passed_over_only_while_nothing_has_changed(shelf, monkeypa
         shelf.add_week(NEXT_WEEK, {"11870001": {}})
         assert shelf.ask(COUNT) == [(4,)]
     before = shelf.files()
-    monkeypatch.setattr(refresh, "code_version", lambda *_: "another")
+    for module in (refresh, weeks):
+        monkeypatch.setattr(module, "code_version", lambda *_: "another")
+    monkeypatch.setattr(weeks, "key_of", weeks.key_of.__wrapped__)
     assert shelf.ask(COUNT) == [(4,)]
     assert not before.keys() & shelf.files().keys()
+    assert len(list(shelf.cache.glob("parquet/week-*"))) == 2
 
 
 def test_another_store_under_the_same_cache(shelf, tmp_path):
@@ -100,20 +105,19 @@ def test_a_harmed_file_is_made_again(shelf, pattern, harm, monkeypatch):
 
 def test_a_stop_half_way_keeps_the_dates_that_were_done(shelf, monkeypatch):
     shelf.add_week(NEXT_WEEK, {"11870001": {}, "11870002": {}})
-    rows = refresh.table_rows
+    read = weeks.record_of
 
-    def stopping(patent):
-        if patent.number == "11870002":
+    def stopping(document, *origin):
+        if b"11870002" in document.body:
             raise KeyboardInterrupt
-        return rows(patent)
+        return read(document, *origin)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(refresh, "table_rows", stopping)
+        patch.setattr(weeks, "record_of", stopping)
         connect(shelf.folder)
-    done = shelf.files()
+    done = {path: path.stat().st_mtime_ns for path in shelf.cache.glob("parquet/*/claims.parquet")}
     assert shelf.ask(COUNT) == [(5,)]
-    assert len(done) == 6
-    assert done.items() < shelf.files().items()
+    assert [path.stat().st_mtime_ns == then for path, then in done.items()] == [True]
 
 
 def test_a_read_only_cache_is_used_and_left_alone(shelf, monkeypatch):
@@ -128,7 +132,7 @@ def test_a_read_only_cache_is_used_and_left_alone(shelf, monkeypatch):
 def test_what_is_lacking_is_told(shelf):
     shelf.add_week(NEXT_WEEK, {"11870001": {}}, missing=["11870002"])
     file = shelf.add_week("2024-01-23", {"11880001": {}})
-    shelf.add_week("2024-01-30", {"11890001": {}}, whole=False)
+    shelf.add_week("2024-01-30", {"11890001": {}, "11890002": {}}, whole=False)
     whole = file.read_bytes()
     file.write_bytes(whole[:50])
     with pytest.warns(UserWarning, match="3 of 4: 2024-01-16, 2024-01-23, 2024-01-30") as told:
@@ -152,10 +156,29 @@ def test_an_empty_store_has_empty_views(shelf):
 
 
 def test_a_record_lost_from_the_cache_and_the_disk_is_named(shelf):
-    held = shelf.ask(COUNT)[0][0]
-    shutil.rmtree(shelf.cache / "tables")
+    shelf.ask(COUNT)
+    shutil.rmtree(shelf.cache / "parquet")
     shutil.rmtree(shelf.weekly_files)
-    with closing(sqlite3.connect(shelf.cache / "records.sqlite")) as db, db:
-        db.execute("DELETE FROM records WHERE name LIKE '% 1'")
-    with pytest.warns(UserWarning, match="Incomplete dates|cannot be read"):
-        assert connect(shelf.folder).sql(COUNT).fetchall() == [(held - 1,)]
+    with pytest.warns(UserWarning, match="Cannot read 3 patents"):
+        assert connect(shelf.folder).sql(COUNT).fetchall() == [(0,)]
+
+
+def test_a_whole_week_is_on_disk_once(shelf):
+    shelf.ask(COUNT)
+    [link], [file] = (shelf.cache.glob(each) for each in ("tables/claims/*", "parquet/*/claims.parquet"))
+    assert link.samefile(file)
+
+
+def test_an_open_connection_outlives_every_change_and_then_its_files_go(shelf):
+    shelf.add_week(WEEK, {"11865001": {"title": "Second"}}, revision=1)
+    sql = "select title, organization from patents join assignees using (number) where number = '11865001'"
+    first = connect(shelf.folder)
+    before, sets = first.sql(sql).fetchall(), set(shelf.cache.glob("parquet/[2o]*"))
+    shelf.add_week(WEEK, {"11865001": {"title": "Third"}}, revision=2)
+    (shelf.folder / "aliases.csv").write_text("Peg Works,Laundry Holdings\n")
+    assert shelf.ask(sql) == [("Third", "Laundry Holdings")]
+    assert (first.sql(sql).fetchall(), len(sets)) == (before, 2)
+    del first
+    shelf.add_week(NEXT_WEEK, {"11870001": {}})
+    shelf.ask(COUNT)
+    assert not any(map(Path.exists, sets))

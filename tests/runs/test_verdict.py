@@ -1,10 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from usptotempl.common.output import Output
 from usptotempl.patents.gaps import Gap, GapKind
-from usptotempl.patents.runs.history import Coverage, StoredRun
-from usptotempl.patents.runs.stored.gaps import inherit_gaps
+from usptotempl.patents.number_set import NumberSet
+from usptotempl.patents.records.cache import RecordCache
+from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
+from usptotempl.patents.runs.stored.gaps import StoreGaps
+from usptotempl.patents.store.store import Store
 from usptotempl.patents.summary import Summary, judge
 
 FACTS = {"run": "run", "source": "ppubs", "selection": "patents", "proven": True}
@@ -30,8 +36,10 @@ def test_a_stored_summary_may_have_keys_of_a_later_release():
     assert Summary.from_stored(json.dumps(FACTS | {"weather": "fine"})) == Summary(**FACTS)
 
 
-def test_an_alarm_that_was_not_repaired_keeps_the_store_incomplete():
+def test_an_alarm_that_was_not_repaired_keeps_the_store_incomplete(tmp_path):
     run = Summary(run="shop", source="pages", selection="", proven=True, finished_at="2026-01-01", alarms=1)
-    whole_store = Summary(run="store", source="ppubs", selection="")
-    inherit_gaps(whole_store, None, [StoredRun(run, Coverage())], None)
-    assert (judge(whole_store), "Run shop" in whole_store.warnings[0]) == (3, True)
+    output = Output(tmp_path)
+    with closing(Store(output.store)) as store:
+        save_run(store, StoredRun(run, Coverage()), NumberSet())
+        missing, [warning] = StoreGaps(store, WeekRecords(RecordCache(output))).within(None)
+    assert (missing, "Run shop" in warning) == ([], True)

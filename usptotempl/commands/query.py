@@ -13,7 +13,7 @@ from usptotempl.common.errors import COMPLETE, INCOMPLETE, BadArgument, UserErro
 from usptotempl.common.words import counted
 from usptotempl.feeds import FORMATS, check_format
 from usptotempl.patents.query import check_installed
-from usptotempl.patents.query.rows import TABLES
+from usptotempl.patents.records.rows import TABLES
 from usptotempl.patents.setting_values import week_records
 from usptotempl.routing.model_file import ModelFile
 
@@ -86,7 +86,7 @@ def _answer(collection: Collection, sql: str, path: Path | None) -> None:
     except NotImplementedError as error:  # PyArrow's, for a type that Parquet lacks
         raise BadArgument(f"{error}. Cast that column to text.") from None
     except duckdb.Error as error:
-        if not all(path.exists() for path in collection.files):
+        if not all(Path(file).exists() for file in collection.files):
             raise UserError("The cache was renewed or removed during the query. Ask again.") from None
         raise BadArgument(str(error)) from None
 

@@ -25,6 +25,15 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    """Its size and time, which tell that it is as it was. None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def scratch_folder() -> Path:
     """It lasts as long as this process."""
     folder = Path(tempfile.mkdtemp(prefix="usptotempl-"))

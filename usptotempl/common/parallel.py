@@ -6,7 +6,6 @@ import os
 import pickle
 import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -14,7 +13,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from filelock import BaseFileLock, FileLock
+
 from usptotempl.common.errors import UserError
+from usptotempl.common.files import scratch_folder
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -63,10 +65,18 @@ def _pool(processes: int) -> Executor:
         processes,
         timeout=IDLE_SECONDS,
         initializer=_serve,
-        initargs=(os.getpid(),),
+        initargs=(_sign_of_life().lock_file,),
         env={"OMP_NUM_THREADS": "1"},
     )
     return pool
+
+
+@lru_cache(1)
+def _sign_of_life() -> BaseFileLock:
+    """A lock that the system frees when this process ends. On Windows a parent's id would not tell."""
+    lock = FileLock(scratch_folder() / "running", thread_local=False)
+    lock.acquire()
+    return lock
 
 
 def in_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
@@ -88,14 +98,14 @@ def _work_on(pickled: bytes, batch: list[Any]) -> list[Any]:
 _unpickled = lru_cache(1)(pickle.loads)  # once in each process, so that the work keeps what it caches
 
 
-def _serve(parent: int) -> None:
+def _serve(sign_of_life: str) -> None:
     """Leave Ctrl-C to the parent, and end when it ends, even by a kill."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+        try:
+            FileLock(sign_of_life).acquire(poll_interval=0.5)
+        finally:
+            os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # elsewhere a launcher may stand between the two
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

@@ -14,7 +14,7 @@ from usptotempl.feeds.text_formats import open_csv, open_jsonl
 
 FORMATS = ("jsonl", "csv", "parquet", "xlsx")
 
-_EXTRAS = {"parquet": "pyarrow", "xlsx": "xlsxwriter"}
+_EXTRAS = {"xlsx": "xlsxwriter"}
 
 
 @contextmanager

@@ -14,25 +14,24 @@ import pyarrow.parquet as pq
 from usptotempl.feeds.schema import Columns, FeedRow
 
 BATCH_ROWS = 200  # rows wait as Python objects only this long; a description can run to megabytes
-GROUP_BYTES = 16 * 2**20
+GROUP_BYTES = 48 * 2**20
 
 
 @contextmanager
 def open_parquet(path: Path, columns: Columns) -> Iterator[Callable[[FeedRow], None]]:
     schema = arrow_schema(columns)
-    dates = [name for name, kind in columns.items() if kind is date]
     rows: list[FeedRow] = []
 
     def write(row: FeedRow) -> None:
-        rows.append(_with_dates(row, dates) if dates else row)
+        rows.append(row)
         if len(rows) >= BATCH_ROWS:
-            write_batch(_batch(rows, schema))
+            write_batch(batch_of(rows, columns, schema))
             rows.clear()
 
     with open_batches(path, schema) as write_batch:
         yield write
         if rows:
-            write_batch(_batch(rows, schema))
+            write_batch(batch_of(rows, columns, schema))
 
 
 @contextmanager
@@ -50,7 +49,10 @@ def open_batches(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.RecordB
             group.clear()
             group_bytes = 0
 
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
         yield write
         if group:
             writer.write_table(pa.Table.from_batches(group))
@@ -72,7 +74,10 @@ def _with_dates(row: FeedRow, names: list[str]) -> FeedRow:
     return typed
 
 
-def _batch(rows: list[FeedRow], schema: pa.Schema) -> pa.RecordBatch:
+def batch_of(rows: list[FeedRow], columns: Columns, schema: pa.Schema) -> pa.RecordBatch:
+    """`schema` is that of the columns."""
+    if dates := [name for name, kind in columns.items() if kind is date]:
+        rows = [_with_dates(row, dates) for row in rows]
     try:
         return pa.RecordBatch.from_pylist(rows, schema)
     except (UnicodeEncodeError, pa.ArrowException):
@@ -101,4 +106,4 @@ def _arrow_type(kind: Any) -> pa.DataType:
         return _arrow_type(get_args(kind)[0])
     if isinstance(kind, type) and (parts := get_type_hints(kind)):
         return pa.struct({name: _arrow_type(part) for name, part in parts.items()})
-    return {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(kind, pa.string())
+    return {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), bytes: pa.binary()}.get(kind, pa.string())

@@ -10,7 +10,9 @@ from pathlib import Path
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.common.words import first_few
 from usptotempl.patents.extractors import extract
+from usptotempl.patents.file_names import is_stray, original_name, revision
 from usptotempl.patents.record import NotAPatentPage, Patent, for_users
+from usptotempl.patents.records.corrections import not_corrected
 from usptotempl.patents.records.weeks import record_of
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.weekly_file import number_in
@@ -31,10 +33,15 @@ def read_patents(path: str | os.PathLike[str]) -> Iterator[Patent]:
 
 
 def _patents(files: Iterator[SavedFile], path: Path) -> Iterator[Patent]:
-    faults, found = [], set()
-    for file in files:
+    faults, found = [], set[str]()
+    for file, correction in _corrections_first(files, path):
         try:
             for patent in _in_week(file.name, Container(file.dataset)) if file.dataset else _on_page(file):
+                own = file.dataset.name if file.dataset else ""
+                if patent.number in found and (correction or is_stray(own, patent.issue_date)):
+                    continue
+                if correction:
+                    patent.warnings.append(str(not_corrected(own, correction)))
                 found.add(patent.number)
                 yield patent
         except DamagedFile as damage:
@@ -43,6 +50,19 @@ def _patents(files: Iterator[SavedFile], path: Path) -> Iterator[Patent]:
         raise UnreadableFile(f"These could not be read whole: {first_few(losses)}.")
     if not found:
         raise UnreadableFile(f"{path} gave no patent.")
+
+
+def _corrections_first(files: Iterator[SavedFile], path: Path) -> Iterator[tuple[SavedFile, str]]:
+    """Each file, with the name of its correction. Those that have one come last."""
+    names = sorted((each.name for each in path.rglob("*[_-][rR][0-9]*")), key=revision)
+    latest, corrected = {original_name(name): name for name in names}, []
+    for file in files:
+        own = file.dataset.name if file.dataset else ""
+        if revision(correction := latest.get(original_name(own), "")) > revision(own):
+            corrected.append((revision(own), file, correction))
+        else:
+            yield file, ""
+    yield from (each[1:] for each in sorted(corrected, key=lambda each: -each[0]))
 
 
 def _in_week(name: str, container: Container) -> Iterator[Patent]:

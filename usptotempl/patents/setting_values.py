@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings, get_settings_priority
 
 from usptotempl.common.errors import BadArgument
 from usptotempl.common.output import Output
+from usptotempl.feeds import check_format
 from usptotempl.patents.records.cache import RecordCache
 from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.sources.pacing import LIVE_REQUESTS_PER_MINUTE
@@ -29,6 +30,18 @@ def processes(settings: BaseSettings) -> int | None:
     if not count.isdecimal():
         raise BadArgument(f"USPTO_PROCESSES: {count!r} is not a whole number.")
     return int(count) or None
+
+
+def run_feeds(settings: BaseSettings) -> list[str]:
+    """The formats of a run's own feeds."""
+    given = " ".join(map(str, settings.getlist("USPTO_RUN_FEEDS")))
+    formats = list(dict.fromkeys(re.findall(r"[^\s,;\"']+", given.lower())))
+    for name in formats:
+        try:
+            check_format(name)
+        except BadArgument as error:
+            raise BadArgument(f"USPTO_RUN_FEEDS: {error}, or leave it empty for no feeds.") from None
+    return formats
 
 
 def week_records(settings: BaseSettings, output: Output) -> WeekRecords:

@@ -70,6 +70,7 @@ class Summary:
     scans: list[str] = field(default_factory=list)  # grants of these dates that exist only as images
     audited: int = 0  # pages that were checked against their JSON documents
     alarms: int = 0  # taught templates that have changed, and that self-repair could not wholly repair
+    misprints: int = 0  # values that the Office printed wrongly; each has a warning in its record
 
     def to_json(self, indent: int | None = None) -> str:
         """One line of ASCII; or, with an `indent`, text for people to read."""

@@ -21,10 +21,12 @@ from usptotempl.patents.record import Patent
 from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.runs.console import closing_lines, log_always, log_summary
 from usptotempl.patents.runs.ledger import Status
+from usptotempl.patents.setting_values import run_feeds
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 from usptotempl.spiders.stages import Stages
 from usptotempl.spiders.steps import PageSteps
+from usptotempl.spiders.wiring import has_item_readers
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -92,7 +94,9 @@ class RunSpider(Spider):
         spider._job = kwargs.pop("_job", None)  # added by Scrapyd
         given = cls.checked(kwargs)
         vars(spider).update(given)  # for %(name)s in a feed's URI
+        formats = run_feeds(crawler.settings)
         spider.current_run = spider.open_run(given)
+        spider.current_run.folder.formats = formats
         spider.current_run.is_interrupted = lambda: not crawler.crawling
         spider.steps, spider._stages = PageSteps(crawler, spider.current_run), Stages(crawler)
         for signal in (signals.spider_error, signals.item_error):
@@ -174,6 +178,8 @@ class RunSpider(Spider):
         run = self.current_run
         try:
             with run.stopped_by_errors():
+                run.has_other_readers = has_item_readers(self.crawler)
+                run.begin()
                 await self.crawl()
                 run.check_running()
                 self.finished = True

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from pydispatch.dispatcher import getAllReceivers, liveReceivers
+from scrapy import signals
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 
 from usptotempl.common.errors import UserError
@@ -43,3 +45,14 @@ def ending_on_errors(run: Run) -> Iterator[None]:
     except UserError as error:
         run.fail(error)
         raise IgnoreRequest("the run stopped") from None
+
+
+def has_item_readers(crawler: Crawler) -> bool:
+    """Whether anything but the run's own folder takes its records: a feed, a pipeline or a listener."""
+    listeners = liveReceivers(getAllReceivers(crawler, signals.item_scraped))
+    parts = [getattr(each, "__module__", "") for each in listeners]
+    parts += map(
+        str, [*crawler.settings.getdict("ITEM_PIPELINES"), *crawler.settings.getdict("SPIDER_MIDDLEWARES")]
+    )
+    is_wanted = crawler.settings.getdict("FEEDS") or crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
+    return bool(is_wanted) or not all(part.startswith(("scrapy.", "usptotempl.")) for part in parts)

@@ -41,7 +41,5 @@ def connect(folder: str | os.PathLike[str] = "output", *, demo: bool = False) ->
 
 
 def check_installed() -> None:
-    if absent := [name for name in ("duckdb", "pyarrow") if find_spec(name) is None]:
-        raise UserError(
-            f'A query needs {" and ".join(absent)}. In your clone of usptotempl, run: pip install ".[query]"'
-        )
+    if find_spec("duckdb") is None:
+        raise UserError('A query needs duckdb. In your clone of usptotempl, run: pip install ".[query]"')

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import signal
 import socket
 import threading
@@ -13,6 +14,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import count, islice
 from pathlib import Path
+from string import ascii_letters
 from typing import Any
 
 import pyarrow as pa
@@ -40,7 +42,8 @@ def answer(connection: DuckDBPyConnection, sql: str) -> DuckDBPyRelation | None:
     if not connection.extract_statements(sql):
         raise BadArgument("The SQL is empty. Leave it out to list the views.")
     # Local files and nothing else: no URL and no extension. The SQL cannot undo it.
-    connection.execute("SET allowed_directories = ['/']; SET enable_external_access = false")
+    roots = ["/", *(f"{drive}:/" for drive in ascii_letters if os.name == "nt")]
+    connection.execute(f"SET allowed_directories = {roots}; SET enable_external_access = false")
     # Or a mistyped table could be taken for one of our variables.
     connection.execute("SET python_enable_replacements = false")
     return connection.sql(sql)

@@ -13,24 +13,24 @@ from duckdb import DuckDBPyConnection
 from usptotempl.common.errors import UserError
 from usptotempl.common.words import first_few
 from usptotempl.patents.organizations import Spelling, organizations
-from usptotempl.patents.query.cache import TableCache, open_cache
-from usptotempl.patents.query.manifest import File, Manifest
+from usptotempl.patents.query.cache import ORGANIZATIONS, TableCache, open_cache
+from usptotempl.patents.query.manifest import Manifest
 from usptotempl.patents.query.refresh import refresh
-from usptotempl.patents.query.rows import TABLES
 from usptotempl.patents.query.views import create_views, new_connection, source
+from usptotempl.patents.records.rows import TABLES
 from usptotempl.patents.records.stored import front_page_note
+from usptotempl.patents.records.table_sets import File
 from usptotempl.patents.records.version import code_version, digest
 from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.runs.alias_file import read_aliases
 
-ORGANIZATIONS = "organizations"
 GROUP_ROWS = 120_000
 
 
 class Collection(NamedTuple):
     connection: DuckDBPyConnection
     manifest: Manifest
-    files: list[Path]
+    files: list[str]
 
     @property
     def notes(self) -> list[str]:
@@ -50,18 +50,18 @@ def open_collection(weeks: WeekRecords, model: Path) -> Collection:
     """Bring the cache up to date, and connect to it. `model` is the file of the templates."""
     aliases = read_aliases(weeks.cache.output)
     connection = new_connection()
-    with open_cache(weeks.cache.output) as cache:
+    with open_cache(weeks) as cache:
         refresh(cache, weeks, model)
         dates = cache.manifest.dates.values()
         files = {table: [_path(cache, tables.files[table]) for tables in dates] for table in TABLES}
         files["assignees"] = [_with_organizations(cache, connection, files["assignees"], aliases)]
-        create_views(connection, files)
+        create_views(connection, files, cache.sets.lease({file.set_name for *_, file in cache.files()}))
     return Collection(connection, cache.manifest, [path for paths in files.values() for path in paths])
 
 
 def _with_organizations(
-    cache: TableCache, connection: DuckDBPyConnection, assignees: list[Path], aliases: Mapping[Spelling, str]
-) -> Path:
+    cache: TableCache, connection: DuckDBPyConnection, assignees: list[str], aliases: Mapping[Spelling, str]
+) -> str:
     """All assignees in one file. No date's file can hold a name that the whole collection decides."""
     checksums = [tables.files["assignees"].checksum for tables in cache.manifest.dates.values()]
     version = digest(
@@ -77,15 +77,20 @@ def _with_organizations(
         joined = connection.sql(f"SELECT * FROM {rows} LEFT JOIN shown USING (name)")
         # Through PyArrow, whose faults of the disk are OSErrors.
         batches = joined.to_arrow_reader(GROUP_ROWS)
-        with pq.ParquetWriter(cache.draft(ORGANIZATIONS), batches.schema, compression="zstd") as writer:
+        files: dict[str, File] = {}
+        with (
+            cache.sets.writing(name := f"{ORGANIZATIONS}.{version}", [ORGANIZATIONS], files) as drafts,
+            pq.ParquetWriter(drafts[ORGANIZATIONS], batches.schema, compression="zstd") as writer,
+        ):
             for batch in batches:
                 writer.write_batch(batch)
         connection.unregister("shown")
-        file = cache.manifest.organizations = cache.keep_draft(ORGANIZATIONS, "all", version)
+        file = cache.manifest.organizations = files[ORGANIZATIONS]
+        cache.sets.sweep(lambda other: other.stem == ORGANIZATIONS and other.name != name)
     return _path(cache, file)
 
 
-def _path(cache: TableCache, file: File) -> Path:
+def _path(cache: TableCache, file: File) -> str:
     if path := cache.find(file):
         return path
     raise UserError(f"The cache's {file.path} was removed while it was in use. Ask again.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,32 +9,10 @@ import msgspec
 
 from usptotempl.common.files import replacing
 from usptotempl.patents.gaps import Gap
+from usptotempl.patents.records.table_sets import File
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST_FILE = "manifest.json"
-
-
-class File(msgspec.Struct):
-    path: str  # under the cache's folder
-    size: int
-    modified: int
-    checksum: int
-
-    @classmethod
-    def of(cls, folder: Path, path: str) -> File:
-        status = (folder / path).stat()
-        return cls(path, status.st_size, status.st_mtime_ns, _checksum(folder / path))
-
-    def is_whole_in(self, folder: Path) -> bool:
-        """Its bytes are read only if it has been touched or copied, and then its new time is noted."""
-        with suppress(OSError):
-            status = (folder / self.path).stat()
-            if status.st_size == self.size and (
-                status.st_mtime_ns == self.modified or _checksum(folder / self.path) == self.checksum
-            ):
-                self.modified = status.st_mtime_ns
-                return True
-        return False
 
 
 class DateTables(msgspec.Struct, kw_only=True):
@@ -79,11 +56,3 @@ class Manifest(msgspec.Struct):
         if not path.exists() or path.read_bytes() != text:
             with replacing(path) as draft:
                 draft.write_bytes(text)
-
-
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import time
+import uuid
 from collections import defaultdict
 from contextlib import ExitStack, closing, suppress
 from functools import lru_cache
@@ -12,25 +13,29 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from usptotempl.common.output import WEEKLY_FILES
 from usptotempl.feeds.parquet import open_parquet
 from usptotempl.patents.gaps import Gap
 from usptotempl.patents.query.batches import Batch, batches
 from usptotempl.patents.query.cache import TableCache
 from usptotempl.patents.query.completeness import find_gaps
 from usptotempl.patents.query.manifest import DateTables
-from usptotempl.patents.query.rows import TABLES, table_rows
 from usptotempl.patents.record import is_front_page, is_partial, number_order
 from usptotempl.patents.records.reading import PATENTS
+from usptotempl.patents.records.rows import TABLES, table_rows
 from usptotempl.patents.records.stored import StoredRecords
+from usptotempl.patents.records.table_sets import File
 from usptotempl.patents.records.version import PAGE_CODE, code_version, digest
-from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.records.weeks import WeekRecords, set_name_of
 from usptotempl.patents.store.copies import BestCopy
 from usptotempl.patents.store.store import Store
+from usptotempl.patents.store.weekly_files import weekly_files
 from usptotempl.routing.model_file import ModelFile
 from usptotempl.routing.router import Router
 
 TABLE_CODE = ("feeds", "patents/tables.py", "patents/query")
 ALL_CODE = (*PAGE_CODE, "feeds", "patents")
+SAVE_SECONDS = 2
 UNDATED = "undated"
 SETTLED_SECONDS = 2  # a file's time may be this coarse, so a younger file can change without showing it
 
@@ -50,12 +55,22 @@ def refresh(cache: TableCache, weeks: WeekRecords, model: Path) -> None:
     with closing(Store(weeks.cache.output.store, create=False)) as store:
         store.execute("BEGIN", ())  # one moment of the store, whatever a crawl adds to it
         dates = _Dates(store, StoredRecords(store, router, weeks), cache, model_digest)
+        saved_at = time.monotonic()
         for day in tqdm(dates.stale(), desc="building tables", unit="date", leave=False, disable=None):
             manifest.dates[day] = dates.build(day)
-            cache.save()
+            if time.monotonic() - saved_at > SAVE_SECONDS:  # so that a kill loses little
+                cache.save()
+                saved_at = time.monotonic()
         manifest.dates = {day: manifest.dates[day] for day in dates.days}
-        manifest.gaps = find_gaps(store, manifest.dates)
-    cache.sweep(TABLES)
+        manifest.gaps = find_gaps(store, weeks, manifest.dates)
+        in_use = {
+            *map(set_name_of, weekly_files(store).values()),
+            *(file.set_name for *_, file in cache.files()),
+        }
+    # A crawl may have just read a week, and not yet told the store.
+    cache.sets.sweep(
+        lambda each: each.name not in in_use and not (each.name.startswith("week") and _is_new(each))
+    )
     manifest.stamp = stamp
 
 
@@ -76,19 +91,12 @@ class _Dates:
     def build(self, day: str) -> DateTables:
         copies = self._copies(day)
         unread: list[Gap] = []
-        partial = front_pages = 0
-        with ExitStack() as drafts:
-            write = {
-                table: drafts.enter_context(open_parquet(self._cache.draft(table), columns))
-                for table, columns in TABLES.items()
-            }
-            for patent in self._records.patents(copies, unread):
-                partial += is_partial(patent)
-                front_pages += is_front_page(patent)
-                for table, row in table_rows(patent):
-                    write[table](row)
-        version = digest(self._states[day], self._model, [gap.shown() for gap in unread])
-        files = {table: self._cache.keep_draft(table, day, version) for table in TABLES}
+        if week := self._records.week_of(copies):  # its tables serve as they are
+            files = {table: week.tables[table] for table in TABLES}
+            partial = sum(each.is_partial for each in week.documents)
+            front_pages = sum(each.is_front for each in week.documents)
+        else:
+            files, partial, front_pages = self._written(day, copies, unread)
         return DateTables(
             state=None if unread else self._states[day],  # a damaged file or page may be restored
             routes=self._routes(copies),
@@ -99,6 +107,26 @@ class _Dates:
             front_pages=front_pages,
             unread=unread,
         )
+
+    def _written(
+        self, day: str, copies: list[BestCopy], unread: list[Gap]
+    ) -> tuple[dict[str, File], int, int]:
+        """The date's files, and how many of its records are partial, and front pages."""
+        files: dict[str, File] = {}
+        partial = front_pages = 0
+        with (
+            self._cache.sets.writing(f"{day}.{uuid.uuid4().hex[:12]}", TABLES, files) as drafts,
+            ExitStack() as stack,
+        ):
+            write = {
+                table: stack.enter_context(open_parquet(drafts[table], TABLES[table])) for table in TABLES
+            }
+            for patent in self._records.patents(copies, unread):
+                partial += is_partial(patent)
+                front_pages += is_front_page(patent)
+                for table, row in table_rows(patent):
+                    write[table](row)
+        return files, partial, front_pages
 
     def _is_fresh(self, day: str) -> bool:
         tables = self._cache.manifest.dates.get(day)
@@ -115,7 +143,7 @@ class _Dates:
         return sorted(copies, key=lambda copy: number_order(copy.number))
 
     def _state(self, day: str) -> str:
-        states = sorted((batch.numbers, self._records.state(batch.place)) for batch in self._batches[day])
+        states = sorted((batch.packed, self._records.state(batch.place)) for batch in self._batches[day])
         return digest(code_version(*TABLE_CODE), states)
 
     def _routes(self, copies: list[BestCopy]) -> str:
@@ -130,12 +158,16 @@ def _date_name(date: str | None) -> str:
     return date if date and re.fullmatch(r"[0-9-]{4,10}", date) else UNDATED
 
 
+def _is_new(folder: Path) -> bool:
+    return time.time() - folder.stat().st_mtime < 3600
+
+
 def _is_usable(tables: DateTables, cache: TableCache) -> bool:
     return bool(tables.state) and all(map(cache.find, tables.files.values()))
 
 
 def _stamp(store: Path, model: Path) -> str | None:
-    """Changes with the store, the model or the code. None if a change might not show in it."""
+    """Changes with the store, the model, the zips or the code. None if a change might not show in it."""
     log = store.with_name(f"{store.name}-wal")
     with suppress(FileNotFoundError):
         if log.stat().st_size:
@@ -143,5 +175,6 @@ def _stamp(store: Path, model: Path) -> str | None:
     files = [path.stat() for path in (store, model) if path.exists()]
     if any(time.time() - file.st_mtime < SETTLED_SECONDS for file in files):
         return None
+    lists = sorted(path.name for path in store.parent.glob(f"{WEEKLY_FILES}/*/*.zip"))  # they prove the weeks
     marks = [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
-    return digest(code_version(*ALL_CODE), marks)
+    return digest(code_version(*ALL_CODE), marks, lists)

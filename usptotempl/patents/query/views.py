@@ -5,7 +5,6 @@ from __future__ import annotations
 import glob
 import threading
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -14,7 +13,7 @@ from duckdb.sqltypes import BIGINT, VARCHAR
 
 from usptotempl.common.files import scratch_folder
 from usptotempl.feeds.parquet import arrow_schema
-from usptotempl.patents.query.rows import TABLES
+from usptotempl.patents.records.rows import TABLES
 
 MEMORY_LIMIT = "600MB"  # past it DuckDB works on disk
 
@@ -33,10 +32,12 @@ def new_connection() -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def create_views(connection: duckdb.DuckDBPyConnection, files: Mapping[str, Sequence[Path]]) -> None:
-    """A view on the files of each table."""
+def create_views(
+    connection: duckdb.DuckDBPyConnection, files: Mapping[str, Sequence[str]], lease: object
+) -> None:
+    """A view on the files of each table. `lease` is kept for as long as the connection."""
     sources = {table: source(connection, table, paths) for table, paths in files.items()}
-    cited_by = _CitedBy(sources["citations"], sources["patents"])
+    cited_by = _CitedBy(sources["citations"], sources["patents"], lease)
     connection.create_function("count_citing", cited_by.counts, [VARCHAR], BIGINT, type=ARROW)
     for table, rows in sources.items():
         more = ", count_citing(number) AS cited_by_count" if table == "patents" else ""
@@ -46,7 +47,8 @@ def create_views(connection: duckdb.DuckDBPyConnection, files: Mapping[str, Sequ
 class _CitedBy:
     """A function and not a join, since DuckDB would work out a join even for queries that do not use it."""
 
-    def __init__(self, citations: str, patents: str) -> None:
+    def __init__(self, citations: str, patents: str, lease: object) -> None:
+        self._lease = lease
         self._sql = f"""
             SELECT cited_number, count(DISTINCT number) FROM {citations}
             WHERE scheme = 'us' AND cited_number IN (SELECT number FROM {patents}) GROUP BY cited_number"""
@@ -61,11 +63,11 @@ class _CitedBy:
         return pa.array([self._counts.get(number, 0) for number in numbers.to_pylist()], pa.int64())
 
 
-def source(connection: duckdb.DuckDBPyConnection, table: str, paths: Sequence[Path]) -> str:
+def source(connection: duckdb.DuckDBPyConnection, table: str, paths: Sequence[str]) -> str:
     """What stands after FROM, to read these files."""
     if not paths:
         empty = connection.from_arrow(arrow_schema(TABLES[table]).empty_table())
         nulls = (f'NULL::{kind} AS "{name}"' for name, kind in zip(empty.columns, empty.types, strict=True))
         return f"(SELECT {', '.join(nulls)} LIMIT 0)"
-    names = ", ".join("'" + glob.escape(str(path)).replace("'", "''") + "'" for path in paths)
+    names = ", ".join("'" + glob.escape(path).replace("'", "''") + "'" for path in paths)
     return f"read_parquet([{names}], hive_partitioning = false)"

@@ -1,4 +1,7 @@
-"""The cache of records: one SQLite table, which a crawl fills, and feeds, exports and queries read."""
+"""The cache of records, which a crawl fills, and feeds, exports and queries read.
+
+One SQLite table has the record of each page, and the index of each weekly file's Parquet tables.
+"""
 
 from __future__ import annotations
 

@@ -8,16 +8,15 @@ from functools import lru_cache
 from usptotempl.common.words import counted
 from usptotempl.patents.gaps import Gap, GapKind, gap_of_several
 from usptotempl.patents.record import Patent
+from usptotempl.patents.records.corrections import Corrections
 from usptotempl.patents.records.pages import PageRecords
 from usptotempl.patents.records.reading import combined
-from usptotempl.patents.records.weeks import WeekRecords
+from usptotempl.patents.records.weeks import WEEKS_AT_HAND, Week, WeekRecords, key_of
 from usptotempl.patents.sources.bulk.container import DamagedFile
 from usptotempl.patents.store.copies import BestCopy
 from usptotempl.patents.store.store import Store
 from usptotempl.patents.store.weekly_files import weekly_files
 from usptotempl.routing.router import Router
-
-WEEKS_AT_HAND = 8  # numbers rise with the weeks, so few are needed at once
 
 
 class StoredRecords:
@@ -26,13 +25,25 @@ class StoredRecords:
     def __init__(self, store: Store, router: Router[Patent], weeks: WeekRecords) -> None:
         self.pages, self._weeks = PageRecords(weeks.cache, store, router, router.model.method), weeks
         self._files = weekly_files(store)
-        self._positions = lru_cache(WEEKS_AT_HAND)(self._read_week)
+        self._corrections = Corrections(self._files.values(), weeks)
+        self._week = lru_cache(WEEKS_AT_HAND)(self._read_week)
 
     def state(self, copy: BestCopy) -> list[str]:
         """Changes with all that the record is made from, but for its page's `placing`."""
         if copy.weekly_file:
-            return [self._weeks.key(self._files[copy.weekly_file]).state]
+            file = self._files[copy.weekly_file]
+            return [key_of(each).state for each in (file, self._corrections.of(file)) if each]
         return [self.pages.key(page_id).state for page_id in copy.page_ids]
+
+    def week_of(self, copies: Sequence[BestCopy]) -> Week | None:
+        """The weekly file whose tables have these patents' records, and no other."""
+        file_id, *others = {copy.weekly_file for copy in copies}
+        if others or not file_id or self._corrections.of(self._files[file_id]):
+            return None
+        if isinstance(week := self._week(file_id), Gap):
+            return None
+        numbers = sorted(str(each.number) for each in week.documents if not each.fault)
+        return week if numbers == sorted(copy.number for copy in copies) else None
 
     def patents(self, copies: Sequence[BestCopy], unread: list[Gap]) -> Iterator[Patent]:
         """Their records, in order. Those that give none are added to `unread`."""
@@ -48,19 +59,18 @@ class StoredRecords:
                 unread.append(found.about(copy.number))
 
     def _from_week(self, number: str, file_id: int) -> Patent | Gap:
-        if isinstance(positions := self._positions(file_id), Gap):
-            return positions
-        if not (position := positions.get(number)):
+        if isinstance(week := self._week(file_id), Gap):
+            return week
+        if not (document := week.best.get(number)):
             return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
         try:
-            return self._weeks.record(self._files[file_id], position)
+            return self._corrections.record(week.file, document.position)
         except DamagedFile as damage:
             return self._gap_of(file_id, damage)
 
-    def _read_week(self, file_id: int) -> dict[str, int] | Gap:
-        file = self._files[file_id]
+    def _read_week(self, file_id: int) -> Week | Gap:
         try:
-            return {number: document.position for number, document in self._weeks.read(file).best.items()}
+            return self._weeks.read(self._files[file_id])
         except DamagedFile as damage:
             return self._gap_of(file_id, damage)
 

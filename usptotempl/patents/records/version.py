@@ -11,6 +11,7 @@ from importlib.resources.abc import Traversable
 
 # All the code that decides what record a weekly file's document gives, and what a page gives.
 WEEK_CODE = (
+    "feeds/parquet.py",
     "page",
     "saved/streams.py",
     "patents/extractors",
@@ -18,6 +19,7 @@ WEEK_CODE = (
     "patents/record.py",
     "patents/records",
     "patents/sources/bulk",
+    "patents/tables.py",
 )
 PAGE_CODE = (*WEEK_CODE, "routing", "rules", "templates", "patents/gaps.py")
 

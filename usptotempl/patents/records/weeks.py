@@ -1,31 +1,37 @@
-"""The records of a weekly file. Its documents are read once, on all cores."""
+"""The records of a weekly file. Its documents are read once, on all cores, into Parquet files."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from usptotempl.common.parallel import in_batches, in_parallel
 from usptotempl.patents.extractors.bulk import read_document
-from usptotempl.patents.flaws import FRONT_PAGE, FlawKind
-from usptotempl.patents.record import NotAPatentPage, Patent, from_data, fullness, is_partial, losses, to_data
-from usptotempl.patents.records.cache import CacheKey, RecordCache, compressed, packed
+from usptotempl.patents.flaws import FRONT_PAGE
+from usptotempl.patents.record import NotAPatentPage, Patent, fullness, is_partial, misprints
+from usptotempl.patents.records.cache import CacheKey, RecordCache, compressed
+from usptotempl.patents.records.table_sets import SETS, File, TableSets
 from usptotempl.patents.records.version import WEEK_CODE, code_version, digest
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
-from usptotempl.patents.sources.bulk.matching import Facts
 from usptotempl.patents.sources.bulk.progress import byte_bar
 from usptotempl.patents.sources.bulk.weekly_file import Document, number_in
 from usptotempl.patents.store.copies import Rank
 from usptotempl.patents.store.weekly_files import WeeklyFile
 
-# The key of the record that each filter of a selection looks at.
-FILTERED_KEYS = {"assignees": "assignees", "inventors": "inventors", "cpc": "cpc", "cites": "us_citations"}
+if TYPE_CHECKING:  # PyArrow stays off the start-up path
+    from pyarrow import RecordBatch
+
+    from usptotempl.patents.records.week_tables import WeekTables
+
+WEEKS_AT_HAND = 3  # numbers rise with the weeks, so few are needed at once
 
 
-class ReadDocument(msgspec.Struct, array_like=True):
+class ReadDocument(msgspec.Struct, array_like=True, gc=False):
     """What one document gave: a record, which is in the cache, or a fault."""
 
     position: int
@@ -35,77 +41,121 @@ class ReadDocument(msgspec.Struct, array_like=True):
     fullness: int = 0
     is_partial: bool = False
     is_front: bool = False
-    facts: Facts = Facts([], [], [], [])
-    doubts: dict[str, str] = {}  # a warning for each key that a filter looks at, and that may lack a value
+    misprints: tuple[str, ...] = ()  # the key that each is in, if any
 
     @property
     def is_whole(self) -> bool:
         return not (self.is_partial or self.is_front)
 
 
-class Week:
-    """`documents` has every document of `file`, and `best` the best copy of each number."""
+class Week(msgspec.Struct, dict=True):
+    """`documents` has every document of `file`. `tables` have a row for each that gave a record."""
 
-    def __init__(self, file: WeeklyFile, documents: list[ReadDocument]) -> None:
-        self.file, self.documents = file, documents
-        best_last = sorted((each for each in reversed(documents) if not each.fault), key=self.rank)
-        self.best = {document.number: document for document in best_last if document.number}
+    file: WeeklyFile
+    documents: list[ReadDocument]
+    tables: dict[str, File]
 
-    @property
-    def name(self) -> str:
-        return self.file.path.rpartition("/")[2]
+    @cached_property
+    def best(self) -> dict[str, ReadDocument]:
+        """The best copy of each number."""
+        best: dict[str, ReadDocument] = {}
+        for each in (each for each in self.documents if not each.fault):
+            if (other := best.setdefault(str(each.number), each)) is not each:
+                best[str(each.number)] = max(other, each, key=self.rank)
+        return best
 
     def rank(self, document: ReadDocument) -> Rank:
-        return Rank.of_document(self.file, document.is_whole, document.fullness)
+        return Rank.of_document(self.file, document.date, document.is_whole, document.fullness)
 
 
 @dataclass
 class WeekRecords:
-    """Reads the weekly files of an output folder. `check_running` may raise, to stop it."""
+    """Reads the weekly files of an output folder. `check_running` may raise, to stop it.
+
+    Its methods raise DamagedFile, and then nothing of the file counts.
+    """
 
     cache: RecordCache
     processes: int | None = None
     check_running: Callable[[], None] = lambda: None
+    _open: dict[WeeklyFile, WeekTables] = field(default_factory=dict)
 
-    def read(self, file: WeeklyFile) -> Week:
-        """Raises DamagedFile, and then nothing of the file counts."""
-        index = self.cache.get(self.key(file))
-        return Week(
-            file, msgspec.msgpack.decode(index, type=list[ReadDocument]) if index else self._fill(file)
-        )
+    @cached_property
+    def sets(self) -> TableSets:
+        return TableSets(self.cache.path.parent)
 
-    def key(self, file: WeeklyFile, position: int = 0) -> CacheKey:
-        """Of the record at this position, or of the list of all the file's documents."""
-        return CacheKey(f"week {file.path} {position}", _state(file))
+    def read(self, file: WeeklyFile, with_tables: bool = True) -> Week:
+        """Without `with_tables`, it is not made sure that they are still there."""
+        if index := self.cache.get(key_of(file)):
+            week = msgspec.msgpack.decode(index, type=Week)
+            if not with_tables or all(each.is_whole_in(self.sets.cache) for each in week.tables.values()):
+                return week
+        return self._fill(file)
 
-    def record(self, file: WeeklyFile, position: int) -> Patent:
-        key = self.key(file, position)
-        if not (data := self.cache.data(key)):
-            self._fill(file)
-            if not (data := self.cache.data(key)):
-                raise self.cache.lost()
-        return from_data(data)
+    def has_read(self, file: WeeklyFile) -> bool:
+        return (self.sets.cache / SETS / set_name_of(file)).exists()
 
-    def _fill(self, file: WeeklyFile) -> list[ReadDocument]:
+    def record(self, file: WeeklyFile, position: int, with_texts: bool = True) -> Patent:
+        from pyarrow import ArrowException
+
+        for find in (self.read, self._fill):
+            with suppress(OSError, ArrowException):
+                tables = self._open.get(file) or self._opened(find(file))
+                return tables.record(position) if with_texts else tables.front(position)
+            self._open.pop(file, None)
+        raise self.cache.lost()
+
+    def close(self) -> None:
+        """Free the memory of the records that were last asked for."""
+        self._open.clear()
+
+    def _opened(self, week: Week) -> WeekTables:
+        from usptotempl.patents.records.week_tables import WeekTables
+
+        self._open = dict(list(self._open.items())[1 - WEEKS_AT_HAND :])
+        paths = {table: self.sets.cache / file.path for table, file in week.tables.items()}
+        return self._open.setdefault(week.file, WeekTables(paths))
+
+    def _fill(self, file: WeeklyFile) -> Week:
+        from usptotempl.feeds.parquet import open_batches
+        from usptotempl.patents.records.week_tables import SCHEMAS
+
         container = Container(self.cache.output.weekly_files / file.path)
         if container.digest != file.digest:
             raise DamagedFile("it has changed since it was stored")
-        unread = self._documents(container, file.front if file.source == "bulk" else None)
-        found = in_parallel(partial(_read, file=file), unread, lambda each: len(each.body), self.processes)
-        documents = []
-        for batch in in_batches(found, lambda pair: len(pair[1])):
-            self.cache.put((self.key(file, each.position), record) for each, record in batch if record)
-            documents += [document for document, _ in batch]
+        unread = in_batches(self._documents(container, file), lambda each: len(each.body))
+        week, name = Week(file, [], {}), set_name_of(file)
+        self.sets.sweep(lambda other: other.name != name and other.stem == name.rpartition(".")[0])
+        with self.sets.writing(name, SCHEMAS, week.tables) as drafts, ExitStack() as stack:
+            write = {
+                table: stack.enter_context(open_batches(drafts[table], SCHEMAS[table])) for table in drafts
+            }
+            for documents, batches in in_parallel(
+                partial(_read, file=file), unread, _size_of, self.processes
+            ):
+                week.documents += documents
+                for table, batch in batches.items():
+                    write[table](batch)
         # The list goes last: only now is the zip's checksum known to be right.
-        self.cache.put([(self.key(file), compressed(msgspec.msgpack.encode(documents)))])
-        return documents
+        self.cache.put([(key_of(file), compressed(msgspec.msgpack.encode(week)))])
+        return week
 
-    def _documents(self, container: Container, front: bool | None) -> Iterator[Document]:
-        with byte_bar(f"reading {container.path.name}", container.unpacked_size) as bar:
-            for document in container.documents(front):
+    def _documents(self, container: Container, file: WeeklyFile) -> Iterator[Document]:
+        with byte_bar(f"reading {file.name}", container.unpacked_size) as bar:
+            for document in container.documents(file.front if file.source == "bulk" else None):
                 self.check_running()
                 bar.update(len(document.body))
                 yield document
+
+
+@lru_cache(64)
+def key_of(file: WeeklyFile) -> CacheKey:
+    return CacheKey(f"week {file.path}", digest(code_version(*WEEK_CODE), file))
+
+
+def set_name_of(file: WeeklyFile) -> str:
+    """Other versions of the file's tables differ after the dot."""
+    return f"week-{digest(file.path)[:12]}.{key_of(file).state[:12]}"
 
 
 def record_of(document: Document, source: str, url: str | None, fetched_at: str | None) -> Patent:
@@ -117,33 +167,30 @@ def record_of(document: Document, source: str, url: str | None, fetched_at: str 
     return patent
 
 
-@lru_cache(64)
-def _state(file: WeeklyFile) -> str:
-    return digest(code_version(*WEEK_CODE), file)
+def _size_of(documents: list[Document]) -> int:
+    return sum(len(each.body) for each in documents)
 
 
-def _read(document: Document, file: WeeklyFile) -> tuple[ReadDocument, bytes]:
-    try:
-        patent = record_of(document, file.source, file.url, file.fetched_at)
-    except NotAPatentPage as refusal:
-        return ReadDocument(document.position, number_in(document), fault=str(refusal)), b""
-    read = ReadDocument(
-        document.position,
-        patent.number,
-        date=patent.issue_date or patent.publication_date,
-        fullness=fullness(patent),
-        is_partial=is_partial(patent),
-        is_front=document.front,
-        facts=Facts.of(patent),
-        doubts=_doubts(patent),
-    )
-    return read, packed(to_data(patent))
+def _read(documents: list[Document], file: WeeklyFile) -> tuple[list[ReadDocument], dict[str, RecordBatch]]:
+    """A worker's job. It gives the rows in their final form, for the files to take as they are."""
+    from usptotempl.patents.records.week_tables import batches_of
 
-
-def _doubts(patent: Patent) -> dict[str, str]:
-    return {
-        key: loss.words
-        for loss in losses(patent)
-        for key in FILTERED_KEYS.values()
-        if loss.kind is FlawKind.LOST_LINES or key in loss.keys
-    }
+    reads, patents = [], {}
+    for document in documents:
+        try:
+            patent = patents[document.position] = record_of(document, file.source, file.url, file.fetched_at)
+        except NotAPatentPage as refusal:
+            reads.append(ReadDocument(document.position, number_in(document), fault=str(refusal)))
+            continue
+        reads.append(
+            ReadDocument(
+                document.position,
+                patent.number,
+                date=patent.issue_date or patent.publication_date,
+                fullness=fullness(patent),
+                is_partial=is_partial(patent),
+                is_front=document.front,
+                misprints=tuple("".join(flaw.keys[:1]) for flaw in misprints(patent)),
+            )
+        )
+    return reads, batches_of(patents)

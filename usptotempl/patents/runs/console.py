@@ -49,8 +49,8 @@ def forecast(patents: int, requests: int, interval: float, at_most: bool = False
     listed = f"Listed {counted(patents, 'patent')}, {'at most ' if at_most else ''}{requests:,} to fetch."
     if not interval:
         return listed
-    rate, duration = round(60 / interval, 1), _duration(requests * interval)
-    return f"{listed} At {rate:,g} a minute that takes about {duration}."
+    rate, time = round(60 / interval, 1), duration(requests * interval)
+    return f"{listed} At {rate:,g} a minute that takes about {time}."
 
 
 def bulk_advice(selection: Selection, arguments: Mapping[str, str]) -> list[str]:
@@ -114,6 +114,7 @@ def _headline(summary: Summary, origin: str) -> str:
         "withdrawn": len(summary.withdrawn),
         "only as scans": len(summary.scans),
         "partial": summary.partial,
+        "misprinted values": summary.misprints,
         "missing": len(summary.missing),
     }
     detail = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
@@ -123,9 +124,9 @@ def _headline(summary: Summary, origin: str) -> str:
     return f"{line}: {detail}." if detail else f"{line}."
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     """
-    >>> [_duration(seconds) for seconds in (12, 819 * 3, 5835 * 3)]
+    >>> [duration(seconds) for seconds in (12, 819 * 3, 5835 * 3)]
     ['12 seconds', '41 minutes', '4.9 hours']
     """
     if seconds < 120:

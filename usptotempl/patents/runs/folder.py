@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 from collections import Counter, defaultdict
@@ -14,10 +15,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from usptotempl.common.errors import UserError
-from usptotempl.common.files import writing_to
-from usptotempl.feeds import open_records
+from usptotempl.common.files import stamp_of, writing_to
+from usptotempl.feeds import FORMATS, open_records
 from usptotempl.feeds.schema import Columns, FeedRow
-from usptotempl.patents.record import CONTENT_KEYS, Patent, is_partial
+from usptotempl.patents.record import CONTENT_KEYS, Patent, is_partial, misprints
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.taught import TaughtPage, TaughtPages
 from usptotempl.patents.summary import Summary, judge
@@ -25,6 +26,7 @@ from usptotempl.patents.tables import SHEET_STYLE, open_feed, open_tables
 
 SUMMARY_FILE, LOCK = "summary.json", ".lock"
 DEFAULT_FORMATS = ("jsonl", "csv")
+HEADING_LINES = {"jsonl": 0, "csv": 1}  # of the formats that can be added to
 
 
 class RunFolder:
@@ -37,6 +39,7 @@ class RunFolder:
         self.files: list[Path] = []  # once they are in place
         self._feeds, self._cleanup = ExitStack(), ExitStack()
         self._fault: UserError | None = None  # after it the feeds are not whole
+        self._added_to: dict[str, object] | None = None  # the stamp of each feed
         self._pages: Counter[str] = Counter()
         self._filled: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -52,6 +55,29 @@ class RunFolder:
             self._cleanup.callback(shutil.rmtree, draft, ignore_errors=True)
             self._cleanup.enter_context(FileLock(draft / LOCK))
         return draft
+
+    @property
+    def can_be_added_to(self) -> bool:
+        return set(self.formats) <= HEADING_LINES.keys()
+
+    @property
+    def is_added_to(self) -> bool:
+        return self._added_to is not None
+
+    def add_to_feeds(self) -> None:
+        """The records go to the end of the feeds that the folder has."""
+        self._added_to = self.feed_stamps()
+
+    def feed_stamps(self) -> dict[str, object]:
+        return {f"patents.{name}": stamp_of(self.path / f"patents.{name}") for name in self.formats}
+
+    def has_results(self) -> bool:
+        names = [f"patents.{name}" for name in self.formats] or [SUMMARY_FILE]
+        return any((self.path / name).exists() for name in names)
+
+    def other_feeds(self) -> list[Path]:
+        feeds = (self.path / f"patents.{name}" for name in FORMATS if name not in self.formats)
+        return list(filter(Path.exists, feeds))
 
     @contextmanager
     def drafted(self) -> Iterator[None]:
@@ -70,10 +96,14 @@ class RunFolder:
                 write(patent)
         if self.report:
             self.report.add(patent)
-        self.summary.extracted += 1
-        self.summary.partial += is_partial(patent)
+        self.count(is_partial(patent), len(misprints(patent)))
         if patent.features:
             self._count_page(patent.template, {key: getattr(patent, key) for key in CONTENT_KEYS})
+
+    def count(self, is_partial: bool, misprints: int) -> None:
+        self.summary.extracted += 1
+        self.summary.partial += is_partial
+        self.summary.misprints += misprints
 
     def add_taught(self, pages: TaughtPages) -> Iterator[tuple[TaughtPage, dict[str, Any]]]:
         """`records.*`: a row a page or, in a spreadsheet, a record. Gives each row once it is written."""
@@ -172,9 +202,28 @@ class RunFolder:
     def _put_in_place(self) -> None:
         names = sorted(file.name for file in self.draft.iterdir() if file.name != LOCK)
         with FileLock(self.path / LOCK):
+            if self._added_to and self._added_to != self.feed_stamps():
+                raise UserError(f"The feeds in {self.path} were changed during the crawl. Run it again.")
             # The summary goes last, so it never speaks of files that are not there yet.
             for file in sorted(self._drafted_files(), key=lambda file: file.name == SUMMARY_FILE):
                 target = self.path / file.relative_to(self.draft)
                 target.parent.mkdir(exist_ok=True)
-                file.replace(target)
+                if file.name in (self._added_to or ()):
+                    (self.path / SUMMARY_FILE).unlink(missing_ok=True)
+                    _append(file, target)
+                else:
+                    file.replace(target)
         self.files = [self.path / name for name in names]
+
+
+def _append(draft: Path, feed: Path) -> None:
+    """All of the draft's records, or none."""
+    size = feed.stat().st_size
+    try:
+        with draft.open("rb") as new, feed.open("ab") as old:
+            for _ in range(HEADING_LINES[feed.suffix[1:]]):
+                new.readline()
+            shutil.copyfileobj(new, old, 1 << 20)
+    except BaseException:
+        os.truncate(feed, size)
+        raise

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from usptotempl.patents.flaws import Flaw
 from usptotempl.patents.gaps import NO_GAP, Gap
 from usptotempl.patents.record import Patent
+from usptotempl.patents.records.weeks import ReadDocument
 from usptotempl.patents.sources.source import Hit
 from usptotempl.templates import Match, Row
 
@@ -48,6 +49,7 @@ class Entry:
     row: Row | None = None  # of the feature matrix
     match: Match | None = None  # its page's template, once its batch is clustered
     record: Callable[[], Patent] | None = None  # takes it from the cache
+    document: ReadDocument | None = None  # of a weekly file
     doubt: Flaw | None = None  # what the run has found against that record
     document_id: int | None = None  # the JSON document that completes it, or stands in for it
     note: Flaw | None = None  # on the two together

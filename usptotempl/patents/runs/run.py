@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import shutil
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from usptotempl.common.errors import UserError
 from usptotempl.common.output import Output
 from usptotempl.page import HTML, Page, timestamp
 from usptotempl.patents.gaps import Gap, GapKind
+from usptotempl.patents.number_set import NumberSet
 from usptotempl.patents.organizations import Spelling
 from usptotempl.patents.record import Patent, for_users, fullness, number_order
 from usptotempl.patents.records.cache import RecordCache
@@ -21,7 +23,16 @@ from usptotempl.patents.records.pages import PageRecords
 from usptotempl.patents.report import REPORT_FILE, Report, note_attempt
 from usptotempl.patents.runs.alias_file import read_aliases
 from usptotempl.patents.runs.folder import RunFolder
-from usptotempl.patents.runs.history import Coverage, StoredRun, changes_since, save_run, stored_runs
+from usptotempl.patents.runs.history import (
+    Coverage,
+    StoredRun,
+    attempts,
+    changes_since,
+    numbers_of,
+    save_attempt,
+    save_run,
+    stored_runs,
+)
 from usptotempl.patents.runs.ledger import Entry, Status
 from usptotempl.patents.runs.number_table import account_for_lines, write_number_table
 from usptotempl.patents.sources.given_numbers import GivenNumbers
@@ -46,15 +57,21 @@ class Run:
         self.store, self.cache = Store(output.store), RecordCache(output)
         self.pages = PageRecords(self.cache, self.store, router, router.file.method)
         self.entries: list[Entry] = []
-        self.numbers: set[str] = set()  # of the records that the feeds have
+        self.numbers = NumberSet()  # of the records that the feeds have
         self.given = GivenNumbers()  # the user's file of numbers, if there is one
         self.error: UserError | None = None
         self.files: list[Path] = []  # written at the close
-        self.is_published = False
+        self.is_published = self.has_replaced = False  # the second: the feeds of its name's last run
+        self.has_other_readers = True  # of its records: Scrapy's feeds, or a user's pipelines
         self.is_interrupted: Callable[[], bool] = lambda: False
-        self._is_disproved = False
+        self._is_disproved = self._was_interrupted = False
+        self._earlier_attempt = attempts(self.store).get(summary.run)
         self._began = time.time()
         self._templates_before = set(router.model.templates)
+
+    def begin(self) -> None:
+        """Before the first request, so that a kill at any moment shows."""
+        save_attempt(self.store, self.summary.run, StoredRun(self.summary, self.coverage))
 
     def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> None:
         """Enter the reading of one of the entry's stored documents."""
@@ -78,6 +95,7 @@ class Run:
 
     def is_stopping(self) -> bool:
         if self.is_interrupted():
+            self._was_interrupted |= not self.error
             self.fail(UserError("The crawl was interrupted. Run the same command to go on."))
         return self.error is not None
 
@@ -145,8 +163,11 @@ class Run:
 
     def write(self, patent: Patent) -> None:
         self.folder.add(patent)
-        self.numbers.add(patent.number)
-        self.summary.new += (self.store.first_read(patent.number) or self._began) >= self._began
+        self.count_number(patent.number)
+
+    def count_number(self, number: str) -> None:
+        self.numbers.add(number)
+        self.summary.new += (self.store.first_read(number) or self._began) >= self._began
 
     def forget_entries(self) -> None:
         """Count the entries so far, which are all final, and free their memory."""
@@ -192,23 +213,52 @@ class Run:
 
     def _finish_folder(self) -> None:
         summary, folder = self.summary, self.folder
-        runs = {name: run.summary for name, run in stored_runs(self.store).items() if run.summary.finished_at}
-        earlier = runs.get(summary.run)
-        if earlier and self._would_lose(earlier):
+        runs = {name: run for name, run in stored_runs(self.store).items() if run.summary.finished_at}
+        if (earlier := runs.get(summary.run)) and self._would_lose(earlier):
             summary.proven &= bool(summary.extracted)
-            self.warn(f"The feeds and the report in {folder.path} are still those of {earlier.finished_at}.")
+            self.warn(
+                f"The feeds and the report in {folder.path} are still those of {earlier.summary.finished_at}."
+            )
             folder.drop_feeds()
             folder.tally()
-            note_attempt(folder.path / REPORT_FILE, folder.draft / REPORT_FILE, summary, earlier)
+            note_attempt(folder.path / REPORT_FILE, folder.draft / REPORT_FILE, summary, earlier.summary)
         else:
             folder.close_feeds()
+            for feed in folder.other_feeds():
+                self.warn(f"{feed} is from an earlier run, since USPTO_RUN_FEEDS no longer names it.")
             self.report.follow(self.router.model)
             self.write_other_files()
             folder.tally()
-            summary.changes = changes_since(earlier, list(runs.values()), summary, self._templates_before)
-            self.report.write(folder.draft / REPORT_FILE, summary, self._aliases(), self._open_pages)
-            save_run(self.store, StoredRun(summary, self.coverage), sorted(self.numbers))
+            summaries = [run.summary for run in runs.values()]
+            summary.changes = changes_since(
+                earlier and earlier.summary, summaries, summary, self._templates_before
+            )
+            if earlier and self._has_nothing_new(earlier.summary):
+                shutil.copy(folder.path / REPORT_FILE, folder.draft)
+            else:
+                self.report.write(folder.draft / REPORT_FILE, summary, self._aliases(), self._open_pages)
+            self.has_replaced = True
+        self._remember()
         folder.write_summary()
+
+    def _remember(self) -> None:
+        """A crawl that failed before it began, as with no network, leaves the store as it was."""
+        name, own = self.summary.run, StoredRun(self.summary, self.coverage)
+        with self.store.transaction():
+            if self.error and not self.summary.listed:
+                if not self._was_interrupted:
+                    save_attempt(self.store, name, self._earlier_attempt)
+            elif self.has_replaced:
+                save_run(self.store, own, self.numbers)
+                save_attempt(self.store, name, None)
+            else:
+                save_attempt(self.store, name, own)
+
+    def _has_nothing_new(self, earlier: Summary) -> bool:
+        """Whether this is an update for which the last report still holds."""
+        summary, is_kept = self.summary, self.folder.is_added_to and (self.folder.path / REPORT_FILE).exists()
+        told = ("selection", "weeks", "missing", "warnings")
+        return is_kept and all(getattr(summary, key) == getattr(earlier, key) for key in told)
 
     def _open_pages(self, names: Collection[str]) -> Iterator[tuple[str, Page]]:
         """A page that gave a patent goes by its number. That of a forgotten entry is found in the store."""
@@ -229,15 +279,24 @@ class Run:
             self.warn(f"The report uses no aliases. {error}")
             return {}
 
-    def _would_lose(self, earlier: Summary) -> bool:
-        """Whether this run's feeds would replace better ones."""
-        summary, records = self.summary, self.summary.extracted
-        if not (self.folder.path / "patents.jsonl").exists():
+    def _would_lose(self, earlier: StoredRun) -> bool:
+        """Whether this run's feeds would replace ones that hold more of the same patents."""
+        summary, before = self.summary, earlier.summary
+        if not self.folder.has_results():
             return False
         if self.error:
-            return earlier.complete or records <= earlier.extracted
-        doubtful = not (summary.proven and records) or bool(summary.missing)
-        return doubtful and records < earlier.extracted and earlier.selection == summary.selection
+            return before.complete or summary.extracted <= before.extracted
+        is_unproven = not (summary.proven and summary.extracted)
+        has_fewer = before.selection == summary.selection and summary.extracted < before.extracted
+        if has_fewer and (is_unproven or summary.missing):
+            return True
+        if self.numbers.has_all(numbers := numbers_of(self.store, summary.run)):
+            return False
+        if not summary.proven and earlier.coverage.overlaps(self.coverage.first, self.coverage.last):
+            return True
+        had = {week["date"] for week in before.weeks}
+        lost = (gap for gap in summary.missing if not gap.does_not_exist)
+        return any(gap.date in had if gap.is_week else gap.number in numbers for gap in lost)
 
 
 def _is_stored(entry: Entry) -> bool:

@@ -101,6 +101,9 @@ class Connection:
 
     def unanswered(self, request: Request, error: Exception) -> None:
         if not self._reached and (isinstance(error, UNREACHABLE) or request.meta.get("retry_times", 0) >= 2):
+            if self.source.may_be_down:
+                self.leave_alone(request.meta.get("kind", ""))
+                raise exceptions.IgnoreRequest(str(gap_of_failure(error)))
             raise UserError(
                 f"Cannot reach {self.source}: {gap_of_failure(error)}. Check the network. "
                 "To try the crawler with no network, add -a source=demo."

@@ -70,6 +70,7 @@ class Service:
 
     name: str
     shortest_pause = 0.0  # seconds to wait after a 429, whatever it asks for
+    may_be_down = False  # whether the run has work to do without it
 
     def __init__(self, base_url: str, selection: Selection, download: Download) -> None:
         self.base_url = _checked(base_url)

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from usptotempl.page import HTML, JSON
+from usptotempl.patents.file_names import is_stray
 from usptotempl.patents.store.database import Database
 from usptotempl.patents.store.weekly_files import WeeklyFile, weekly_files
 
@@ -18,8 +19,13 @@ SELECT * FROM (
     UNION ALL
     SELECT number, source, '{WEEKLY}', id, date, whole, fullness FROM documents JOIN weekly_files ON file = id
 )
-WHERE number NOT NULL AND coalesce(date, '') BETWEEN ? AND ? AND source = coalesce(?, source)
+WHERE number NOT NULL AND coalesce(date, '') BETWEEN ? AND ? AND source = coalesce(?, source) {{more}}
 ORDER BY number
+"""
+# The numbers of pages, and of documents that have another copy. Only of these must the best be chosen.
+CONTESTED = """
+SELECT number FROM documents GROUP BY number HAVING count(*) > 1
+UNION SELECT number FROM pages WHERE number NOT NULL
 """
 
 
@@ -27,6 +33,7 @@ class Rank(NamedTuple):
     """The greater is the better."""
 
     is_whole: bool  # with its full text, and not partial
+    is_in_its_week: bool
     revision: int  # of a corrected weekly file
     fullness: int
     is_page: bool
@@ -34,11 +41,14 @@ class Rank(NamedTuple):
 
     @classmethod
     def of_page(cls, is_whole: bool, fullness: int, page_id: int) -> Rank:
-        return cls(is_whole, 0, fullness, True, -page_id)
+        return cls(is_whole, True, 0, fullness, True, -page_id)
 
     @classmethod
-    def of_document(cls, file: WeeklyFile, is_whole: bool, fullness: int, file_id: int = 0) -> Rank:
-        return cls(is_whole and not file.front, 0 if file.front else file.revision, fullness, False, -file_id)
+    def of_document(
+        cls, file: WeeklyFile, date: str | None, is_whole: bool, fullness: int, file_id: int = 0
+    ) -> Rank:
+        is_in_place, revision = not is_stray(file.name, date), 0 if file.front else file.revision
+        return cls(is_whole and not file.front, is_in_place, revision, fullness, False, -file_id)
 
 
 class BestCopy(NamedTuple):
@@ -64,9 +74,9 @@ class _Copy(NamedTuple):
 
 
 def best_copies(
-    store: Database, first: str = "", last: str = "9999", source: str | None = None
+    store: Database, first: str = "", last: str = "9999", source: str | None = None, contested: bool = False
 ) -> Iterator[BestCopy]:
-    """Each patent dated from `first` to `last`, once, in flat memory."""
+    """Each patent dated from `first` to `last`, once, in flat memory. Or only the `contested` ones."""
     files = weekly_files(store)
 
     def ranked(origin: str, form: str, key: int, date: str | None, is_whole: bool, fullness: int) -> _Copy:
@@ -74,9 +84,10 @@ def best_copies(
             return _Copy(Rank.of_page(is_whole, fullness, key), origin, form, key, date)
         if key not in files:  # a crawl has just added it
             files.update(weekly_files(store))
-        return _Copy(Rank.of_document(files[key], is_whole, fullness, key), origin, form, key, date)
+        return _Copy(Rank.of_document(files[key], date, is_whole, fullness, key), origin, form, key, date)
 
-    for number, rows in groupby(store.each_row(COPIES, first, last, source), itemgetter(0)):
+    copies = COPIES.format(more=f"AND number IN ({CONTESTED})" if contested else "")
+    for number, rows in groupby(store.each_row(copies, first, last, source), itemgetter(0)):
         yield _best_of(number, sorted((ranked(*row[1:]) for row in rows), reverse=True))
 
 

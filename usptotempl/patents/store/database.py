@@ -39,7 +39,7 @@ CREATE INDEX pages_by_number ON pages (number);
 CREATE TABLE bodies (page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE, zstd BLOB NOT NULL);
 CREATE TABLE runs (
     name        TEXT PRIMARY KEY,
-    finished_at TEXT,           -- null for a first run that is going on, or was killed
+    finished_at TEXT,           -- in formats 1 and 2, null for a run that was killed
     first_date  TEXT,           -- the issue dates selected, if any
     last_date   TEXT,
     whole_dates INTEGER,        -- whether it asked for every patent of those dates
@@ -89,8 +89,16 @@ CREATE {table} downloads (  -- every request for a weekly file, since the portal
 );
 """
 FORMAT_3 = """
--- The same tables. A run's gaps and a witness's doubt have kinds, which an older release cannot read.
+-- A run's gaps and a witness's doubt have kinds, and a run's numbers are packed, as in number_set.py.
+CREATE {table} attempts (  -- the latest crawl of each name, until it replaces that name's run
+    name        TEXT PRIMARY KEY,
+    first_date  TEXT,
+    last_date   TEXT,
+    whole_dates INTEGER,
+    summary     TEXT NOT NULL
+);
 """
+INDEXES = "CREATE INDEX IF NOT EXISTS documents_by_file ON documents (file, date);"
 MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3)
 FORMAT_VERSION = len(MIGRATIONS)
 
@@ -127,8 +135,8 @@ class Database:
         with writing_to(self.path.parent), self._lock:  # two crawls may both find an old store, or none
             steps = "".join(MIGRATIONS[self._version() :]).format(table="TABLE")
             self._db.executescript(
-                f"PRAGMA journal_mode = WAL; BEGIN; {steps} PRAGMA application_id = {APPLICATION_ID};"
-                f" PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                f"PRAGMA journal_mode = WAL; BEGIN; {steps} {INDEXES}"
+                f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
             )
 
     def execute(self, sql: str, values: Sequence[object]) -> sqlite3.Cursor:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import shutil
+from pathlib import Path
 
 from usptotempl.common.errors import UserError
 from usptotempl.common.files import replacing, writing_to
 from usptotempl.common.output import Output
+from usptotempl.patents.file_names import names_front_pages
 from usptotempl.patents.store.store import SAME_COPY, SET_WITNESS, Origin, Store
 from usptotempl.patents.store.weekly_files import held_documents, keep_documents, weekly_files
 
@@ -49,6 +51,8 @@ def copy_weekly_files(store: Store, other: Store) -> int:
     ours, theirs = (Output(each.path.parent).weekly_files for each in (store, other))
     held, added = {file.path: (file_id, file) for file_id, file in weekly_files(store).items()}, 0
     for file_id, file in weekly_files(other).items():
+        if not (documents := held_documents(other, file_id)):
+            continue
         own_id, own = held.get(file.path, (0, file))
         is_reissued = own.digest != file.digest
         if is_reissued and (own.fetched_at or "") >= (file.fetched_at or ""):
@@ -57,8 +61,15 @@ def copy_weekly_files(store: Store, other: Store) -> int:
         if not (source.resolve().is_relative_to(theirs.resolve()) and source.is_file()):
             raise UserError(f"The store {other.path} needs {source}. Copy the whole output folder.")
         if is_reissued or not target.exists():
-            with writing_to(target), replacing(target) as draft:
-                shutil.copy2(source, draft)
+            _copy(source, target)
             added += 1
-        keep_documents(store, file, held_documents(other, file_id), [own_id] if is_reissued else [])
+        keep_documents(store, file, documents, [own_id] if is_reissued else [])
+    for source in theirs.glob("*/*.zip"):  # the USPTO's lists are in these
+        if names_front_pages(source.name) and not (target := ours / source.relative_to(theirs)).exists():
+            _copy(source, target)
     return added
+
+
+def _copy(source: Path, target: Path) -> None:
+    with writing_to(target), replacing(target) as draft:
+        shutil.copy2(source, draft)

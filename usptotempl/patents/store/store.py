@@ -143,10 +143,11 @@ class Store(Database):
         return float(moment) if moment else None
 
     def has_record(self, number: str, front_will_do: bool) -> bool:
+        """The fullness of a front page is below 0."""
         return bool(
             self.rows(
                 "SELECT 1 FROM pages WHERE number = ?1 UNION ALL SELECT 1 FROM documents"
-                " JOIN weekly_files ON file = id WHERE number = ?1 AND (?2 OR NOT front)",
+                " JOIN weekly_files ON file = id WHERE number = ?1 AND (?2 OR NOT front AND fullness >= 0)",
                 number,
                 front_will_do,
             )

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from usptotempl.patents.file_names import original_name
 from usptotempl.patents.store.database import Database
 
 COLUMNS = "path, source, digest, front, revision, url, fetched_at"
@@ -19,6 +20,17 @@ class WeeklyFile(NamedTuple):
     revision: int
     url: str | None
     fetched_at: str | None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def original_name(self) -> str:
+        return original_name(self.name)
+
+    def corrects(self, other: WeeklyFile) -> bool:
+        return self.revision > other.revision and self.original_name == other.original_name
 
 
 class HeldDocument(NamedTuple):
@@ -39,10 +51,7 @@ def keep_documents(
 ) -> None:
     """Remember the file and these documents of it, and forget the files whose ids are in `replaces`."""
     with store.transaction():
-        rows = [
-            (*document, _first_read(store, document.number) if replaces else time.time())
-            for document in documents
-        ]
+        rows = [(*document, _first_read(store, document.number)) for document in documents]
         for old in replaces:
             store.execute("DELETE FROM weekly_files WHERE id = ?", [old])
         store.execute(f"INSERT OR IGNORE INTO weekly_files ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", file)
@@ -56,9 +65,25 @@ def keep_documents(
             )
 
 
+def forget_documents(store: Database, file_id: int, numbers: Iterable[str]) -> None:
+    with store.transaction():
+        for number in numbers:
+            store.execute("DELETE FROM documents WHERE (number, file) = (?, ?)", (number, file_id))
+
+
 def held_documents(store: Database, file_id: int) -> list[HeldDocument]:
     rows = store.rows("SELECT number, date, fullness, whole FROM documents WHERE file = ?", file_id)
     return [HeldDocument(*row) for row in rows]
+
+
+def held_numbers(store: Database, file_id: int) -> set[str]:
+    [(numbers,)] = store.rows("SELECT group_concat(number, ' ') FROM documents WHERE file = ?", file_id)
+    return set((numbers or "").split())
+
+
+def usual_date(store: Database, file_id: int) -> str | None:
+    rows = store.rows("SELECT date FROM documents WHERE file = ? GROUP BY date ORDER BY -count(*)", file_id)
+    return rows[0][0] if rows else None
 
 
 def note_request(store: Database, host: str, name: str) -> int:
@@ -70,15 +95,17 @@ def note_request(store: Database, host: str, name: str) -> int:
         )
 
 
-def note_reply(store: Database, request: int, served: bool) -> None:
+def note_reply(store: Database, request: int, *, is_issued: bool = False) -> None:
+    """`is_issued` once the portal has given a link to the file, whatever then comes of it."""
     with store.transaction():
         store.execute(
-            "UPDATE downloads SET (at, served) = (?, ?) WHERE rowid = ?", (time.time(), served, request)
+            "UPDATE downloads SET (at, served) = (?, served OR ?) WHERE rowid = ?",
+            (time.time(), is_issued, request),
         )
 
 
 def requests_within(store: Database, seconds: float, host: str, served_file: str | None = None) -> int:
-    """The requests made of the host in the last `seconds`: all, or those that were served this file."""
+    """The requests made of the host in the last `seconds`: all, or those that got a link to this file."""
     [(count,)] = store.rows(
         "SELECT count(*) FROM downloads WHERE host = ?1 AND ?2 - at BETWEEN 0 AND ?3"
         " AND (?4 IS NULL OR served AND name = ?4)",

@@ -81,31 +81,31 @@ def _read_groups(body: bytes, is_closed: bool) -> tuple[Groups, list[Flaw]]:
         elif code:
             value = line[5:].strip()
             group.append((code, " ".join(value.split()) if "  " in value else value))
-        elif (line := line.rstrip())[:5].rstrip() in _GROUPS and (
-            len(line) == 4 or line[:4] in (*_TEXTS, "OREF")
-        ):
-            name, group = (
-                line[:4],
-                [("PAR", " ".join(line[5:].split()))] if line[5:] else [],
-            )  # its code is blank
+        elif (line := line.rstrip()) in _GROUPS or line[:5].rstrip() in (*_TEXTS, "OREF"):
+            words = " ".join(line[5:].split())  # of a first line whose code is blank
+            name, group = line[:4], [("PAR", words)] if words else []
             groups[name].append(group)
         elif line and not line.startswith("HHHHHT"):  # a year's file has the header of each week
             faults.append(f"the line {line[:60]!r} has no known code, and is left out")
     del faults[_MOST_FAULTS:]
     if "\0" in text:
         faults.append("a part of the document is overwritten with zeros")
-    flaws = [Flaw(FlawKind.LOST_LINES, fault) for fault in faults]
     if not text.rstrip(" ").endswith(("\n", ".")):
-        flaws.append(Flaw(FlawKind.LOST_LINES, "the document is cut off in the middle of a line"))
+        faults.append("the document is cut off in the middle of a line")
     elif not group or (name in _TEXTS and not _is_an_ending(*group[-1])):
-        if is_closed and group and group[-1][0] != "NUM" and name in ("ABST", *_CLAIMS):
-            words = f"the text ends without a full stop: {group[-1][1][-40:]!r}"
-            flaws.append(Flaw(FlawKind.MISPRINT, words))
-        else:
-            flaws.append(
-                Flaw(FlawKind.CUT_OFF, "the document ends without a full stop, so it may be cut off")
-            )
-    return groups, flaws
+        return groups, [*_lost(faults), _open_end(name, group, is_closed)]
+    return groups, _lost(faults)
+
+
+def _lost(faults: list[str]) -> list[Flaw]:
+    return [Flaw(FlawKind.LOST_LINES, fault) for fault in faults]
+
+
+def _open_end(name: str, group: Group, is_closed: bool) -> Flaw:
+    """For a last group that has no full stop."""
+    if is_closed and group and group[-1][0] != "NUM" and name in ("ABST", *_CLAIMS):
+        return Flaw(FlawKind.MISPRINT, f"the text ends without a full stop: {group[-1][1][-40:]!r}")
+    return Flaw(FlawKind.CUT_OFF, "the document ends without a full stop, so it may be cut off")
 
 
 @lru_cache(maxsize=1024)

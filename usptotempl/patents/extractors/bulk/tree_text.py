@@ -145,7 +145,7 @@ class TextReader:
         return list(filter(None, map(self._one_line, text.split(_PARAGRAPH))))
 
     def _one_line(self, text: str) -> str:
-        """Most paragraphs are clean already, and to split them into words would take longer than the parse."""
+        """Most paragraphs are clean already, and to split them would take longer than the parse."""
         text = text.strip()
         if text.isascii():
             if "  " not in text and "\n" not in text and "\t" not in text and "\r" not in text:

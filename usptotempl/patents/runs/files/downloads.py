@@ -5,20 +5,24 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from scrapy.http import Response
 
-from usptotempl.common.files import writing_to
+from usptotempl.common.files import stamp_of, writing_to
+from usptotempl.patents.file_names import names_front_pages, period_of
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
-from usptotempl.patents.sources.bulk.products import ListedFile
+from usptotempl.patents.sources.bulk.products import ListedFile, file_for
+from usptotempl.patents.sources.date_ranges import GRANTS
 from usptotempl.patents.sources.pacing import LONGEST_PAUSE, asked_pause
 from usptotempl.patents.sources.source import BadReply
 from usptotempl.patents.store.weekly_files import note_reply, note_request, requests_within
@@ -45,42 +49,99 @@ class Downloads:
         self._portal, self._run = portal, run
         self.folder = folder / re.sub(r"[^\w.-]", "_", portal.host)
         self.fetched: set[str] = set()
+        self.listing_fault: BadReply | None = None  # once a zip on disk has stood in for a listed one
+        self._begun: dict[str, asyncio.Task[None]] = {}
+        self._latest: asyncio.Task[None] | None = None
+        self._tries = Counter[str]()
+        self._by_period = defaultdict(list)
+        for path in sorted(self.folder.glob("*.zip")):
+            self._by_period[period_of(path.name)].append(ListedFile(path.name, "", None, ""))
 
-    async def find(self, day: date, front: bool) -> ListedFile | None:
-        async with self._alone():
-            return await self._portal.find(day, front)
+    def on_disk(self, day: date, front: bool) -> ListedFile | None:
+        files = [
+            *self._by_period[str(day)],
+            *self._by_period[str(day.year)] * (day.weekday() == GRANTS.first.weekday()),
+        ]
+        return file_for(day, (file for file in files if names_front_pages(file.name) == front))
+
+    async def find(self, day: date, front: bool) -> ListedFile | BadReply | None:
+        """The week's zip, on the portal or on disk; or else why the portal could not be asked."""
+        held = self.on_disk(day, front)
+        try:
+            async with self._alone():
+                listed = await self._portal.find(day, front)
+        except BadReply as fault:
+            self.listing_fault = fault if held else self.listing_fault
+            return held or fault
+        return file_for(day, filter(None, (listed, held)))
+
+    def size_of(self, file: ListedFile) -> int:
+        return file.size or _size(self.folder / file.name)
+
+    def bytes_to_fetch(self, file: ListedFile) -> int:
+        path = self.folder / file.name
+        return 0 if _has_size(path, file) else max((file.size or 0) - _size(_part_of(path)), 0)
+
+    def stamp_of(self, file: ListedFile) -> tuple[int, int] | None:
+        path = self.folder / file.name
+        return stamp_of(path) if _has_size(path, file) else None
+
+    def begin(self, file: ListedFile) -> None:
+        """Fetch it if it is not here, once those that were begun before it are done."""
+
+        async def in_turn(earlier: asyncio.Task[None] | None) -> None:
+            if earlier:
+                await asyncio.wait([earlier])
+            await self._obtain(file)
+
+        if file.name not in self._begun:
+            self._latest = self._begun[file.name] = asyncio.create_task(in_turn(self._latest))
+
+    async def stop(self) -> None:
+        for task in self._begun.values():
+            task.cancel()
+        await asyncio.gather(*self._begun.values(), return_exceptions=True)
 
     async def read(self, file: ListedFile, reader: Callable[[Path], T]) -> T:
         """`reader` of the zip, run in a thread. An absent or damaged zip is fetched. Raises BadReply."""
-        path, fault = self.folder / file.name, ""
-        for tries in range(TRIES + 1):
-            if _has_size(path, file):
-                try:
-                    return await asyncio.to_thread(reader, path)
-                except DamagedFile as damage:
-                    if await asyncio.to_thread(_is_whole, path):
-                        raise BadReply(f"{file.name} came whole, but {damage}") from damage
-                    fault = f"the zip is damaged ({damage})"
-                    with writing_to(path):
-                        path.unlink(missing_ok=True)
-            if tries < TRIES:
-                try:
-                    await self._fetch(file, path)
-                except GivenUp:
-                    raise
-                except BadReply as error:
-                    fault = str(error)
-                    await self._wait(2**tries / 4)
-        raise BadReply(f"{file.name} did not come whole in {TRIES} tries: {fault}")
+        path = self.folder / file.name
+        self.begin(file)
+        await self._begun[file.name]
+        while True:
+            try:
+                return await asyncio.to_thread(reader, path)
+            except DamagedFile as damage:
+                if await asyncio.to_thread(_is_whole, path):
+                    raise BadReply(f"{file.name} came whole, but {damage}") from damage
+                if not file.url:
+                    raise BadReply(f"{path} is damaged ({damage}), and the portal offers no other") from None
+                with writing_to(path):
+                    path.unlink(missing_ok=True)
+                await self._obtain(file, f"the zip is damaged ({damage})")
+
+    async def _obtain(self, file: ListedFile, fault: str = "it is no longer on disk") -> None:
+        path = self.folder / file.name
+        while not _has_size(path, file):
+            if (tries := self._tries[file.name]) == TRIES or not file.url:
+                raise BadReply(f"{file.name} did not come whole in {tries} tries: {fault}")
+            self._run.check_running()
+            self._tries[file.name] += 1
+            try:
+                await self._fetch(file, path)
+            except GivenUp:
+                raise
+            except BadReply as error:
+                fault = str(error)
+                await self._wait(2**tries / 4)
 
     async def _fetch(self, file: ListedFile, path: Path) -> None:
-        part = path.with_name(f"{path.name}.part")
+        part = _part_of(path)
         async with self._alone():
             if _has_size(path, file):  # another crawl fetched it meanwhile
                 return
             if requests_within(self._run.store, YEAR, self._portal.host, file.name) >= MOST_A_YEAR:
                 raise GivenUp(
-                    f"{file.name} was fetched {MOST_A_YEAR} times within a year, and {YEARLY_LIMIT}. "
+                    f"{file.name} was asked for {MOST_A_YEAR} times within a year, and {YEARLY_LIMIT}. "
                     f"Download it by hand to {path}"
                 )
             if not (file.size and _has_size(part, file)):
@@ -117,11 +178,13 @@ class Downloads:
         store, host = self._run.store, self._portal.host
         while requests_within(store, BURST_SECONDS, host) >= BURST:
             await self._wait(0.1)
-        request, began = note_request(store, host, file.name), _written_at(part)
+        request = note_request(store, host, file.name)
         try:
-            return await self._portal.transfer(file, part)
+            return await self._portal.transfer(
+                file, part, partial(note_reply, store, request, is_issued=True)
+            )
         finally:
-            note_reply(store, request, served=_written_at(part) != began)
+            note_reply(store, request)
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
@@ -153,8 +216,8 @@ def _has_size(path: Path, file: ListedFile) -> bool:
     return _size(path) == file.size if file.size else _size(path) > 0
 
 
-def _written_at(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None
+def _part_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.part")
 
 
 def _is_whole(path: Path) -> bool:

@@ -13,6 +13,7 @@ from usptotempl.common.output import Output
 from usptotempl.common.parallel import in_batches
 from usptotempl.common.words import first_few
 from usptotempl.page import Page
+from usptotempl.patents.file_names import revision
 from usptotempl.patents.gaps import NO_GAP, Gap, GapKind, gap_of_reading
 from usptotempl.patents.record import Patent, fullness, is_partial
 from usptotempl.patents.records.reading import patent_of
@@ -23,7 +24,6 @@ from usptotempl.patents.runs.ledger import Entry, Status
 from usptotempl.patents.runs.taught import TaughtPage, TaughtPages, nothing_found
 from usptotempl.patents.sources.bulk.container import Container
 from usptotempl.patents.sources.bulk.number_list import NumberList
-from usptotempl.patents.sources.bulk.products import revision
 from usptotempl.patents.sources.saved_patents import has_patent_title
 from usptotempl.patents.store.copies import Rank
 from usptotempl.patents.store.store import NamedFile
@@ -106,6 +106,8 @@ class SavedRun(FileRun):
         faulty = {read.number for read in reads if read.fault}
         gaps = account.gaps()
         self._absent |= {number: gaps[number] for number in account.absent() if number not in faulty}
+        if fault := account.fault(None):
+            self.summary.missing.append(fault.about(name))
         self.add_account(account, listed.date if listed else dates.pop() if len(dates) == 1 else None)
 
     def note(self, entry: Entry, page_id: int, page: Page, reading: Reading[Patent]) -> None:

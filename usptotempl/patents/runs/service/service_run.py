@@ -21,7 +21,7 @@ from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.gaps import Gap, GapKind, gap_of_flaw, gap_of_reading, gap_of_several
 from usptotempl.patents.record import Patent, flaws_of, is_partial, losses
 from usptotempl.patents.records.reading import combined, patent_of
-from usptotempl.patents.runs.history import Coverage, StoredRun, save_run
+from usptotempl.patents.runs.history import Coverage
 from usptotempl.patents.runs.ledger import ATTEMPTS, Entry, Status
 from usptotempl.patents.runs.run import Run
 from usptotempl.patents.runs.service.audit import HAS_GOOD_RECORD, Audit
@@ -82,7 +82,6 @@ class ServiceRun(Run):
                 self.store.put(self.origin, hit.number, hit.page)
             self._look_in_store(entry)
         listing.hits.clear()  # the entries have what is needed of them
-        save_run(self.store, StoredRun(self.summary, self.coverage), [])  # so that an export knows of a kill
 
     def publish(self) -> None:
         self.take_templates()

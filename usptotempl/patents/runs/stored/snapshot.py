@@ -16,8 +16,8 @@ from usptotempl.patents.records.stored import StoredRecords, front_page_note
 from usptotempl.patents.records.weeks import WeekRecords
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.folder import RunFolder
-from usptotempl.patents.runs.history import numbers_of, stored_runs
-from usptotempl.patents.runs.stored.gaps import inherit_gaps
+from usptotempl.patents.runs.history import asked_runs, attempts, numbers_of, stored_runs
+from usptotempl.patents.runs.stored.gaps import StoreGaps
 from usptotempl.patents.runs.taught import TaughtPages, nothing_found
 from usptotempl.patents.store.copies import best_copies
 from usptotempl.patents.store.store import DamagedPage, Store
@@ -56,18 +56,30 @@ class Snapshot:
         if run:
             numbers = numbers_of(store, run)
             self._copies = [copy for copy in self._copies if copy.number in numbers]
-            counted_anew = {"fetched": 0, "reused": 0, "extracted": 0, "partial": 0, "unknown": 0}
+            counted_anew = {
+                "fetched": 0,
+                "reused": 0,
+                "extracted": 0,
+                "partial": 0,
+                "misprints": 0,
+                "unknown": 0,
+            }
             self.summary = replace(runs[run].summary, error=None, **counted_anew)  # type: ignore[arg-type]
         else:
             self.summary = Summary(
                 run="store", source=", ".join(sorted(store.sources())), selection="stored patents"
             )
-            inherit_gaps(self.summary, store, list(runs.values()), dates)
+            self.summary.missing, self.summary.warnings = StoreGaps(store, weeks).within(dates)
+            self.summary.proven = not self.summary.warnings
+        if sum(each.summary.run == run for each in asked_runs(store)) > 1:
+            self.summary.proven = False
+            self.summary.warnings.append(f"A later crawl into {run} has not finished.")
         if dates:
             self.summary.selection += f", dated {first}" + ("" if first == last else f" to {last}")
             self.summary.expected = None
         self.summary.method, self.summary.finished_at = router.model.method, timestamp()
-        if not (self._copies or self._files or self._all_files):
+        self._may_be_empty = bool(self._all_files or (not run and self._is_unfinished(store)))
+        if not (self._copies or self._files or self._may_be_empty):
             raise self._no_record()
 
     def write(self, folder: RunFolder) -> None:
@@ -77,7 +89,7 @@ class Snapshot:
         if pages := self._taught():
             deque(folder.add_taught(pages), 0)
         folder.close_feeds()
-        if not (self.summary.extracted or self.summary.missing or self._all_files):
+        if not (self.summary.extracted or self.summary.missing or self._may_be_empty):
             raise self._no_record()
         if (lost := self._records_before - self.summary.extracted) > 0 and not self.summary.missing:
             self.summary.proven = False
@@ -133,6 +145,10 @@ class Snapshot:
                 gap = nothing_found(reading) if reading.taught_by else NO_RULES
                 self.summary.missing.append(gap.about(name))
         return pages
+
+    def _is_unfinished(self, store: Store) -> bool:
+        """Then to have no record is to be incomplete, and no mistake of the user's."""
+        return bool(attempts(store)) and bool(self.summary.missing or not self.summary.proven)
 
     def _no_record(self) -> BadArgument:
         return BadArgument(f"The store has no record for this: {self.summary.selection}.")

@@ -15,8 +15,8 @@ from typing import IO
 
 from usptotempl.common.errors import UnreadableFile
 from usptotempl.patents.extractors.bulk import format_of
+from usptotempl.patents.file_names import names_front_pages
 from usptotempl.patents.sources.bulk.number_list import NumberList, read_list
-from usptotempl.patents.sources.bulk.products import names_front_pages
 from usptotempl.patents.sources.bulk.weekly_file import Document, documents
 from usptotempl.saved.streams import (
     ERRORS,

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import logging
 import re
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Request, Response
 
 from usptotempl.common.errors import BadArgument
@@ -41,26 +43,21 @@ class DataPortal(Service):
             fault = "holds a character that no key has" if self._key else "is not set"
             raise BadArgument(f"source=bulk needs an API key, and USPTO_API_KEY {fault}. {GET_A_KEY}")
         self.secrets.append(self._key)
-        self._listings: dict[tuple[str, int], list[ListedFile] | BadReply] = {}
+        self._listings: dict[tuple[str, int | None], list[ListedFile] | BadReply] = {}
 
     async def find(self, day: date, front: bool) -> ListedFile | None:
         """The file that holds the week's full text or front pages. Raises BadReply if a listing fails."""
         for product in products(day, self.selection.series, front):
-            if (key := (product, day.year)) not in self._listings:
-                try:
-                    self._listings[key] = await self._list(*key)
-                except BadReply as error:
-                    self._listings[key] = BadReply(f"the portal's listing of {product} failed: {error}")
-            if isinstance(listing := self._listings[key], BadReply):
-                raise listing
-            if file := file_for(day, listing):
+            if file := file_for(day, await self._listing(product, day.year)):
                 return file
         return None
 
-    async def transfer(self, file: ListedFile, part: Path) -> Response:
+    async def transfer(self, file: ListedFile, part: Path, note_issue: Callable[[], None]) -> Response:
         """One request for the file, which is streamed to `part`."""
-        meta = {"kind": "file", "dont_retry": True, "transfer": Transfer(part, file.size, self._credentials)}
-        return await self.download(Request(file.url, meta=meta))
+        transfer = Transfer(part, file.size, self._credentials, note_issue)
+        return await self.download(
+            Request(file.url, meta={"kind": "file", "dont_retry": True, "transfer": transfer})
+        )
 
     def sign(self, request: Request) -> Request:
         signed = request.copy()
@@ -68,10 +65,14 @@ class DataPortal(Service):
         return signed
 
     def session_expired(self, request: Request, response: Response) -> bool:
+        if response.status == 403 and b"Missing Authentication Token" in response.body:
+            raise IgnoreRequest("the portal knows no such address (HTTP 403). The key is not at fault")
         if response.status in (401, 403) and UNSIGNED not in response.flags:
             raise Refused(
                 f"{self} refused the key in USPTO_API_KEY (HTTP {response.status}). "
-                f"A key is deleted after 90 days without use. {GET_A_KEY}"
+                "A key is deactivated while its account's profile lacks a job title, an organization's "
+                'name or type, or the intended use: fill these in, and activate it under "Manage API Key". '
+                f"It is deleted after 90 days without use. {GET_A_KEY}"
             )
         return False
 
@@ -80,12 +81,21 @@ class DataPortal(Service):
         is_api = self.owns(url) and "/api/" in url.partition("?")[0] and "Signature=" not in url
         return {"X-API-KEY": self._key} if is_api else {}
 
-    async def _list(self, product: str, year: int) -> list[ListedFile]:
+    async def _listing(self, product: str, year: int | None) -> list[ListedFile]:
+        """Each is asked for once. The portal's filter of dates is not to be trusted when it finds nothing."""
+        if (product, year) not in self._listings:
+            try:
+                self._listings[product, year] = await self._list(product, year)
+            except BadReply as error:
+                self._listings[product, year] = BadReply(f"the portal's listing of {product} failed: {error}")
+        if isinstance(listing := self._listings[product, year], BadReply):
+            raise listing
+        return listing if listing or not year else await self._listing(product, None)
+
+    async def _list(self, product: str, year: int | None) -> list[ListedFile]:
         """A whole year is asked for, since a file's listed dates need not be those of its week."""
-        url = (
-            f"{self.base_url}/api/v1/datasets/products/{product}"
-            f"?fileDataFromDate={year}-01-01&fileDataToDate={year}-12-31&includeFiles=true"
-        )
+        dates = f"fileDataFromDate={year}-01-01&fileDataToDate={year}-12-31&" if year else ""
+        url = f"{self.base_url}/api/v1/datasets/products/{product}?{dates}includeFiles=true"
         rows: dict[str, ListedFile | None] = {}
         count = 1
         while len(rows) < count:

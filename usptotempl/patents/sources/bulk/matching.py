@@ -6,36 +6,32 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-import msgspec
-
-from usptotempl.patents.record import Patent
+from usptotempl.patents.flaws import Flaw, FlawKind
+from usptotempl.patents.record import Patent, losses
 from usptotempl.patents.sources.selection import Selection
 
-
-class Facts(msgspec.Struct, array_like=True, frozen=True):
-    """All of a record that a filter looks at."""
-
-    assignees: list[str]
-    inventors: list[str]
-    cpc: list[str]
-    cites: list[str]
-
-    @classmethod
-    def of(cls, patent: Patent) -> Facts:
-        assignees, inventors = (
-            [party["name"] for party in side] for side in (patent.assignees, patent.inventors)
-        )
-        return cls(assignees, inventors, patent.cpc, [cited["number"] for cited in patent.us_citations])
+# The key of the record that each filter of a selection looks at.
+FILTERED_KEYS = {"assignees": "assignees", "inventors": "inventors", "cpc": "cpc", "cites": "us_citations"}
 
 
-def matches(selection: Selection, facts: Facts) -> bool:
+def matches(selection: Selection, patent: Patent) -> bool:
     """An assignee is matched as a phrase. An inventor's names may come in any order."""
+    cited = {each["number"] for each in patent.us_citations}
     return (
-        _any_pair(_has_phrase, facts.assignees, selection.assignees)
-        and _any_pair(_has_words, facts.inventors, selection.inventors)
-        and _any_pair(_is_under, facts.cpc, selection.cpc)
-        and not (selection.cites and set(facts.cites).isdisjoint(selection.cites))
+        _any_pair(_has_phrase, [party["name"] for party in patent.assignees], selection.assignees)
+        and _any_pair(_has_words, [party["name"] for party in patent.inventors], selection.inventors)
+        and _any_pair(_is_under, patent.cpc, selection.cpc)
+        and not (selection.cites and cited.isdisjoint(selection.cites))
     )
+
+
+def doubt_of(selection: Selection, patent: Patent) -> Flaw | None:
+    """A loss of the record's that may have taken a value which a filter looks at."""
+    keys = {key for term, key in FILTERED_KEYS.items() if getattr(selection, term)}
+    doubts = (
+        loss for loss in losses(patent) if loss.kind is FlawKind.LOST_LINES or keys.intersection(loss.keys)
+    )
+    return next(doubts, None)
 
 
 def _any_pair(fits: Callable[[str, str], bool], held: list[str], wanted: tuple[str, ...]) -> bool:
