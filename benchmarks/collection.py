@@ -1,6 +1,6 @@
-"""What collecting weekly files costs: time on the clock, disk and memory, through the commands that users type.
+"""What collecting weekly files costs: time on the clock, disk and memory, through the users' commands.
 
-`week` takes one large week from its zip to a first SQL answer. `update` adds a week to a hundred smaller ones.
+`week` takes one large week from its zip to a first SQL answer. `update` adds a week to 100 smaller ones.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""A collection over time: updates, corrections, kills, a portal that is down, and a disk that is too small."""
+"""A collection over time: updates, corrections, kills, a portal that is down, and too small a disk."""
 
 import json
 import shutil

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import pickle
 import signal
@@ -68,6 +69,7 @@ def _pool(processes: int) -> Executor:
         initargs=(_sign_of_life().lock_file,),
         env={"OMP_NUM_THREADS": "1"},
     )
+    atexit.register(_pool.cache_clear)  # left to the interpreter's end, it would print a traceback
     return pool
 
 
