@@ -47,12 +47,13 @@ def test_no_link_or_redirect_leads_to_another_site_or_signs_out(cli):
         links = (
             f'<a href="{other.url}/toys/1">a</a><a href="/away">b</a><a href="/bye">c</a><a href="/old">d</a>'
         )
+        links += '<a href="/x9"><img src="/door.png"></a><a href="/x9">Sign out</a>'
         refresh = f'<meta http-equiv="refresh" content="0; url={other.url}/">'
         moved = {"/away": other.url, "/bye": "/logout", "/old": "/shelf/7"}
         replies = {path: (302, {"Location": to}, b"") for path, to in moved.items()}
         with site(**replies, **{"/": (200, HTML, (refresh + links).encode())}) as server:
             assert cli("discover", server.url + "/", "--limit", 8, *QUICK).status == 0
-    assert (other.asked, "/logout" in server.asked, "/shelf/7" in server.asked) == ([], False, True)
+    assert (other.asked, {"/logout", "/x9", "/shelf/7"} & set(server.asked)) == ([], {"/shelf/7"})
 
 
 def test_it_keeps_the_crawl_delay(cli):
@@ -105,6 +106,13 @@ def test_a_closed_site_is_named(cli, replies, cause):
         ("/addToCart/3", "", True),
         ("/index.php?route=checkout/cart&remove=3", "", True),
         ("/x?7", "Add to basket", True),
+        ("/shopping-cart", "", True),
+        ("/add-to-shopping-cart/3", "", True),
+        ("/cart-delete/3", "", True),
+        ("/doLogout.do", "", True),
+        ("/x?7", "Add to my cart", True),
+        ("/x?7", "Cart (2)", True),
+        ("/shops?address=3", "", False),
         ("/toys/fruit-basket", "Fruit basket", False),
         ("/blog/cartography", "Design outlook", False),
     ],

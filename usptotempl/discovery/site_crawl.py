@@ -32,19 +32,18 @@ SETTINGS = {
     "LOG_LEVEL": "CRITICAL",  # each failure is reported at the end
 }
 MOST_TRIES = 3  # requests for each page that is wanted
+_CART = r"(?:(?:shopping|my|your|the) ?)*(?:cart|basket|bag|wish ?list)"
+_CHANGE = r"(?:add|remove|delete|empty|update|clear)"
 _ACTION = re.compile(
-    r"(?<![a-z])(?:(?:log|sign)[\s_-]?(?:out|off|in|up)|abmelden|d[eé]connexion|cerrar.sesi[oó]n|unsubscribe|checkout"
-    r"|(?:add|remove|empty|update|clear)[\s_-]?(?:to|from)?[\s_-]?(?:cart|basket|bag|item|wishlist)"
-    r"|cart|basket|warenkorb|panier|wishlist)(?![a-z])",
-    re.IGNORECASE,
-)
-# Within a longer name, as in /products/golf-cart or "Fruit basket", these words are only words.
-_NOUNS = re.compile(
-    r"(?<=[a-z])[\s-](?<!to.)(?<!from.)(?<!empty.)(?<!clear.)(?<!update.)(?:cart|basket)s?\b|\b(?:cart|basket)(?=[\s-](?!add|remove|update|clear)[a-z])",
-    re.IGNORECASE,
+    r"(?<![a-z])(?:(?:log|sign) ?(?:out|off|in|up)|abmelden|ausloggen|d[eé]connexion|cerrar sesi[oó]n"
+    r"|unsubscribe|checkout|buy now|warenkorb|panier|wishlist|(?:shopping|my|your|view) ?(?:cart|basket|bag)"
+    rf"|{_CHANGE} ?(?:to|from)? ?(?:{_CART}|item)|{_CART} ?{_CHANGE}"
+    # Within a longer name, as in /products/golf-cart or "Fruit basket", these words are only words.
+    r"|(?<![a-z] )(?:cart|basket)(?! [a-z]))(?![a-z])"
 )
 _VERBS = re.compile(
-    r"[?&;](?:(?:action|do|cmd|op)=(?:add|buy|remove|delete|vote|edit)|(?:add|remove|delete)\w*=|_wpnonce=)|/(?:delete|remove)(?:[/?]|$)",
+    r"[?&;](?:(?:action|do|cmd|op)=(?:add|buy|remove|delete|vote|edit)|(?:add(?!r|ed)|remove|delete)\w*=|_wpnonce=)"
+    r"|/(?:delete|remove|destroy)(?:[/?]|$)",
     re.IGNORECASE,
 )
 
@@ -56,7 +55,8 @@ def changes_something(url: str, text: str = "") -> bool:
     [True, True, True, False]
     """
     place = unquote("?".join(urlsplit(url)[2:4]))
-    return bool(_VERBS.search(place)) or any(_ACTION.search(_NOUNS.sub("", each)) for each in (place, text))
+    words = (re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", " ", each).lower() for each in (place, text))
+    return bool(_VERBS.search(place)) or any(map(_ACTION.search, words))
 
 
 class Frontier:
@@ -127,7 +127,7 @@ class SiteSample:
         self.faults: list[str] = []
         self.files: set[str] = set()
         self.is_told_to_stop = False
-        self._frontier, self._links, self._tries = Frontier(start), LinkExtractor(), 0
+        self._frontier, self._links, self._tries = Frontier(start), LinkExtractor(unique=False), 0
         self._passed = set(folder.notes.passed)
         self._ahead: str | None = None
         self._bar: tqdm[NoReturn] | None = None
@@ -209,8 +209,12 @@ class SiteSample:
         self.files.add(self._folder.notes.pages[url])
         if self._bar is not None:
             self._bar.update()
-        for link in self._links.extract_links(HtmlResponse(url, body=page.text, encoding="utf-8")):
-            if not (link.nofollow or changes_something(link.url, link.text)):
+        response = HtmlResponse(url, body=page.text, encoding="utf-8")
+        links = self._links.extract_links(response)
+        # An icon may lead to the same place as the words "Sign out" beside it.
+        barred = {link.url for link in links if changes_something(link.url, link.text)}
+        for link in links:
+            if not (link.nofollow or link.url in barred):
                 self._frontier.add(link.url)
 
 
