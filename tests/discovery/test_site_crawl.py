@@ -1,5 +1,8 @@
 """`usptotempl discover` on a loopback site."""
 
+import shutil
+import signal
+import threading
 import time
 from itertools import pairwise
 
@@ -83,10 +86,52 @@ def test_a_request_for_a_pause_stops_it_and_the_next_run_goes_on(cli):
     assert had.isdisjoint(server.asked)
 
 
+def test_ctrl_c_leaves_tables_that_are_called_incomplete(cli):
+    is_under_way = threading.Event()
+
+    def answer(request):
+        if request.path == "/shelf/2":
+            is_under_way.set()
+        time.sleep(0.2 * is_under_way.is_set())
+        return shop.answer(request)
+
+    with serving(answer) as server:
+        process = cli.start("discover", server.url, *QUICK)
+        is_under_way.wait(60)
+        process.send_signal(signal.SIGINT)
+        result = cli.finish(process)
+    assert (result.status, "the crawl was interrupted" in result.text) == (3, True), result.text
+
+
+def test_it_goes_on_past_a_refresh_and_a_broken_redirect_and_names_a_refused_page(cli):
+    replies = {
+        "/": (200, HTML, b'<meta http-equiv="refresh" content="0; url=/shelf/0">'),
+        "/toys/0": (302, {"Location": "http://[broken"}, b""),
+        "/toys/1": (403, HTML, b""),
+    }
+    with site(**replies) as server:
+        result = cli("discover", server.url, "--limit", 8, *QUICK)
+    assert (result.status, "8 pages" in result.text, "/toys/1: status 403" in result.text) == (3, True, True)
+
+
+def test_the_kept_pages_serve_any_url_of_their_site_until_they_are_deleted(cli, tmp_path):
+    replies = {"/toys/0": (404, {}, b"")}
+    with serving(lambda request: replies.get(request.path) or shop.answer(request)) as server:
+        cli("discover", server.url, "--limit", 4, *QUICK)
+        replies.clear()
+        server.asked.clear()
+        assert (cli("discover", f"{server.url}/", "--limit", 4).status, server.asked) == (0, [])
+        shutil.rmtree(tmp_path / "found/pages")
+        cli("discover", server.url, "--limit", 4, *QUICK)
+    assert "/toys/0" in server.asked
+
+
 @pytest.mark.parametrize(
     ("replies", "cause"),
     [
         ({"/robots.txt": (200, {}, b"User-agent: *\nDisallow: /")}, "robots.txt forbids it"),
+        ({"/robots.txt": (503, {}, b"")}, "its robots.txt gives status 503"),
+        ({"/": (302, {"Location": "/"}, b"")}, "in a circle"),
         ({"/": (403, HTML, b"<p>Sign in")}, "status 403"),
     ],
 )

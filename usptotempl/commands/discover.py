@@ -108,9 +108,7 @@ class Command(ProjectCommand):
             raise BadArgument(f"--limit must be a whole number of 1 or more, not {limit!r}.")
         if not _has_host(url):
             raise BadArgument(f"{url} is not the URL of a site.")
-        if folder.notes.site not in ("", url) and folder.notes.pages:
-            raise BadArgument(f"{folder.path} has the pages of {folder.notes.site}. Give -o another folder.")
-        folder.notes.site, sample = url, SiteSample(url, folder, int(limit))
+        sample = SiteSample(url, folder, int(limit))
         sample.fetch(
             {
                 name: self.settings[name]
@@ -119,7 +117,8 @@ class Command(ProjectCommand):
             }
         )
         if not sample.files:
-            raise UserError(f"No page could be had. {' '.join(sample.faults)}")
+            cause = " ".join(sample.faults) or f"{url} only redirects, in a circle. It may want cookies."
+            raise UserError(f"No page could be had. {cause}")
         unread += sample.faults
         urls = [url for url, name in folder.notes.pages.items() if name in sample.files]
         return lambda: filter(None, map(folder.kept_page, urls))

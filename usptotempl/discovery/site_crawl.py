@@ -5,20 +5,25 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any, NoReturn
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
+from scrapy.link import Link
 from scrapy.linkextractors import LinkExtractor
 from scrapy.robotstxt import RobotParser
 from scrapy.settings import Settings
+from scrapy.utils.response import get_meta_refresh
 from tqdm import tqdm
 from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
 
 from usptotempl.common import guest
+from usptotempl.common.errors import BadArgument, UserError
 from usptotempl.discovery.found_folder import FoundFolder
 from usptotempl.page import MAX_PAGE_BYTES, Page
 from usptotempl.repair import Address
@@ -26,6 +31,7 @@ from usptotempl.repair import Address
 SETTINGS = {
     "AUTOTHROTTLE_ENABLED": True,
     "AUTOTHROTTLE_START_DELAY": 1,
+    "DOWNLOADER_MIDDLEWARES": {f"{__name__}.UnreadRobots": 101},  # next after Scrapy's for robots.txt
     "DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES,
     "METAREFRESH_ENABLED": False,
     "RETRY_HTTP_CODES": [408, 500, 502, 504],  # 429 and 503 ask us to stop
@@ -81,6 +87,25 @@ class Frontier:
             yield self._waiting[shape].popleft()
 
 
+class UnreadRobots:
+    """A robots.txt that the server fails to give forbids every page (RFC 9309). Scrapy would go on."""
+
+    _status = 0
+
+    def process_request(self, request: Request) -> None:
+        if self._status:
+            raise SiteUnwell(f"its robots.txt gives status {self._status}. Run this again later")
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if request.meta.get("dont_obey_robotstxt") and (response.status == 429 or response.status >= 500):
+            self._status = response.status
+        return response
+
+
+class SiteUnwell(IgnoreRequest):
+    """No page is to be asked for now."""
+
+
 class SiteSpider(Spider):
     """It asks for one page at a time, and for none that the folder has."""
 
@@ -93,6 +118,7 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         self.crawler.signals.connect(self._slow_down, signals.robots_parsed)
+        self.crawler.signals.connect(self._broke, signals.spider_error)
         for request in self._next():
             yield request
 
@@ -105,6 +131,9 @@ class SiteSpider(Spider):
             for slot in self.crawler.engine.downloader.slots.values():
                 slot.delay, slot.jitter = max(slot.delay, delay), 0
 
+    def _broke(self, failure: Failure) -> None:
+        self._sample.error = failure.value
+
     def _next(self) -> Iterator[Request]:
         if url := self._sample.next_url():
             meta = {"dont_redirect": True, "handle_httpstatus_all": True, "wanted": url}
@@ -115,7 +144,13 @@ class SiteSpider(Spider):
         yield from self._next()
 
     def _failed(self, failure: Failure) -> Iterator[Request]:
-        self._sample.fail(failure.request.meta["wanted"], failure.getErrorMessage())  # type: ignore[attr-defined]
+        url, reason = failure.request.meta["wanted"], failure.getErrorMessage()  # type: ignore[attr-defined]
+        if isinstance(failure.value, SiteUnwell):
+            self._sample.stop(url, reason)
+        elif isinstance(failure.value, IgnoreRequest) and "robots.txt" in reason:
+            self._sample.pass_over(url, "robots.txt forbids it")
+        else:
+            self._sample.fail(url, reason)
         yield from self._next()
 
 
@@ -123,10 +158,18 @@ class SiteSample:
     """Up to `limit` pages of the site, kept in the folder. `faults` names the pages that could not be had."""
 
     def __init__(self, start: str, folder: FoundFolder, limit: int) -> None:
-        self.start, self._folder, self._limit = start, folder, limit
+        notes = folder.notes
+        if not any(folder.pages.glob("*.html")):  # they were deleted, to fetch the site anew
+            notes.pages, notes.passed, notes.redirects = {}, [], {}
+        elif notes.site and _site_of(notes.site) != _site_of(start):
+            raise BadArgument(f"{folder.path} has the pages of {notes.site}. Give -o another folder.")
+        parts = urlsplit(start)
+        notes.site = self.start = start = parts._replace(path=parts.path or "/").geturl()
+        self._folder, self._limit = folder, limit
         self.faults: list[str] = []
         self.files: set[str] = set()
-        self.is_told_to_stop = False
+        self.error: BaseException | None = None  # that ended the crawl
+        self._is_told_to_stop = self._is_finished = False
         self._frontier, self._links, self._tries = Frontier(start), LinkExtractor(unique=False), 0
         self._passed = set(folder.notes.passed)
         self._ahead: str | None = None
@@ -149,13 +192,18 @@ class SiteSample:
                 process.start()
         finally:
             self._folder.save_notes()
+        if isinstance(self.error, UserError):
+            raise self.error
+        if not self._is_finished:
+            cause = f"failed: {self.error!r}" if self.error else "was interrupted. Run this again to go on"
+            self.fail(f"the rest of {self.start}", f"the crawl {cause}")
 
     def next_url(self) -> str | None:
         if self._ahead:
             url, self._ahead = self._ahead, None
             return url
         notes = self._folder.notes
-        for url in () if self.is_told_to_stop or self._is_enough else self._frontier:
+        for url in () if self._is_told_to_stop or self._is_enough else self._frontier:
             self._tries += 1
             if page := self._folder.kept_page(url):
                 self._take(url, page)
@@ -165,45 +213,49 @@ class SiteSample:
                 return url
             if self._is_enough:
                 break
+        self._is_finished = True
         return None
 
     def receive(self, url: str, response: Response) -> None:
-        notes, location = self._folder.notes, response.headers.get("Location")
-        if response.status // 100 == 3 and location:
-            target = response.urljoin(location.decode(errors="replace"))
-            if _site_of(target) != _site_of(url) or changes_something(target):
-                self._pass_over(url, f"it leads to {target}")
-            else:
-                notes.redirects[url] = target
-                self._frontier.add(target, is_next=True)
+        if response.status // 100 == 3 and (location := response.headers.get("Location")):
+            self._redirect(url, location.decode(errors="replace"))
         elif response.status in (429, 503):
-            self.is_told_to_stop = True
-            self.fail(url, f"the site asks for a pause (status {response.status}). Run this again later")
-        elif response.status >= 500:
+            self.stop(url, f"the site asks for a pause (status {response.status}). Run this again later")
+        elif response.status >= 400 and response.status not in (404, 410):
             self.fail(url, f"status {response.status}")
         elif response.status // 100 == 2 and isinstance(response, HtmlResponse):
             page = Page(response.body, url, content_type=f"text/html; charset={response.encoding}")
             self._folder.keep_page(page, url)
             self._take(url, page)
         else:
-            self._pass_over(url, f"status {response.status}" if response.status >= 300 else "it is not HTML")
+            self.pass_over(url, f"status {response.status}" if response.status >= 300 else "it is not HTML")
 
     def fail(self, url: str, reason: str) -> None:
-        if "robots.txt" in reason:
-            self._pass_over(url, "robots.txt forbids it")
+        self.faults.append(f"{url}: {reason}")
+
+    def stop(self, url: str, reason: str) -> None:
+        self._is_told_to_stop = True
+        self.fail(url, reason)
+
+    def pass_over(self, url: str, reason: str) -> None:
+        """A dead link is no fault, unless no page has come before it."""
+        if self.files:
+            self._folder.notes.passed.append(url)
         else:
-            self.faults.append(f"{url}: {reason}")
+            self.fail(url, reason)
 
     @property
     def _is_enough(self) -> bool:
         return len(self.files) >= self._limit or self._tries >= MOST_TRIES * self._limit + 5
 
-    def _pass_over(self, url: str, reason: str) -> None:
-        """A dead link is no fault, unless no page has come before it."""
-        if self.files:
-            self._folder.notes.passed.append(url)
+    def _redirect(self, url: str, target: str) -> None:
+        with suppress(ValueError):  # a malformed one is of no site
+            target = urljoin(url, target)
+        if _site_of(target) != _site_of(url) or changes_something(target):
+            self.pass_over(url, f"it leads to {target}")
         else:
-            self.faults.append(f"{url}: {reason}")
+            self._folder.notes.redirects[url] = target
+            self._frontier.add(target, is_next=True)
 
     def _take(self, url: str, page: Page) -> None:
         self.files.add(self._folder.notes.pages[url])
@@ -211,6 +263,8 @@ class SiteSample:
             self._bar.update()
         response = HtmlResponse(url, body=page.text, encoding="utf-8")
         links = self._links.extract_links(response)
+        with suppress(ValueError):
+            links += [Link(target)] if (target := get_meta_refresh(response)[1]) else []
         # An icon may lead to the same place as the words "Sign out" beside it.
         barred = {link.url for link in links if changes_something(link.url, link.text)}
         for link in links:
