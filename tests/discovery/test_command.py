@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.cli import read_csv, read_jsonl
+from tests.data import DATA, needs_data
 from tests.discovery import shop
 from tests.report.samples import read, text
 from usptotempl import load_rules
@@ -39,7 +40,7 @@ def test_each_kind_gets_a_table_examples_and_a_card(cli, saved, tmp_path):
     edited = [{"page": each["page"], "name": each["title"], "code": each["sku"]} for each in examples]
     (found / "t1.examples.json").write_text(json.dumps(edited), encoding="utf-8")
     assert cli("learn", "found/t1.examples.json", "--name", "product").status == 0
-    assert cli("learn", "found/t2.examples.json", "--name", "shelf").status == 0
+    assert "The rules fit 4 pages" in cli("learn", "found/t2.examples.json", "--name", "shelf").text
     taught = load_rules(tmp_path / "output/model.json", "product").extract(shop.product(30))
     assert taught == {"name": shop.toy(30)["title"], "code": shop.toy(30)["sku"]}
 
@@ -102,3 +103,15 @@ def test_notes_that_cannot_be_read_are_left_alone(cli, saved, tmp_path, notes, c
     result = cli("discover", "saved")
     assert (result.status != 0, cause in result.text) == (True, True)
     assert (tmp_path / "found/discovery.json").read_text() == notes
+
+
+@needs_data
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["pypy/post", "rustsec/advisory"])
+def test_the_taught_rules_give_the_table_s_values(cli, tmp_path, kind):
+    saved = DATA / "wild/templates" / kind
+    assert cli("discover", saved).status == 0
+    assert cli("learn", "found/t1.examples.json", "--name", "kind").status == 0
+    rules = load_rules(tmp_path / "output/model.json", "kind")
+    for row in read_jsonl(tmp_path / "found/t1.jsonl"):
+        assert rules.extract((saved / row.pop("page")).read_bytes()) == row

@@ -185,7 +185,7 @@ def _write_tables(
             match = replace(model.classify_row(row), template=kind.templates[0])
             tally.add_page(page.url or "", match, row.features._asdict(), page.url, values)
     for kind, proposal in proposals.items():
-        folder.write_examples(f"{kind.templates[0]}.examples.json", proposal.examples)
+        folder.write_examples(f"{kind.templates[0]}.examples.json", proposal.examples, proposal.other_pages)
         tally.found[kind.templates[0]] = tables[kind].found()
     return tally
 

@@ -55,7 +55,10 @@ class Command(ProjectCommand):
             "examples", type=user_path, help="a JSON or CSV file of page paths and their values"
         )
         parser.add_argument(
-            "--pages", metavar="PATH", type=user_path, help="more pages of the site, with no values"
+            "--pages",
+            metavar="PATH",
+            type=user_path,
+            help="more pages of the site, with no values; default for X.json: any folder X.pages",
         )
         parser.add_argument("--name", help="name this kind of page, for template_callbacks and alarms")
         parser.add_argument(
@@ -78,9 +81,11 @@ class Command(ProjectCommand):
         examples = read_examples(opts.examples, folders, needs_values=not opts.name)
         taught = [page for page, _ in examples]
         unread: list[str] = []
+        beside = opts.examples.with_suffix(".pages")  # as `discover` leaves them
+        more = opts.pages or (beside if beside.is_dir() else None)
 
         def pages() -> Iterator[Page]:
-            return named_pages(opts.pages, unread) if opts.pages else iter(taught)
+            return named_pages(more, unread) if more else iter(taught)
 
         router: Router[None] = Router(model_file)
         router.observe_all(taught, unread)

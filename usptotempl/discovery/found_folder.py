@@ -80,8 +80,16 @@ class FoundFolder:
         self.notes.written = {name: _digest(self.path / name) for name in names}
         self.save_notes()
 
-    def write_examples(self, name: str, examples: Sequence[tuple[Page, dict[str, Any]]]) -> None:
-        """With copies of their pages, which may have come from an archive."""
+    def write_examples(
+        self, name: str, examples: Sequence[tuple[Page, dict[str, Any]]], others: Sequence[Page]
+    ) -> None:
+        """With copies of their pages, which may have come from an archive, and of the others for `learn`."""
+        beside = (self.path / name).with_suffix(".pages")
+        with writing_to(beside):
+            for old in beside.glob("sample-*.html"):
+                old.unlink()
+        for number, page in enumerate(others, 1):
+            self._write(beside / f"sample-{number:02}.html", _as_a_file(page))
         listed = []
         for page, values in examples:
             body = _as_a_file(page)

@@ -22,6 +22,7 @@ COMPARED = 40  # characters of a long text
 class Proposal(NamedTuple):
     examples: list[tuple[Page, Values]]
     rules: Rules
+    other_pages: list[Page]  # with no values; the examples alone may give other rules
 
 
 def discover(pages: Iterable[Html]) -> Rules:
@@ -42,13 +43,14 @@ def propose(pages: Iterable[Html]) -> Proposal:
         raise BadArgument("pages must be a list of pages, not one page")
     draft = draft_of([with_divs_closed(page) for page in sample_pages(pages, ())])
     if examples := _examples(draft):
-        rules = learn(examples, draft.pages[:: len(draft.pages) // JUDGING_PAGES + 1], strict=False)
+        others = draft.pages[:: len(draft.pages) // JUDGING_PAGES + 1]
+        rules = learn(examples, others, strict=False)
         found = [rules.extract(page) for page in draft.pages]
         if kept := [
             name for name in draft.rows[0] if name in rules.fields and _holds(name, draft.rows, found)
         ]:
             examples = [(page, {name: row[name] for name in kept if name in row}) for page, row in examples]
-            return Proposal([each for each in examples if any(each[1].values())], rules.only(kept))
+            return Proposal([each for each in examples if any(each[1].values())], rules.only(kept), others)
     raise BadArgument("nothing that could be read differs between these pages")
 
 
