@@ -117,3 +117,14 @@ WANTED = {
 
 def letters(value):
     return re.sub(r"\W", "", "".join(value or "")).lower()
+
+
+@needs_data
+@pytest.mark.slow
+def test_a_column_that_cannot_be_learned_does_not_cost_the_records():
+    pages = [path.read_bytes() for path in sorted((DATA / "wild/templates/beeware/post_list").glob("*.html"))]
+    rules = discover(pages)
+    for page in pages:
+        posts = rules.extract(page)["posts"]
+        assert len(posts) == len(re.findall(rb"<article class=.md-post ", page))
+        assert all(post["title"] and post["date"] and post["link"] for post in posts)

@@ -42,6 +42,25 @@ def propose(pages: Iterable[Html]) -> Proposal:
     if isinstance(pages, str | bytes):
         raise BadArgument("pages must be a list of pages, not one page")
     draft = draft_of([with_divs_closed(page) for page in sample_pages(pages, ())])
+    proposal = _learned(draft)
+    listings = {name for row in draft.rows for name, value in row.items() if _first_records(value)}
+    if listings and not (proposal and listings.issubset(proposal.rules.fields)):
+        # One column that cannot be learned must not cost all the records.
+        proposal = _learned(_with_plain_records(draft, listings.pop())) or proposal
+    if proposal is None:
+        raise BadArgument("nothing that could be read differs between these pages")
+    return proposal
+
+
+def _with_plain_records(draft: Draft, name: str) -> Draft:
+    """Only the columns of which nearly every record has one value."""
+    records = [record for row in draft.rows for record in row[name]]
+    plain = [key for key in records[0] if sum(isinstance(r[key], str) for r in records) >= 0.9 * len(records)]
+    rows = [row | {name: [{key: each[key] for key in plain} for each in row[name]]} for row in draft.rows]
+    return draft._replace(rows=rows) if plain else draft
+
+
+def _learned(draft: Draft) -> Proposal | None:
     if examples := _examples(draft):
         others = draft.pages[:: len(draft.pages) // JUDGING_PAGES + 1]
         rules = learn(examples, others, strict=False)
@@ -51,7 +70,7 @@ def propose(pages: Iterable[Html]) -> Proposal:
         ]:
             examples = [(page, {name: row[name] for name in kept if name in row}) for page, row in examples]
             return Proposal([each for each in examples if any(each[1].values())], rules.only(kept), others)
-    raise BadArgument("nothing that could be read differs between these pages")
+    return None
 
 
 def _examples(draft: Draft) -> list[tuple[Page, Values]]:
