@@ -108,7 +108,10 @@ def _records(listing: Listing) -> Iterator[list[Values]]:
     pages = [[part.copy() for part in parts[:most]] for parts in listing.parts]
     sample = Sample([root for roots in pages for root in roots])
     slots = [[*labelled_slots(root, sample), *unlabelled_slots(root, sample)] for root in sample.roots]
-    columns = named(without_copies(columns_of(slots)), len(slots), MOST_RECORD_COLUMNS, least_worth=0.5)
+    all_columns = without_copies(columns_of(slots))
+    # A wide table keeps every column that has a heading.
+    width = max(MOST_RECORD_COLUMNS, sum(column.is_named for column in all_columns))
+    columns = named(all_columns, len(slots), width, least_worth=0.5)
     numbers = count()
     for roots in pages:
         found = [_row(columns, next(numbers)) for _ in roots]
