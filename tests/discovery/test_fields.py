@@ -137,3 +137,12 @@ def test_a_wide_table_keeps_all_its_columns():
     body = "".join(f"<tr><td>{'</td><td>'.join(row.values())}</td></tr>" for row in rows)
     page = f"<table><tr>{head}</tr>{body}</table>"
     assert discover([page]).extract(page) == {"items": rows}
+
+
+def test_records_that_a_cart_in_the_frame_names_on_every_page():
+    cart = "".join("<li><b>{title}</b><i>{price}</i></li>".format(**shop.toy(n)) for n in range(18))
+    about = f"<p>{shop.sentence(random.Random(0), 200)}</p></main>"
+    pages = [shop.shelf(n).replace("</nav>", f"</nav><ul>{cart}</ul>") for n in range(3)]
+    pages = [page.replace("</main>", about) for page in pages]
+    found = discover(pages).extract(pages[1])["items"]
+    assert [each["title"] for each in found] == [shop.toy(n)["title"] for n in range(6, 12)]

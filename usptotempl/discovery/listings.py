@@ -10,6 +10,7 @@ from typing import NamedTuple
 from usptotempl.discovery.sample import Sample, words_of
 from usptotempl.discovery.slots import HEADINGS, holders_of, holds, line_of, shown
 from usptotempl.page import Element
+from usptotempl.page.figures import figure_of
 from usptotempl.page.sight import is_unseen
 from usptotempl.page.text import BLOCKS, pieces_of
 from usptotempl.page.tree import Inherited, Node, Text, children
@@ -21,6 +22,8 @@ MOST_OF_THE_PAGE = 0.5  # of its own text, which the records of a listing hold
 FEWEST = 3  # records on some page
 MOST_COMPARED = 60
 HEADLINE = 4  # words
+
+Content = dict[Element, list[str]]  # a page's texts, without its frame and noise
 
 
 class Listing(NamedTuple):
@@ -72,7 +75,9 @@ def _are_teasers(elements: Sequence[Element]) -> bool:
 
 def _candidates(sample: Sample) -> Iterator[Listing]:
     is_remark = Inherited(_holds_remarks)
-    sizes = _own_text_sizes(sample, is_remark)
+    contents = [_content_of(root, sample, is_remark) for root in sample.roots]
+    fixed = _fixed_texts(contents)
+    sizes = _own_text_sizes(contents, fixed)
     places: dict[tuple[str, ...], list[list[Element]]] = defaultdict(lambda: [[] for _ in sample.roots])
     for at, root in enumerate(sample.roots):
         for element in shown(root):
@@ -87,21 +92,31 @@ def _candidates(sample: Sample) -> Iterator[Listing]:
         [(name, _)] = Counter(map(sample.name_of, elements)).most_common(1)
         parts = list(map(_runs, pages)) if _open_runs(elements) else [_called(name, p, sample) for p in pages]
         held = [[_size_of(record, sizes) for record in page] for page in parts]
-        if not _is_a_layout(held) and _are_records(parts, sample):
+        if not _is_a_layout(held) and _are_records(parts, fixed):
             words = name or sample.name_of(holders_of(elements[0])[-2])
             yield Listing(parts, words, not is_remark(elements[0]), sum(map(sum, held)) / total, len(path))
 
 
-def _own_text_sizes(sample: Sample, is_remark: Inherited) -> Counter[Element | None]:
+def _content_of(root: Element, sample: Sample, is_remark: Inherited) -> Content:
+    def texts_of(element: Element) -> list[str]:
+        if sample.is_in_frame(element) or (sample.is_noise(element) and not is_remark(element)):
+            return []
+        return [" ".join(node.text.split()) for node in children(element) if isinstance(node, Text)]
+
+    return {element: texts_of(element) for element in shown(root)}
+
+
+def _fixed_texts(pages: Sequence[Content]) -> set[str]:
+    """The template's. The frame does not count, since a cart there may name the records on every page."""
+    counts = Counter(text for page in pages for text in set[str]().union(*page.values()))
+    return {text for text, count in counts.items() if 2 * count > len(pages) > 2}
+
+
+def _own_text_sizes(pages: Sequence[Content], fixed: set[str]) -> Counter[Element | None]:
     """How much text each element holds that is neither the template's nor noise."""
     sizes: Counter[Element | None] = Counter()
-    is_comparable = len(sample.roots) > 2
-    for element in (each for root in sample.roots for each in reversed(list(shown(root)))):
-        if not sample.is_in_frame(element) and (is_remark(element) or not sample.is_noise(element)):
-            texts = (" ".join(node.text.split()) for node in children(element) if isinstance(node, Text))
-            sizes[element] += sum(
-                len(text) for text in texts if sample.share(text) <= 0.5 or not is_comparable
-            )
+    for element, texts in (each for page in pages for each in reversed(page.items())):
+        sizes[element] += sum(len(text) for text in texts if text not in fixed)
         sizes[element.getparent()] += sizes[element]
     return sizes
 
@@ -145,14 +160,14 @@ def _called(name: str, elements: Sequence[Element], sample: Sample) -> list[Reco
     return Division(()).divide(list(filter(is_one, elements)))
 
 
-def _are_records(pages: Sequence[Sequence[RecordNodes]], sample: Sample) -> bool:
+def _are_records(pages: Sequence[Sequence[RecordNodes]], fixed: set[str]) -> bool:
     """Whether each holds several values in the same places, and they are no table of labels and values."""
     records = [part.copy() for page in pages for part in page[:MOST_COMPARED]][:MOST_COMPARED]
     if len(records) < FEWEST or (usual_count := median(len(page) for page in pages if page)) < 2:
         return False
     places = Counter(place for record in records for place in _places(record))
     openings = Counter(next(pieces_of(record, is_unseen), "") for record in records)
-    labels = [n for text, n in openings.items() if sample.share(text) > 0.5 and len(sample.roots) > 2]
+    labels = [n for text, n in openings.items() if " ".join(text.split()) in fixed and not figure_of(text)]
     is_of_labels = 2 * sum(labels) > len(records) and 2 * len(labels) > usual_count
     return sum(n >= 0.7 * len(records) for n in places.values()) > 1 and not is_of_labels
 
