@@ -55,7 +55,7 @@ def labelled_slots(root: Element, sample: Sample) -> Iterator[Slot]:
 def _is_label(node: Text, sample: Sample) -> bool:
     text = " ".join(node.text.split())
     is_too_long = len(text.split()) > MOST_WORDS or len(text) > LONGEST_LABEL
-    if is_too_long or sample.texts[text] < 2 or text[0].isdigit():
+    if is_too_long or sample.texts[text] < 2 or text[0].isdigit() or text[0] in ",;":
         return False
     tags = [each.tag for each in holders_of(node)]
     if "h1" in tags or "title" in tags:

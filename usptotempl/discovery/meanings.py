@@ -29,7 +29,7 @@ _AUTHOR = re.compile(r"\b(?:author|byline|creator|writer|autor|auteur|autore|Ð°Ð
 _TITLE = re.compile(r"title|headline|^name\b")
 _OF_THE_REQUEST = re.compile(
     r"\b(?:generated|rendered|served|loaded|server|now|today|current (?:date|time)|clock|retrieved|accessed"
-    r"|token|csrf|nonce|session|request|queries|views|visitors|online)\b"
+    r"|token|csrf|nonce|(?:session|request) id|queries|views|visitors|(?:users|members|guests) online)\b"
 )
 
 

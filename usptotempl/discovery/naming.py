@@ -18,6 +18,7 @@ BY_MEANING = {"title": 20, "price": 9, "date": 8, "author": 8, "body": 8} | dict
 BY_SORT = {"label": 6, "image": 6, "link": 6, "prose": 4, "text": 3, "data": 2.5, "button": 3}
 
 _QUALIFIED = re.compile(r"^old_price$|modified|updated")
+_NO_PRICE = re.compile(r"salary|wage|budget|revenue|income")  # amounts, but of nothing for sale
 _SOURCES = ("label", "key", "hint", "class")  # of names, the best first
 _USEFUL_BUTTON = re.compile(r"download|pdf|website|homepage|source|\bdoi\b", re.IGNORECASE)
 # Words of a class or a key that only say how a thing looks, or where it stands.
@@ -93,7 +94,9 @@ def _options(column: Column, meaning: str) -> Iterator[str]:
     names = list(_names(column))
     labels = list(_names(column, "label"))
     if meaning in ("date", "price"):
-        yield from (name if meaning in name else f"{name}_{meaning}" for name in labels)
+        yield from (
+            name if meaning in name or _NO_PRICE.search(name) else f"{name}_{meaning}" for name in labels
+        )
         yield from (name for name in names if _QUALIFIED.search(name))
         yield meaning
         yield from (name for name in names if meaning in name and len(name) < 20)

@@ -44,6 +44,7 @@ _ACTION = re.compile(
 )
 _BUTTON = re.compile(r"button|btn")
 _NO_ADDRESS = ("#", "javascript:")
+_PERMALINK = "¶"  # after each heading of many manuals
 _GRADED = re.compile(r"rating|stars?\b")
 
 
@@ -125,7 +126,9 @@ def _in_tree(element: Element, sample: Sample, records: Collection[Element]) -> 
     ):
         return
     yield from _in_attributes(element, sample)
-    if _is_one_value(element, sample) and has_word(text := line_of(element)):
+    if _is_one_value(element, sample) and has_word(
+        text := line_of(element).removesuffix(_PERMALINK).rstrip()
+    ):
         yield _slot(element, sample, "text" if len(text) <= LONGEST_LINE else "prose", text)
         for inner in element.iterdescendants():
             if is_struck(inner):
