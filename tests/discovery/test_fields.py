@@ -132,8 +132,8 @@ def test_a_column_that_cannot_be_learned_does_not_cost_the_records():
 
 def test_a_wide_table_keeps_all_its_columns():
     chance = random.Random(0)
-    rows = [{word: str(chance.randrange(10**4)) for word in shop.WORDS} for _ in range(6)]
-    head = "".join(f"<th>{word}</th>" for word in shop.WORDS)
+    rows = [{f"{word}_sales": str(chance.randrange(10**4)) for word in shop.WORDS} for _ in range(6)]
+    head = "".join(f"<th>{word} sales</th>" for word in shop.WORDS)
     body = "".join(f"<tr><td>{'</td><td>'.join(row.values())}</td></tr>" for row in rows)
     page = f"<table><tr>{head}</tr>{body}</table>"
     assert discover([page]).extract(page) == {"items": rows}

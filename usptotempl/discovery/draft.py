@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from usptotempl.common.errors import BadArgument
@@ -17,13 +17,14 @@ from usptotempl.discovery.sample import Sample
 from usptotempl.discovery.slots import HEADING, IN_THE_TITLE, Slot, holders_of, holds, line_of
 from usptotempl.discovery.unlabelled import unlabelled_slots
 from usptotempl.page import Element, Page
-from usptotempl.page.words import squeeze
+from usptotempl.page.words import label_words, squeeze
 from usptotempl.rules.learning.shortening import shortened
 
 FEWEST_PAGES = 3
 MOST_COLUMNS = 20
 MOST_RECORD_COLUMNS = 10
 MOST_RECORDS = 120  # that are compared
+HEADING_ROWS = 3
 _RECORD_NAMES = ("review", "comment", "product", "post", "article", "quote", "result")
 
 Values = dict[str, Any]
@@ -109,6 +110,9 @@ def _records(listing: Listing) -> Iterator[list[Values]]:
     sample = Sample([root for roots in pages for root in roots])
     slots = [[*labelled_slots(root, sample), *unlabelled_slots(root, sample)] for root in sample.roots]
     all_columns = without_copies(columns_of(slots))
+    printed = _printed_headings(listing)
+    for column in all_columns:
+        column.own_names = tuple(n._replace(words=printed.get(n.words, n.words)) for n in column.own_names)
     # A wide table keeps every column that has a heading.
     width = max(MOST_RECORD_COLUMNS, sum(column.is_named for column in all_columns))
     columns = named(all_columns, len(slots), width, least_worth=0.5)
@@ -116,3 +120,10 @@ def _records(listing: Listing) -> Iterator[list[Values]]:
     for roots in pages:
         found = [_row(columns, next(numbers)) for _ in roots]
         yield [record for record in found if any(record.values())]
+
+
+def _printed_headings(listing: Listing) -> dict[str, str]:
+    """A record knows its cells by the stems of their headings, such as "statu" and "addres"."""
+    tables = (table for row in listing.elements[:1] for table in row.iterancestors("table"))
+    cells = (cell for table in tables for row in islice(table.iter("tr"), HEADING_ROWS) for cell in row)
+    return {"-".join(label_words(text)): text for text in reversed(list(map(line_of, cells)))}
