@@ -72,6 +72,7 @@ def test_templates_with_the_same_fields_are_one_kind():
     [
         ([], "Give a folder, zip or WARC of HTML pages"),
         ([shop.product(0), shop.product(5)], "Add more pages of this kind"),
+        (['<meta http-equiv="refresh" content="0; url=/new">'] * 3, "only send the browser on"),
         (
             [f'<div id="app"></div><script src="/{n}.js"></script>' for n in range(5)],
             "Save them from a browser",
@@ -115,3 +116,13 @@ def test_the_taught_rules_give_the_table_s_values(cli, tmp_path, kind):
     rules = load_rules(tmp_path / "output/model.json", "kind")
     for row in read_jsonl(tmp_path / "found/t1.jsonl"):
         assert rules.extract((saved / row.pop("page")).read_bytes()) == row
+
+
+def test_a_page_that_gives_no_record_is_named(cli, tmp_path):
+    shop.save(tmp_path / "saved", toys=0, shelves=8)
+    other = shop.shelf(8).replace("<li", "<section").replace("</li", "</section").replace("card", "tile")
+    (tmp_path / "saved/other.html").write_text(
+        other.replace("h3", "p").replace("cost", "sum"), encoding="utf-8"
+    )
+    text = cli("discover", "saved").text
+    assert "Nothing was found on 1 page, such as other.html." in text, text

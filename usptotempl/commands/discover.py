@@ -186,7 +186,7 @@ def _write_tables(
             tally.add_page(page.url or "", match, row.features._asdict(), page.url, values)
     for kind, proposal in proposals.items():
         folder.write_examples(f"{kind.templates[0]}.examples.json", proposal.examples, proposal.other_pages)
-        tally.found[kind.templates[0]] = tables[kind].found()
+        tally.found[kind.templates[0]], kind.blank = tables[kind].found(), tables[kind].blank
     return tally
 
 
@@ -201,3 +201,5 @@ def _described(kind: Kind, model: TemplateModel, table: FoundTable | None) -> It
     for field in table.fields:
         samples = " · ".join(text if len(text) < 36 else f"{text[:34]}…" for text in field.samples[:2])
         yield f"  {field.name:{width}} {field.fill_rate:>5.0%}  {''.join(filter(str.isprintable, samples))}"
+    if kind.blank:
+        yield f"  Nothing was found on {counted(len(kind.blank), 'page')}, such as {', '.join(kind.blank[:3])}."

@@ -28,6 +28,7 @@ class Kind:
     sample: list[Page]
     proposal: Proposal | None = None
     advice: str = ""  # why there is none, and what to do
+    blank: Sequence[str] = ()  # the pages on which the rules found nothing
 
 
 def kinds_of(pages: Iterable[tuple[str, Page]]) -> list[Kind]:
@@ -59,7 +60,15 @@ def _proposed(templates: list[str], size: int, sample: list[Page]) -> Kind:
             "Its pages are all but empty until their scripts run, which is not done here. "
             "Save them from a browser, and give their folder."
         )
+    elif not kind.proposal and all(map(_is_a_refresh, sample)):
+        kind.advice = "Its pages only send the browser on to other pages."
     return kind
+
+
+def _is_a_refresh(page: Page) -> bool:
+    root = replace(page).root
+    has_refresh = any(each.get("http-equiv", "").lower() == "refresh" for each in root.iter("meta"))
+    return has_refresh and len(text_of([root], as_seen=True)) < LEAST_TEXT
 
 
 def _is_drawn_by_scripts(page: Page) -> bool:

@@ -43,11 +43,14 @@ class Table:
         self._met, self._filled = Counter[str](), Counter[str]()
         self._samples: dict[str, dict[str, None]] = defaultdict(dict)
         self._rows: list[dict[str, Any]] = []
+        self.blank: list[str] = []  # the pages that gave no value, or for a listing no record
 
     def add(self, page: str, values: dict[str, Any]) -> None:
         self._write_page({"page": page, **values})
         single = {name: value for name, value in values.items() if name != self._listing}
         records = values[self._listing] if self._listing else []
+        if not (records if self._listing else any(values.values())):
+            self.blank.append(page)
         for record in records or [{}]:
             row = {self._headings[key]: value for key, value in record.items()} | single
             self._write_flat({"page": page, **row})
