@@ -151,7 +151,8 @@ def test_records_that_a_cart_in_the_frame_names_on_every_page():
 def test_names_and_values_are_a_person_s():
     page = (
         '<h1>{0} keeper<a class="headerlink" href="#top">¶</a></h1><p><b>Salary:</b> €{1},000</p>'
-        "<p><b>Published online:</b> 2024-02-{1}</p><p><b>Session:</b> 1{1}</p><p><b>Users online:</b> {1}7</p>"
+        "<p><b>Published online:</b> 2024-02-{1}</p><p><b>Session:</b> 1{1}</p>"
+        "<p><b>Users online:</b> {1}7</p>"
     ).format
     rules = discover(page(word, 10 + n) for n, word in enumerate(shop.WORDS[:6]))
     assert rules.extract(page("bee", 21)) == {

@@ -202,4 +202,5 @@ def _described(kind: Kind, model: TemplateModel, table: FoundTable | None) -> It
         samples = " · ".join(text if len(text) < 36 else f"{text[:34]}…" for text in field.samples[:2])
         yield f"  {field.name:{width}} {field.fill_rate:>5.0%}  {''.join(filter(str.isprintable, samples))}"
     if kind.blank:
-        yield f"  Nothing was found on {counted(len(kind.blank), 'page')}, such as {', '.join(kind.blank[:3])}."
+        names = ", ".join(kind.blank[:3])
+        yield f"  Nothing was found on {counted(len(kind.blank), 'page')}, such as {names}."
