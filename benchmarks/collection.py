@@ -22,7 +22,7 @@ import psutil
 from lxml import etree
 
 from benchmarks.bulk_readers import build_week, samples
-from tests.bulk.invented import week, zipped
+from tests.bulk.invented import zipped
 from tests.bulk.portal import WITH_KEY, BulkPortal, bulk_portal, command
 from tests.cli import Cli
 from usptotempl.patents.sources.bulk.weekly_file import documents
@@ -125,7 +125,10 @@ def disk(cli: Cli) -> None:
         + "|"
     )
     for name in ("xml4", "st32", "aps"):
-        (path := cli.folder / f"{name}.zip").write_bytes(zipped({"week": week(samples(name))}))
+        build_week(path := cli.folder / f"{name}.zip", name, sum(map(len, samples(name))))
+        with zipfile.ZipFile(path) as archive:  # packed again, as tightly as the Office's
+            content = zipped({"week": archive.read(archive.namelist()[0])})
+        path.write_bytes(content)
         cli(
             "crawl",
             "pages",

@@ -50,6 +50,16 @@ def test_records_with_no_element_of_their_own():
     assert discover(news(first)[0] for first in (10, 14, 18)).extract(page) == {"items": truth}
 
 
+def test_a_listing_is_one_though_most_of_its_pages_have_one_record():
+    def tag(number, count):
+        return shop.framed("Tag", f"<ul>{shop.cards(4 * number, count)}</ul>")
+
+    rules = discover(tag(number, count) for number, count in enumerate([1, 1, 4, 1, 1]))
+    assert [each["price"] for each in rules.extract(tag(9, 2))["items"]] == [
+        shop.toy(n)["price"] for n in (36, 37)
+    ]
+
+
 def test_a_byline_is_parted_at_its_fixed_words():
     def post(n):
         author, date = f"Ann {shop.WORDS[n].title()}", f"{n + 1} May 2020"

@@ -25,6 +25,7 @@ MOST_COLUMNS = 20
 MOST_RECORD_COLUMNS = 10
 MOST_RECORDS = 120  # that are compared
 HEADING_ROWS = 3
+_OF_A_LISTING = {"title": "page_title", "category": "category"}  # its records have titles of their own
 _RECORD_NAMES = ("review", "comment", "product", "post", "article", "quote", "result")
 
 Values = dict[str, Any]
@@ -52,9 +53,8 @@ def draft_of(pages: Sequence[Page]) -> Draft:
             f"it takes {FEWEST_PAGES} different pages of a kind to tell its data from its template"
         )
     if is_listing:  # all else on such a page is about paging through it
-        columns = {
-            name: c for name, c in columns.items() if name in ("title", "category") and c.sort != "data"
-        }
+        kept = {name: c for name, c in columns.items() if name in _OF_A_LISTING and c.sort != "data"}
+        columns = {_OF_A_LISTING[name]: column for name, column in kept.items()}
     rows = [_row(columns, at) for at in range(len(pages))]
     if listing:
         name = _name_of(listing, set(columns))

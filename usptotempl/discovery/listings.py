@@ -92,7 +92,9 @@ def _candidates(sample: Sample) -> Iterator[Listing]:
         [(name, _)] = Counter(map(sample.name_of, elements)).most_common(1)
         parts = list(map(_runs, pages)) if _open_runs(elements) else [_called(name, p, sample) for p in pages]
         held = [[_size_of(record, sizes) for record in page] for page in parts]
-        if not _is_a_layout(held) and _are_records(parts, fixed):
+        # Most of a site's tags list one post. Other things that seldom repeat are no records.
+        is_usual = median(len(page) for page in pages if page) > 1 or _are_teasers(elements)
+        if is_usual and not _is_a_layout(held) and _are_records(parts, fixed):
             words = name or sample.name_of(holders_of(elements[0])[-2])
             yield Listing(parts, words, not is_remark(elements[0]), sum(map(sum, held)) / total, len(path))
 
@@ -163,12 +165,14 @@ def _called(name: str, elements: Sequence[Element], sample: Sample) -> list[Reco
 def _are_records(pages: Sequence[Sequence[RecordNodes]], fixed: set[str]) -> bool:
     """Whether each holds several values in the same places, and they are no table of labels and values."""
     records = [part.copy() for page in pages for part in page[:MOST_COMPARED]][:MOST_COMPARED]
-    if len(records) < FEWEST or (usual_count := median(len(page) for page in pages if page)) < 2:
+    if len(records) < FEWEST:
         return False
     places = Counter(place for record in records for place in _places(record))
     openings = Counter(next(pieces_of(record, is_unseen), "") for record in records)
     labels = [n for text, n in openings.items() if " ".join(text.split()) in fixed and not figure_of(text)]
-    is_of_labels = 2 * sum(labels) > len(records) and 2 * len(labels) > usual_count
+    is_of_labels = 2 * sum(labels) > len(records) and 2 * len(labels) > median(
+        len(page) for page in pages if page
+    )
     return sum(n >= 0.7 * len(records) for n in places.values()) > 1 and not is_of_labels
 
 

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from usptotempl.common.files import replacing
+from usptotempl.discovery.slots import holders_of
 from usptotempl.feeds import open_records
 from usptotempl.feeds.schema import FeedRow
 from usptotempl.page import Element
-from usptotempl.page.tree import Text, parent
+from usptotempl.page.sight import text_nodes
+from usptotempl.page.text import has_text
+from usptotempl.page.tree import Node, Text, preceding
+from usptotempl.page.words import squeeze
 from usptotempl.repair.values import flattened
 from usptotempl.report.found import FoundField, FoundTable
 from usptotempl.rules import Rules
@@ -80,16 +85,21 @@ class Table:
         return places
 
     def _elements(self, field: Field, finder: Finder) -> Iterator[Element]:
-        parts = self._rules.listings[field.listing].find(finder) if field.listing else ()
-        rules = (rule for rule in field.rules if rule.steps and rule.read(finder, 1))
-        for node in (
-            *(part.nodes[0] for part in parts),
-            *(n for rule in rules for n in finder.find(rule.steps)),
-        ):
-            if not isinstance(node, Text):
-                yield node
-            elif node.text.strip() and (holder := parent(node)) is not None:
-                yield holder
+        for part in self._rules.listings[field.listing].find(finder) if field.listing else ():
+            yield from _where_it_starts(part.nodes, "")
+        for rule in (rule for rule in field.rules if rule.steps):
+            for value in rule.read(finder, 1):
+                yield from _where_it_starts(finder.find(rule.steps), squeeze(value))
+
+
+def _where_it_starts(nodes: Sequence[Node], value: str) -> Iterator[Element]:
+    """The element of the value's first words, if these nodes show them. For bare text, the one before it."""
+    texts = (each for each in text_nodes(nodes) if value.startswith(squeeze(each.text)[:20] or " "))
+    if isinstance(start := next(chain(texts, nodes), None), Text):
+        before = (each for each in preceding(start) if not isinstance(each, Text) and has_text(each))
+        yield from islice(chain(before, holders_of(start)[-1:]), 1)
+    elif start is not None:
+        yield start
 
 
 def _in_words(value: Any) -> str:

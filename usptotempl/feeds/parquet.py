@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from usptotempl.feeds.schema import Columns, FeedRow
 
 BATCH_ROWS = 200  # rows wait as Python objects only this long; a description can run to megabytes
-GROUP_BYTES = 48 * 2**20
+GROUP_BYTES = 16 * 2**20
 
 
 @contextmanager
@@ -35,7 +35,9 @@ def open_parquet(path: Path, columns: Columns) -> Iterator[Callable[[FeedRow], N
 
 
 @contextmanager
-def open_batches(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch], None]]:
+def open_batches(
+    path: Path, schema: pa.Schema, most_bytes: int = GROUP_BYTES
+) -> Iterator[Callable[[pa.RecordBatch], None]]:
     """Gives a function that writes one batch. Small ones are gathered into row groups."""
     group: list[pa.RecordBatch] = []
     group_bytes = 0
@@ -44,7 +46,7 @@ def open_batches(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.RecordB
         nonlocal group_bytes
         group.append(batch)
         group_bytes += batch.nbytes
-        if group_bytes >= GROUP_BYTES:
+        if group_bytes >= most_bytes:
             writer.write_table(pa.Table.from_batches(group))
             group.clear()
             group_bytes = 0

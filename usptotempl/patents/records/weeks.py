@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
@@ -117,8 +117,7 @@ class WeekRecords:
         return self._open.setdefault(week.file, WeekTables(paths))
 
     def _fill(self, file: WeeklyFile) -> Week:
-        from usptotempl.feeds.parquet import open_batches
-        from usptotempl.patents.records.week_tables import SCHEMAS
+        from usptotempl.patents.records.week_tables import WEEK_TABLES, open_week_tables
 
         container = Container(self.cache.output.weekly_files / file.path)
         if container.digest != file.digest:
@@ -126,16 +125,12 @@ class WeekRecords:
         unread = in_batches(self._documents(container, file), lambda each: len(each.body))
         week, name = Week(file, [], {}), set_name_of(file)
         self.sets.sweep(lambda other: other.name != name and other.stem == name.rpartition(".")[0])
-        with self.sets.writing(name, SCHEMAS, week.tables) as drafts, ExitStack() as stack:
-            write = {
-                table: stack.enter_context(open_batches(drafts[table], SCHEMAS[table])) for table in drafts
-            }
+        with self.sets.writing(name, WEEK_TABLES, week.tables) as drafts, open_week_tables(drafts) as write:
             for documents, batches in in_parallel(
                 partial(_read, file=file), unread, _size_of, self.processes
             ):
                 week.documents += documents
-                for table, batch in batches.items():
-                    write[table](batch)
+                write(batches)
         # The list goes last: only now is the zip's checksum known to be right.
         self.cache.put([(key_of(file), compressed(msgspec.msgpack.encode(week)))])
         return week

@@ -13,10 +13,10 @@ from usptotempl.common.words import counted
 from usptotempl.patents.runs.console import duration
 
 # Each of these is for one byte of a zip.
-CACHE_BYTES = 1.1
-FEED_BYTES = {"jsonl": 4.2, "csv": 0.4, "parquet": 1.0, "xlsx": 0.2}
+CACHE_BYTES = 1.05
+FEED_BYTES = {"jsonl": 3.6, "csv": 0.25, "parquet": 0.9, "xlsx": 0.1}
 READING_SECONDS, FEED_SECONDS = 0.19e-6, 0.08e-6  # the first is shared among the cores
-FRONT_PAGES = 0.07  # their zip, against that of the full text
+FRONT_PAGES = 0.14  # their zip, against that of the full text
 
 
 class Forecast(NamedTuple):
