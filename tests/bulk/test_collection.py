@@ -150,6 +150,14 @@ def test_feeds_are_not_replaced_by_ones_that_lack_a_week_of_theirs(cli, portal):
     assert crawl(cli, portal, DAYS[1]).numbers == numbers_of(1)
 
 
+def test_a_gap_stays_when_its_run_s_name_goes_to_another_week(cli, portal):
+    add_week(portal, 0, count=3, with_list=True)
+    add_week(portal, 1)
+    assert [crawl(cli, portal, day).status for day in DAYS[:2]] == [3, 0]
+    assert (list(cli("export", folder="export").missing), statuses(cli)) == (numbers_of(0)[3:], (3, 3))
+    assert cli("export", "--date", DAYS[1]).status == 0
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

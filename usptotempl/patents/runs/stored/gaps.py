@@ -5,6 +5,7 @@ A date of weekly files is whole by what is held. For pages, the run that listed 
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -32,7 +33,8 @@ class StoreGaps:
         """What is missing, and why the rest is not proven."""
         first, last = map(str, dates or (date.min, date.max))
         runs = [run for run in self._runs if not dates or run.coverage.overlaps(first, last)]
-        missing = (gap for run in runs for gap in self._missed_by(run, first, last))
+        missing = [gap for run in runs for gap in self._missed_by(run, first, last)]
+        missing += self._missed_by_replaced_runs(first, last)
         warnings = [words for run in runs for words in self._doubts_of(run)]
         for documents in sorted({run.summary.documents for run in runs} or {GRANTS.name}) if dates else ():
             issues = _issues(documents, first, last)
@@ -66,6 +68,13 @@ class StoreGaps:
                         GapKind.RUN_STOPPED, f"run {run.summary.run} has not finished it", date=day
                     )
                     yield from self._lacking(day, front_will_do) or [unfinished]
+
+    def _missed_by_replaced_runs(self, first: str, last: str) -> Iterator[Gap]:
+        """A week that was taken whole keeps its gaps when its run's name goes to other dates."""
+        days = self._held.days
+        for day in days[bisect_left(days, first) : bisect_right(days, last)]:
+            if not any(run.coverage.has(day) for run in self._of_weeks) and self._held.is_all_taken(day):
+                yield from self._lacking(day, True)
 
     def _is_made_good(self, gap: Gap, run: StoredRun) -> bool:
         if not gap.date:

@@ -29,6 +29,7 @@ class HeldWeeks:
         for file_id, file in self._files.items():
             period = period_of(file.name) or (usual_date(store, file_id) if file.source == "bulk" else None)
             self._by_period[period].append(file_id)
+        self.days = sorted(day for day in self._by_period if day and len(day) == len("1979-07-03"))
         folder = weeks.cache.output.weekly_files
         for path in (*folder.glob("*/*.zip"), *folder.glob("saved/*/*.zip")):
             if names_front_pages(path.name):
@@ -36,11 +37,24 @@ class HeldWeeks:
 
     def gaps(self, day: str, front_will_do: bool) -> Iterator[Gap] | None:
         """What the date lacks, as it is asked for. None if no file speaks for it."""
-        file_ids = [*self._by_period[day], *self._by_period[day[:4]]]
+        found = self._account(day, front_will_do)
+        if isinstance(found, Gap):
+            return iter([found])
+        return self._lacking(day, *found, front_will_do) if found else None
+
+    def is_all_taken(self, day: str) -> bool:
+        """Whether the store holds all that the date's file from the portal gives."""
+        if not (found := self._account(day, True)) or isinstance(found, Gap):
+            return False
+        account, file_id = found
+        return self._files[file_id].source == "bulk" and account.found <= held_numbers(self._store, file_id)
+
+    def _account(self, day: str, front_will_do: bool) -> tuple[WeekAccount, int] | Gap | None:
+        """That of the file which speaks for the date, and the file's id."""
         damage = None
-        for file_id in sorted(file_ids, key=self._precedence, reverse=True):
+        for file_id in sorted(self._file_ids(day), key=self._precedence, reverse=True):
             if isinstance(week := self._week(file_id), Gap):
-                damage = damage or iter([replace(week, date=day)])
+                damage = damage or replace(week, date=day)
                 continue
             if not front_will_do and any(read.is_front for read in week.documents):
                 continue
@@ -49,8 +63,11 @@ class HeldWeeks:
             account = WeekAccount(week.file.name, reads, self.list_of(day))
             is_checked = account.listed or week.file.name.lower().endswith(".zip")
             if is_checked and any(read.date == day for read in reads):
-                return self._lacking(day, account, file_id, front_will_do)
+                return account, file_id
         return damage
+
+    def _file_ids(self, day: str) -> list[int]:
+        return [*self._by_period[day], *self._by_period[day[:4]]]
 
     def _lacking(self, day: str, account: WeekAccount, file_id: int, front_will_do: bool) -> Iterator[Gap]:
         if fault := account.fault(day):
