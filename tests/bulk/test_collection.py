@@ -158,6 +158,24 @@ def test_a_gap_stays_when_its_run_s_name_goes_to_another_week(cli, portal):
     assert cli("export", "--date", DAYS[1]).status == 0
 
 
+def test_a_patent_s_own_week_wins_also_when_an_update_brings_it(cli, portal):
+    own, later = "1987-11-03", "1987-11-10"
+    repeating = [aps_patent("4704901", later), aps_patent("4703901", own, title="A false copy")]
+    portal.add("PTGRAPS", "pftaps19871110_wk45.zip", later, repeating)
+    crawl(cli, portal, f"{own}..{later}")
+    portal.add("PTGRAPS", "pftaps19871103_wk44.zip", own, [aps_patent("4703901", own)])
+    records = crawl(cli, portal, f"{own}..{later}").records + cli("export", folder="export").records
+    assert [record["title"] for record in records] == [TITLE] * 4
+
+
+def test_a_patent_that_comes_a_week_late_is_not_missing(cli, portal):
+    add_week(portal, 0, count=3, with_list=True)
+    late = [xml4_grant(numbers_of(0)[3], DAYS[0]), xml4_grant(numbers_of(1)[0], DAYS[1])]
+    portal.add("PTGRXML", "ipg240116.zip", DAYS[1], late)
+    result = crawl(cli, portal, BOTH)
+    assert (result.status, result.summary["expected"], statuses(cli)) == (0, 5, (0, 0))
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

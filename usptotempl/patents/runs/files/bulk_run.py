@@ -55,9 +55,14 @@ class BulkRun(FileRun):
         return self.summary.listed == self.selection.limit
 
     def weeks_to_keep(self, states: Mapping[str, str]) -> DoneWeeks | None:
-        """What the last run of this name did, if its weeks are still in these states."""
+        """What the last run of this name did, if its weeks are still in these states.
+
+        Not if it took a patent from another file, and that patent's own week is still to come.
+        """
         done = self._updates.load()
-        return done if done and done.states.items() <= states.items() else None
+        if done and done.states.items() <= states.items():
+            return None if done.stray_dates & (states.keys() - done.states.keys()) else done
+        return None
 
     def keep_weeks(self, done: DoneWeeks) -> None:
         """Go on from there. Their records stay in the feeds, and are not read again."""
@@ -101,6 +106,9 @@ class BulkRun(FileRun):
 
     def finish(self) -> None:
         summary = self.summary
+        # A later week may have given what an earlier one lacks.
+        summary.missing = [gap for gap in summary.missing if gap.number not in self.numbers]
+        self._count_expected()
         self.done.summary, summary.proven = deepcopy(summary), True
         missing = {gap.number for gap in summary.missing}
         for number in [] if summary.limited else self.selection.numbers:
@@ -175,10 +183,14 @@ class BulkRun(FileRun):
     def _front(self, week: Week, read: ReadDocument) -> Patent:
         return self.weeks.record(week.file, read.position, with_texts=False)
 
-    def _note_week(self, day: date, account: WeekAccount, strays: list[ReadDocument]) -> None:
+    def _count_expected(self) -> None:
         summary = self.summary
-        self.add_account(account, str(day))
         summary.expected = summary.listed + sum(not gap.is_week for gap in summary.missing)
+
+    def _note_week(self, day: date, account: WeekAccount, strays: list[ReadDocument]) -> None:
+        self.add_account(account, str(day))
+        self._count_expected()
+        self.done.stray_dates.update(str(read.date) for read in strays)
         if strays:
             numbers = first_few([str(read.number) for read in strays])
             self.warn(f"{account.name} holds {counted(len(strays), 'document')} of another date: {numbers}.")

@@ -16,6 +16,7 @@ class DoneWeeks(msgspec.Struct):
     states: dict[str, str] = {}  # of each week's zips, by its date
     summary: Summary | None = None  # before the run's closing words
     without_cpc: int = 0
+    stray_dates: set[str] = set()  # of records that were taken from another week's file
 
 
 class Updates:
