@@ -176,6 +176,28 @@ def test_a_patent_that_comes_a_week_late_is_not_missing(cli, portal):
     assert (result.status, result.summary["expected"], statuses(cli)) == (0, 5, (0, 0))
 
 
+@pytest.mark.parametrize(("is_withdrawn", "status"), [(True, 0), (False, 3)])
+def test_what_a_reissued_zip_has_lost_is_missing_unless_it_was_withdrawn(cli, portal, is_withdrawn, status):
+    add_week(portal, 0)
+    crawl(cli, portal, DAYS[0])
+    add_week(portal, 0, count=3)
+    if is_withdrawn:
+        *issued, withdrawn = numbers_of(0)
+        portal.add_front(DAYS[0], [xml4_grant(issued[0], DAYS[0], front=True)], issued, [withdrawn])
+    result = crawl(cli, portal, DAYS[0])
+    assert (result.status, statuses(cli)) == (status, (status, status))
+    assert result.numbers == numbers_of(0)[: 4 - is_withdrawn]
+
+
+def test_a_list_in_doubt_lets_no_patent_go(cli, portal):
+    add_week(portal, 0)
+    crawl(cli, portal, DAYS[0])
+    add_week(portal, 0, "_r1", count=3)
+    garbled = {"ipgb20240109lst.txt": "\n".join([*numbers_of(0)[:3], "1186500?"])}
+    portal.add("PTBLXML", "ipgb20240109_wk01.zip", DAYS[0], [xml4_grant("11865001", DAYS[0])], garbled)
+    assert crawl(cli, portal, DAYS[0]).numbers == numbers_of(0)
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

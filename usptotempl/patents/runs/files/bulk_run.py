@@ -22,7 +22,7 @@ from usptotempl.patents.sources.bulk.container import DamagedFile
 from usptotempl.patents.sources.bulk.matching import doubt_of, matches
 from usptotempl.patents.sources.bulk.number_list import NumberList
 from usptotempl.patents.sources.selection import Selection
-from usptotempl.patents.store.weekly_files import forget_documents, weekly_files
+from usptotempl.patents.store.weekly_files import forget_documents, held_documents, weekly_files
 from usptotempl.patents.summary import Summary
 from usptotempl.routing.router import Router
 
@@ -96,9 +96,10 @@ class BulkRun(FileRun):
             self.add_documents(source, chosen, lambda read: str(read.number), fetched and source is week)
             strays += [read for read in chosen if read.date not in (None, str(day))]
         self.conclude()
+        lost = self._lost_by_reissue(day, week, listed)
         if not self.summary.limited:
             # A gap counts whatever the filters are, since no one can tell whether it would have matched.
-            gaps = account.gaps(self._asked).values()
+            gaps = (lost | account.gaps(self._asked)).values()
             self.summary.missing += [
                 replace(gap, date=str(day)) for gap in gaps if gap.number not in self.numbers
             ]
@@ -143,10 +144,22 @@ class BulkRun(FileRun):
                 with suppress(DamagedFile):
                     original = self.weeks.read(file)
                     left = original.best.keys() - given
-                    gone = left - (listed.numbers - listed.withdrawn) if listed else set()
+                    gone = listed.lets_go(left) if listed else set()
                     forget_documents(self.store, file_id, gone)
                     given |= left
                     yield original, [original.best[number] for number in left - gone]
+
+    def _lost_by_reissue(self, day: date, week: Week, listed: NumberList | None) -> dict[str, Gap]:
+        """What is held of an earlier zip of this name, and this one lacks. A list may have let those go."""
+        file_id = next(key for key, file in weekly_files(self.store).items() if file.path == week.file.path)
+        held = held_documents(self.store, file_id)
+        lost = {each.number for each in held if each.date == str(day)} - week.best.keys()
+        gone = listed.lets_go(lost) if listed else set()
+        forget_documents(self.store, file_id, gone)
+        words = f"{week.file.name} was issued again, and no longer gives it"
+        gap = Gap(GapKind.NOT_IN_WEEKLY_FILE, words, file=week.file.name)
+        wanted = (number for number in lost - gone if not self._asked or number in self._asked)
+        return {number: gap.about(number) for number in sorted(wanted, key=number_order)}
 
     def _within_limit(self, reads: Iterator[ReadDocument]) -> Iterator[ReadDocument]:
         for read in reads:

@@ -28,6 +28,10 @@ class NumberList(NamedTuple):
     date: str | None
     doubt: str | None = None
 
+    def lets_go(self, numbers: set[str]) -> set[str]:
+        """Those of them that are no part of the week. That a list in doubt lacks one proves nothing."""
+        return numbers & self.withdrawn if self.doubt else numbers - (self.numbers - self.withdrawn)
+
 
 def read_list(lst: bytes, report: bytes | None) -> NumberList:
     """Reads the `lst.txt` and the `rpt.html` or `rpt.txt` of a front-page zip.
