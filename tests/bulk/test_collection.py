@@ -198,6 +198,25 @@ def test_a_list_in_doubt_lets_no_patent_go(cli, portal):
     assert crawl(cli, portal, DAYS[0]).numbers == numbers_of(0)
 
 
+def test_an_update_tries_again_for_a_list_that_did_not_come(cli, portal):
+    add_week(portal, 0, count=3, with_list=True)
+    portal.faults["ipgb20240109_wk01.zip"] = [lambda _: error(500)] * 3
+    assert crawl(cli, portal, DAYS[0]).status == 0
+    assert list(crawl(cli, portal, DAYS[0]).missing) == numbers_of(0)[3:]
+
+
+def test_a_correction_that_did_not_come_is_missing_and_holds_up_no_other_week(cli, portal):
+    add_week(portal, 0)
+    crawl(cli, portal, DAYS[0])
+    add_week(portal, 1, title="Mended")
+    portal.faults[add_week(portal, 0, "_r1", title="Mended")] = [lambda _: error(500)] * 3
+    result = crawl(cli, portal, BOTH)
+    assert (result.status, result.numbers, statuses(cli)) == (3, numbers_of(0, 1), (3, 3))
+    result = crawl(cli, portal, BOTH)
+    assert (result.status, statuses(cli)) == (0, (0, 0))
+    assert [record["title"] for record in result.records] == ["Mended"] * 8
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from usptotempl.patents.records.weeks import Week
 from usptotempl.patents.runs.files.bulk_run import BulkRun
 from usptotempl.patents.runs.files.downloads import Downloads
 from usptotempl.patents.runs.files.forecast import Forecast
+from usptotempl.patents.runs.files.updates import DoneWeeks
 from usptotempl.patents.runs.ledger import Status
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile, FilePastLimit
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
@@ -68,7 +70,7 @@ class WeekCrawl:
 
     async def _crawl_all(self) -> None:
         run, weeks = self._run, [await self._find(day) for day in self._days]
-        done = run.weeks_to_keep({str(week.day): self._state(week) for week in weeks})
+        done = await self._done(weeks)
         weeks = [week for week in weeks if not (done and str(week.day) in done.states)]
         self._forecast(weeks)
         if done:
@@ -78,6 +80,15 @@ class WeekCrawl:
             for file in (file for each in weeks[at : at + 2] for file in each.files):
                 self._downloads.begin(file)  # so the next week comes while this one is read
             await self._take(week)
+
+    async def _done(self, weeks: Sequence[WeekZips]) -> DoneWeeks | None:
+        """The weeks that need no reading. A list or a correction that did not come is tried again."""
+        if not (done := self._run.weeks_to_keep({str(week.day): self._state(week) for week in weeks})):
+            return None
+        kept = [week for week in weeks if str(week.day) in done.states]
+        for file in (file for week in kept for file in week.files):
+            await self._downloads.try_for(file)
+        return None if self._downloads.fetched else done
 
     async def _find(self, day: date) -> WeekZips:
         file = await self._downloads.find(day, self._front)
@@ -110,22 +121,33 @@ class WeekCrawl:
         if file is None:
             run.miss_week(day, GapKind.WEEK_NOT_ON_PORTAL, "the portal lists no file for it")
             return
-        try:
-            if isinstance(file, BadReply):
-                raise file
-            week = await self._downloads.read(file, partial(self._read, file))
-        except BadReply as error:
-            is_past_limit = isinstance(error.__cause__, FilePastLimit)
-            run.miss_week(day, GapKind.PAST_LIMIT if is_past_limit else GapKind.WEEK_NOT_FETCHED, str(error))
+        if isinstance(file, BadReply):
+            run.miss_week(day, GapKind.WEEK_NOT_FETCHED, str(file))
             return
-        fetched = file.name in self._downloads.fetched
+        if not (week := await self._week(day, file)):
+            return
+        fetched = week.file.name in self._downloads.fetched
         run.enter(day, week, file.is_yearly, await self._list(zips), fetched)
         records = counted(len(run.having(Status.READY)), "record")
-        self._spider.say(f"{day}: {records} from {file.name}, {'fetched' if fetched else 'reused'}.")
+        self._spider.say(f"{day}: {records} from {week.file.name}, {'fetched' if fetched else 'reused'}.")
         await self._spider.emit()
         run.check_running()
         run.forget_entries()
         run.done.states[str(day)] = self._state(zips)
+
+    async def _week(self, day: date, file: ListedFile) -> Week | None:
+        """A correction that cannot be had is missing, and the zip before it serves meanwhile."""
+        try:
+            return await self._downloads.read(file, partial(self._read, file))
+        except BadReply as error:
+            kind = (
+                GapKind.PAST_LIMIT if isinstance(error.__cause__, FilePastLimit) else GapKind.WEEK_NOT_FETCHED
+            )
+            self._run.miss_week(day, kind, str(error), file.name)
+        if (held := self._downloads.on_disk(day, self._front)) and revision(held.name) < revision(file.name):
+            with suppress(BadReply):
+                return await self._downloads.read(held, partial(self._read, held))
+        return None
 
     def _read(self, listed: ListedFile, path: Path) -> Week:
         container = Container(path)

@@ -77,8 +77,8 @@ class BulkRun(FileRun):
         self.numbers = numbers_of(self.store, summary.run)
         self.folder.add_to_feeds()
 
-    def miss_week(self, day: date, kind: GapKind, words: str) -> None:
-        self.summary.missing.append(Gap(kind, words, date=str(day)))
+    def miss_week(self, day: date, kind: GapKind, words: str, file: str | None = None) -> None:
+        self.summary.missing.append(Gap(kind, words, date=str(day), file=file))
 
     def enter(self, day: date, week: Week, yearly: bool, listed: NumberList | None, fetched: bool) -> None:
         """Take the selected documents of the week, and note its gaps."""

@@ -97,6 +97,13 @@ class Downloads:
         if file.name not in self._begun:
             self._latest = self._begun[file.name] = asyncio.create_task(in_turn(self._latest))
 
+    async def try_for(self, file: ListedFile) -> None:
+        """Fetch it if it is not here. `read` will tell of a failure."""
+        if not self.stamp_of(file):
+            self.begin(file)
+            with suppress(BadReply):
+                await self._begun[file.name]
+
     async def stop(self) -> None:
         for task in self._begun.values():
             task.cancel()

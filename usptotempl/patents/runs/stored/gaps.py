@@ -79,6 +79,8 @@ class StoreGaps:
     def _is_made_good(self, gap: Gap, run: StoredRun) -> bool:
         if not gap.date:
             return False
+        if gap.is_week and gap.file and not self._held.has_revision(gap.date, gap.file):
+            return self._is_listed_whole(gap.date, run)  # an original does not make good its correction
         # A number that a list once had is let go only on the word of a list.
         needs_a_list = gap.kind is GapKind.NOT_IN_WEEKLY_FILE and not self._held.list_of(gap.date)
         return self._is_listed_whole(gap.date, run) if needs_a_list else self._is_whole(gap.date, run)

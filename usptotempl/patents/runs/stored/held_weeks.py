@@ -49,6 +49,10 @@ class HeldWeeks:
         account, file_id = found
         return self._files[file_id].source == "bulk" and account.found <= held_numbers(self._store, file_id)
 
+    def has_revision(self, day: str, name: str) -> bool:
+        """Whether a file of the date is as late a correction as the one of this name."""
+        return any(self._files[each].revision >= revision(name) for each in self._file_ids(day))
+
     def _account(self, day: str, front_will_do: bool) -> tuple[WeekAccount, int] | Gap | None:
         """That of the file which speaks for the date, and the file's id."""
         damage = None
