@@ -217,6 +217,16 @@ def test_a_correction_that_did_not_come_is_missing_and_holds_up_no_other_week(cl
     assert [record["title"] for record in result.records] == ["Mended"] * 8
 
 
+def test_a_correction_wins_after_a_merge_though_a_filter_took_little_of_it(cli, portal):
+    add_week(portal, 0)
+    crawl(cli, portal, DAYS[0], "-s", "USPTO_OUTPUT_DIR=whole")
+    add_week(portal, 0, "_r1", title="Mended")
+    crawl(cli, portal, DAYS[0], "-s", "USPTO_OUTPUT_DIR=filtered", numbers=numbers_of(0)[0])
+    cli("merge", "whole", "filtered", "-o", cli.output)
+    assert [record["title"] for record in cli("export", folder="export").records] == ["Mended"] * 4
+    assert cli("query", "select count(*) from patents where title = 'Mended'").text.split()[-1] == "4"
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

@@ -25,6 +25,7 @@ class StoredRecords:
     def __init__(self, store: Store, router: Router[Patent], weeks: WeekRecords) -> None:
         self.pages, self._weeks = PageRecords(weeks.cache, store, router, router.model.method), weeks
         self._files = weekly_files(store)
+        self._ids = {file: file_id for file_id, file in self._files.items()}
         self._corrections = Corrections(self._files.values(), weeks)
         self._week = lru_cache(WEEKS_AT_HAND)(self._read_week)
 
@@ -63,10 +64,19 @@ class StoredRecords:
             return week
         if not (document := week.best.get(number)):
             return Gap(GapKind.UNREADABLE_IN_WEEKLY_FILE, "its weekly file no longer gives it")
+        # After a merge with a filtered crawl, a patent may be held of the original alone.
+        later = self._correction_of(week)
+        if later and (mended := later.best.get(number)) and later.rank(mended) > week.rank(document):
+            week, document = later, mended
         try:
             return self._corrections.record(week.file, document.position)
         except DamagedFile as damage:
             return self._gap_of(file_id, damage)
+
+    def _correction_of(self, week: Week) -> Week | None:
+        file = self._corrections.of(week.file)
+        found = self._week(self._ids[file]) if file else None
+        return found if isinstance(found, Week) else None
 
     def _read_week(self, file_id: int) -> Week | Gap:
         try:
