@@ -227,6 +227,25 @@ def test_a_correction_wins_after_a_merge_though_a_filter_took_little_of_it(cli, 
     assert cli("query", "select count(*) from patents where title = 'Mended'").text.split()[-1] == "4"
 
 
+def test_feeds_outlast_a_deleted_store_and_failed_crawls(cli, portal):
+    add_week(portal, 0)
+    crawl(cli, portal, DAYS[0])
+    (cli.output / "store.sqlite").unlink()
+    for _ in range(2):
+        result = crawl(cli, portal, DAYS[0], env=WITH_KEY | {"USPTO_API_KEY": "wrong"})
+        assert (result.status, result.numbers) == (1, numbers_of(0))
+    assert crawl(cli, portal, DAYS[0]).status == 0
+
+
+def test_feeds_outlast_a_run_with_other_formats(cli, portal):
+    name, _ = add_week(portal, 0), add_week(portal, 1)
+    crawl(cli, portal, BOTH)
+    (cli.output / "weekly-files/127.0.0.1" / name).unlink()
+    del portal.products["PTGRXML"][name]
+    crawl(cli, portal, BOTH, "-s", "USPTO_RUN_FEEDS=parquet")
+    assert crawl(cli, portal, BOTH).numbers == numbers_of(0, 1)
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

@@ -8,7 +8,10 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +21,7 @@ from usptotempl.common.errors import UserError
 from usptotempl.common.files import stamp_of, writing_to
 from usptotempl.feeds import FORMATS, open_records
 from usptotempl.feeds.schema import Columns, FeedRow
+from usptotempl.page import timestamp
 from usptotempl.patents.record import CONTENT_KEYS, Patent, is_partial, misprints
 from usptotempl.patents.report import Report
 from usptotempl.patents.runs.taught import TaughtPage, TaughtPages
@@ -72,8 +76,18 @@ class RunFolder:
         return {f"patents.{name}": stamp_of(self.path / f"patents.{name}") for name in self.formats}
 
     def has_results(self) -> bool:
-        names = [f"patents.{name}" for name in self.formats] or [SUMMARY_FILE]
+        """Feeds of any format count, since a later run may name them again."""
+        names = [f"patents.{name}" for name in FORMATS] + [SUMMARY_FILE] * (not self.formats)
         return any((self.path / name).exists() for name in names)
+
+    def last_summary(self) -> Summary | None:
+        """If its feeds hold a record. It is dated by them, since it may be that of a later attempt."""
+        with suppress(OSError, ValueError):
+            feeds = (self.path / f"patents.{name}" for name in FORMATS)
+            written = max(feed.stat().st_mtime for feed in feeds if _has_records(feed))
+            summary = Summary.from_stored((self.path / SUMMARY_FILE).read_text(encoding="utf-8"))
+            return replace(summary, finished_at=timestamp(datetime.fromtimestamp(written, UTC)))
+        return None
 
     def other_feeds(self) -> list[Path]:
         feeds = (self.path / f"patents.{name}" for name in FORMATS if name not in self.formats)
@@ -214,6 +228,12 @@ class RunFolder:
                 else:
                     file.replace(target)
         self.files = [self.path / name for name in names]
+
+
+def _has_records(feed: Path) -> bool:
+    with suppress(FileNotFoundError), feed.open("rb") as lines:
+        return any(islice(lines, HEADING_LINES.get(feed.suffix[1:], 0), None))
+    return False
 
 
 def _append(draft: Path, feed: Path) -> None:

@@ -88,8 +88,8 @@ def asked_runs(store: Store) -> list[StoredRun]:
 
 
 def numbers_of(store: Store, run: str) -> NumberSet:
-    [(numbers,)] = store.rows("SELECT numbers FROM runs WHERE name = ?", run)
-    return NumberSet.from_text(numbers)
+    rows = store.rows("SELECT numbers FROM runs WHERE name = ?", run)
+    return NumberSet.from_text(rows[0][0] if rows else "")
 
 
 def copy_runs(store: Store, other: Store) -> None:

@@ -214,7 +214,9 @@ class Run:
     def _finish_folder(self) -> None:
         summary, folder = self.summary, self.folder
         runs = {name: run for name, run in stored_runs(self.store).items() if run.summary.finished_at}
-        if (earlier := runs.get(summary.run)) and self._would_lose(earlier):
+        if not (earlier := runs.get(summary.run)) and (left := folder.last_summary()):
+            earlier = StoredRun(left, Coverage())  # the feeds have outlived their store
+        if earlier and self._would_lose(earlier):
             summary.proven &= bool(summary.extracted)
             self.warn(
                 f"The feeds and the report in {folder.path} are still those of {earlier.summary.finished_at}."
