@@ -18,6 +18,9 @@ _SCRIPTS = {
     "mover": [".sup."],
     "munderover": [".sub.", ".sup."],
 }
+_WRAPPERS = ("mrow", "mstyle", "mpadded")
+_AFTER_A_FACTOR = set("([{√/∑∏∫∮∂∇!")
+_MATRIX_BRACKETS = set("([{|‖\uf603\uf605")
 _UNSEEN = ("mphantom", "annotation", "annotation-xml")
 
 
@@ -47,13 +50,17 @@ def flat_formula(element: Element) -> str:
         return element.get("open", "(") + between.join(parts) + element.get("close", ")")
     if tag == "mtable":
         return "; ".join(filter(None, parts))
+    if tag == "mtr" and _is_in_a_matrix(element):  # or the cells 1 and -2 would read as a difference
+        return ", ".join(filter(None, parts))
     texts = [element.text or ""]
     for at, child in enumerate(element):
-        is_a_factor = _tag(child) == "mfrac" and _is_beside_a_factor(parts, at)
+        is_a_factor = _is_a_fraction(child) and _is_beside_a_factor(parts, at)
         texts += [f"({parts[at]})" if is_a_factor else parts[at], child.tail or ""]
     text = " ".join(" ".join(texts).translate(_INVISIBLE).split())
     if tag == "msqrt" or (tag == "menclose" and element.get("notation") == "radical"):
         return f"√{_term(text)}"
+    if tag == "menclose" and element.get("notation") == "top":  # a bar, which `mover` gives in this way
+        return f"{_term(text)}.sup._"
     return text
 
 
@@ -63,8 +70,27 @@ def _tag(element: Element) -> str:
 
 def _is_beside_a_factor(parts: list[str], at: int) -> bool:
     """Then a fraction needs brackets: "a/b c" could mean either of two things."""
-    after = "".join(parts[at + 1 : at + 4])[:1]
-    return after.isalnum() or after in ("(", "[", "{", "√", "/") or "".join(parts[:at]).endswith(("/", "÷"))
+    after = "".join(parts[at + 1 :])[:1]
+    return after.isalnum() or after in _AFTER_A_FACTOR or "".join(parts[:at]).endswith(("/", "÷"))
+
+
+def _is_a_fraction(element: Element) -> bool:
+    while _tag(element) in _WRAPPERS and len(element) == 1:
+        element = element[0]
+    return _tag(element) == "mfrac"
+
+
+def _is_in_a_matrix(row: Element) -> bool:
+    """A table in brackets. Any other only lays out the lines of a formula."""
+    table = row.getparent()
+    while table is not None and (parent := table.getparent()) is not None:
+        if _tag(parent) == "mfenced":
+            return True
+        if len(parent) > 1 or _tag(parent) not in _WRAPPERS:
+            before = table.getprevious()
+            return before is not None and (before.text or "").strip() in _MATRIX_BRACKETS
+        table = parent
+    return False
 
 
 def _scripts(marks: list[str], parts: list[str]) -> str:
