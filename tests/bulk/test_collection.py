@@ -246,6 +246,14 @@ def test_feeds_outlast_a_run_with_other_formats(cli, portal):
     assert crawl(cli, portal, BOTH).numbers == numbers_of(0, 1)
 
 
+def test_a_shorter_correction_of_a_year_brings_in_no_other_week(cli, portal):
+    days = {"4159541": "1979-07-03", "4159542": "1979-07-03", "4160541": "1979-07-10"}
+    patents = [aps_patent(number, day, front=True) for number, day in days.items()]
+    for name, count in (("1979.zip", 3), ("1979_r1.zip", 1)):
+        portal.add("PTBLAPS", name, "1979-01-02", patents[:count])
+        assert crawl(cli, portal, "1979-07-03", parts="front").numbers == ["4159541", "4159542"]
+
+
 def test_a_selection_that_cannot_fit_stops_before_any_download(cli, portal):
     add_week(portal, 0)
     row, free = portal._row, shutil.disk_usage(cli.folder).free

@@ -83,7 +83,7 @@ class BulkRun(FileRun):
     def enter(self, day: date, week: Week, yearly: bool, listed: NumberList | None, fetched: bool) -> None:
         """Take the selected documents of the week, and note its gaps."""
         reads = reads_of_day(week.documents, str(day)) if yearly else week.documents
-        left = list(self._left_by_correction(week, listed))
+        left = list(self._left_by_correction(week, listed, str(day) if yearly else None))
         account = WeekAccount(week.file.name, reads, listed, (str(r.number) for _, own in left for r in own))
         if fault := account.fault(str(day)):
             self.summary.missing.append(fault)
@@ -135,15 +135,19 @@ class BulkRun(FileRun):
                 self._updates.save(self.done)
 
     def _left_by_correction(
-        self, week: Week, listed: NumberList | None
+        self, week: Week, listed: NumberList | None, day: str | None
     ) -> Iterator[tuple[Week, list[ReadDocument]]]:
-        """What the held files that this one corrects give, and it does not. A list may have let those go."""
+        """What the held files that this one corrects give, and it does not. A list may have let those go.
+
+        Of yearly files, only the week of `day` counts.
+        """
         given = set(week.best)
         for file_id, file in sorted(weekly_files(self.store).items(), key=lambda each: -each[1].revision):
             if week.file.corrects(file):
                 with suppress(DamagedFile):
                     original = self.weeks.read(file)
-                    left = original.best.keys() - given
+                    reads = reads_of_day(original.documents, day) if day else original.documents
+                    left = {str(read.number) for read in reads if not read.fault} - given
                     gone = listed.lets_go(left) if listed else set()
                     forget_documents(self.store, file_id, gone)
                     given |= left
