@@ -76,8 +76,9 @@ def test_with_no_feeds_the_records_are_there_for_export_and_query(cli, portal):
     assert (result.status, result.summary["extracted"], list(result.folder.glob("patents.*"))) == (0, 4, [])
     assert cli(*COUNT).text.split()[-1] == "4"
     assert cli("export", folder="export").records == crawl(cli, portal, DAYS[0], run="fed").records
+    (cli.output / "fed/records.jsonl").touch()
     other = crawl(cli, portal, DAYS[0], "-s", "USPTO_RUN_FEEDS=Parquet, csv", run="fed")
-    assert "patents.jsonl is from an earlier run" in other.text
+    assert all(f"{name}.jsonl is from an earlier run" in other.text for name in ("patents", "records"))
     assert (other.folder / "patents.parquet").exists()
     assert crawl(cli, portal, DAYS[0], "-s", "USPTO_RUN_FEEDS=yaml").status == 2
 

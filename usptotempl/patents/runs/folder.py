@@ -90,7 +90,8 @@ class RunFolder:
         return None
 
     def other_feeds(self) -> list[Path]:
-        feeds = (self.path / f"patents.{name}" for name in FORMATS if name not in self.formats)
+        others = [form for form in FORMATS if form not in self.formats]
+        feeds = (self.path / f"{name}.{form}" for name in ("patents", "records") for form in others)
         return list(filter(Path.exists, feeds))
 
     @contextmanager
