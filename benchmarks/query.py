@@ -24,8 +24,8 @@ import pyarrow.parquet as pq
 from tests.cli import Cli
 from usptotempl.common.output import Output
 from usptotempl.patents.query.collection import open_collection
+from usptotempl.patents.query.duck import new_connection
 from usptotempl.patents.query.refresh import SETTLED_SECONDS
-from usptotempl.patents.query.views import new_connection
 from usptotempl.patents.record import Patent
 from usptotempl.patents.records.cache import RecordCache, compressed
 from usptotempl.patents.records.rows import TABLES

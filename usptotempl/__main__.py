@@ -10,6 +10,7 @@ COMMANDS = (
     "crawl",
     "export",
     "query",
+    "enrich",
     "report",
     "discover",
     "learn",

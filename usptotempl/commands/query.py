@@ -49,7 +49,8 @@ class Command(ProjectCommand):
             _print(_overview(collection))
         else:
             _answer(collection, opts.sql, opts.output)
-        for note in collection.notes:
+        release = [str(collection.release)] if collection.release else []
+        for note in dict.fromkeys([*collection.notes, *release]):
             print(note, file=sys.stderr)
         return INCOMPLETE if collection.manifest.gaps.faults and opts.sql else COMPLETE
 
@@ -105,7 +106,9 @@ def _overview(collection: Collection) -> Iterator[str]:
             name if kind.id == "varchar" else f"{name}:{str(kind).lower()}"
             for name, kind in zip(view.columns, view.types, strict=True)
         )
-        yield textwrap.fill(", ".join(columns), 100, initial_indent=f"{table:11}", subsequent_indent=" " * 11)
+        yield textwrap.fill(
+            ", ".join(columns), 100, initial_indent=f"{table:10} ", subsequent_indent=" " * 11
+        )
     yield "\nColumns without a type are text.\n\ndate        patents"
     for day, tables in collection.manifest.dates.items():
         reason = collection.manifest.gaps.dates.get(day)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 DEMO = "demo"
 STORE_FILE, MODEL_FILE, SCHEDULE_FILE = "store.sqlite", "model.json", "schedule.json"
-WEEKLY_FILES, CACHE = "weekly-files", "cache"
+WEEKLY_FILES, PATENTSVIEW, CACHE = "weekly-files", "patentsview", "cache"
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ class Output:
         return self.folder / WEEKLY_FILES
 
     @property
+    def patentsview(self) -> Path:
+        return self.folder / PATENTSVIEW
+
+    @property
     def cache(self) -> Path:
         """All that is in it can be made again from the store and the weekly files."""
         return self.folder / CACHE
@@ -52,7 +56,7 @@ class Output:
     def run(self, name: str) -> Path:
         if not re.fullmatch(r"\w([\w .+-]{0,199}\w)?", name) or len(name.encode()) > 240:
             raise BadArgument(f"run: {name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
-        taken = {"export", "report", DEMO, CACHE, WEEKLY_FILES} - {self.folder.name}
+        taken = {"export", "report", DEMO, CACHE, WEEKLY_FILES, PATENTSVIEW} - {self.folder.name}
         if name.lower() in taken or name.lower().startswith((STORE_FILE, MODEL_FILE, SCHEDULE_FILE)):
             raise BadArgument(f"run: the name {name!r} is taken by the output folder's own files.")
         return self.folder / name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypedDict
@@ -37,6 +38,12 @@ class Party(TypedDict):
     city: str | None
     region: str | None
     country: str | None
+
+
+class Assignee(Party):
+    """`type` is the USPTO's code: 2 is a US company, 3 a foreign one, and so on."""
+
+    type: int | None
 
 
 class PriorityClaim(TypedDict):
@@ -78,6 +85,7 @@ class UsCitation(TypedDict):
     number: str
     date: str | None
     name: str | None
+    cited_by: str | None
 
 
 class ForeignCitation(TypedDict):
@@ -86,6 +94,7 @@ class ForeignCitation(TypedDict):
     number: str
     date: str | None
     country: str | None
+    cited_by: str | None
 
 
 class Claim(TypedDict):
@@ -114,7 +123,7 @@ class Patent:
     family_id: str | None = None
     inventors: list[Party] = field(default_factory=list)
     applicants: list[Party] = field(default_factory=list)
-    assignees: list[Party] = field(default_factory=list)
+    assignees: list[Assignee] = field(default_factory=list)
     cpc: list[str] = field(default_factory=list)
     ipc: list[str] = field(default_factory=list)
     uspc: list[str] = field(default_factory=list)
@@ -142,11 +151,35 @@ class Patent:
     features: dict[str, int] | None = None
     warnings: list[str] = field(default_factory=list)  # each a Flaw, until the record is handed to a user
 
+    # More of the front page. A new key goes last, so that no column of a user's moves.
+    art_unit: str | None = None
+    national_stage_date: str | None = None
+    term_extension_days: int | None = None
+    terminal_disclaimer: bool | None = None
+    government_interest: str | None = None
+    stated_claim_count: int | None = None
+    figure_count: int | None = None
+    drawing_sheet_count: int | None = None
+
 
 KEYS = tuple(Patent.__dataclass_fields__)
 # What the document says, as opposed to where it came from and how it was read.
-CONTENT_KEYS = KEYS[: KEYS.index("source")]
+CONTENT_KEYS = KEYS[: KEYS.index("source")] + KEYS[KEYS.index("warnings") + 1 :]
 _values_of = attrgetter(*KEYS)
+_VOID = re.compile(
+    r"\.\[\.(?!.*\.Iadd\..*\w.*\.Iaddend\.)(?:(?!\.\]\.).)*+\.\]\.(?:\W|Iadd)*|\W*(?i:cancel|delet)\w*\W*",
+    re.DOTALL,
+)
+
+
+def is_in_force(claim: Claim) -> bool:
+    """False for a claim that was canceled, or that a reissue struck out whole."""
+    return not _VOID.fullmatch(claim["text"])
+
+
+def claim_count(patent: Patent) -> int | None:
+    """Those in force. For a record without its claims, it is what the front page states."""
+    return sum(map(is_in_force, patent.claims)) if patent.claims else patent.stated_claim_count
 
 
 def flaws_of(patent: Patent) -> list[Flaw]:
@@ -194,7 +227,7 @@ def for_users(patent: Patent) -> Patent:
 
 def fullness(patent: Patent) -> int:
     """Ranks copies of one patent: full text first, and a whole one; then by fields filled, then by amount."""
-    values = [value for key in CONTENT_KEYS if (value := getattr(patent, key))]
+    values = [value for key in KEYS[: KEYS.index("source")] if (value := getattr(patent, key))]
     amount = sum(map(len, values)) + sum(len(claim["text"]) for claim in patent.claims)
     rank = (not is_partial(patent)) << 48 | len(values) << 40 | amount
     return rank - (1 << 49) if is_front_page(patent) else rank

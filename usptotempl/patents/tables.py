@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 
 from usptotempl.feeds import open_writers
 from usptotempl.feeds.schema import Columns, FeedRow, FlatTable, LooseDate, SheetStyle
-from usptotempl.patents.record import KEYS, Patent
+from usptotempl.patents.record import KEYS, Patent, claim_count
 from usptotempl.templates import DomFeatures
 
 
@@ -27,7 +27,7 @@ def _party_columns(role: str) -> dict[str, str]:
 PARALLEL = {
     "inventors": _party_columns("inventor"),
     "applicants": _party_columns("applicant"),
-    "assignees": _party_columns("assignee"),
+    "assignees": {**_party_columns("assignee"), "assignee_types": "type"},
     "priority_claims": {
         "priority_claims": "number",
         "priority_countries": "country",
@@ -40,11 +40,17 @@ PARALLEL = {
         "related_patent_numbers": "patent_number",
     },
     "prior_publications": {"prior_publications": "number", "prior_publication_dates": "date"},
-    "us_citations": {"us_citations": "number", "us_citation_dates": "date", "us_citation_names": "name"},
+    "us_citations": {
+        "us_citations": "number",
+        "us_citation_dates": "date",
+        "us_citation_names": "name",
+        "us_citations_cited_by": "cited_by",
+    },
     "foreign_citations": {
         "foreign_citations": "number",
         "foreign_citation_dates": "date",
         "foreign_citation_countries": "country",
+        "foreign_citations_cited_by": "cited_by",
     },
 }
 # A single object becomes a column for each of its keys.
@@ -78,7 +84,13 @@ def _flat_columns() -> Iterator[tuple[str, Any]]:
             yield key, kind
 
 
-FLAT_COLUMNS: Columns = dict(_flat_columns())
+# Columns of lists that came later than their neighbours. They go last, so that no column of a user's moves.
+_LATER = {
+    "assignee_types": list[int],
+    "us_citations_cited_by": list[str],
+    "foreign_citations_cited_by": list[str],
+}
+FLAT_COLUMNS: Columns = {name: kind for name, kind in _flat_columns() if name not in _LATER} | _LATER
 
 _CLASS_SCHEMES = ("cpc", "ipc", "uspc")
 _CITATION_KEYS = {"us": "us_citations", "foreign": "foreign_citations"}
@@ -92,7 +104,7 @@ _PARTIES = {"number": str, "position": int, "name": str, "city": str, "region": 
 TIDY_TABLES: Mapping[str, Columns] = {
     "patents": {name: kind for name, kind in FLAT_COLUMNS.items() if name not in _IN_OTHER_TABLES},
     "inventors": _PARTIES,
-    "assignees": _PARTIES,
+    "assignees": {**_PARTIES, "type": int},
     "classes": {"number": str, "position": int, "scheme": str, "code": str},
     "citations": {
         "number": str,
@@ -102,6 +114,7 @@ TIDY_TABLES: Mapping[str, Columns] = {
         "date": LooseDate,
         "name": str,
         "country": str,
+        "cited_by": str,
     },
     "claims": {"number": str, "position": int, "claim_number": int, "depends_on": list[int], "text": str},
 }
@@ -154,7 +167,7 @@ def flat_row(patent: Patent) -> FeedRow:
         for name, part in columns.items():
             row[name] = whole.get(part)
     row["claims"] = [claim["text"] for claim in patent.claims]
-    row["claim_count"] = len(patent.claims)
+    row["claim_count"] = claim_count(patent)
     return row
 
 

@@ -131,6 +131,8 @@ class UsptoSpider(RunSpider):
         if name == "ppubs":
             return Ppubs(base_url or LIVE_URL, self.selection, self._download)
         if name == "bulk":
+            if reason := data_portal.why_not_bulk(self.selection):
+                raise BadArgument(reason)
             return data_portal.DataPortal(
                 base_url or data_portal.LIVE_URL, self.selection, self._download, api_key(self.settings)
             )

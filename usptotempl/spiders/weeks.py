@@ -17,7 +17,7 @@ from usptotempl.patents.records.lists import list_in
 from usptotempl.patents.records.version import digest
 from usptotempl.patents.records.weeks import Week
 from usptotempl.patents.runs.files.bulk_run import BulkRun
-from usptotempl.patents.runs.files.downloads import Downloads
+from usptotempl.patents.runs.files.downloads import Downloads, folder_name
 from usptotempl.patents.runs.files.forecast import Forecast
 from usptotempl.patents.runs.files.updates import DoneWeeks
 from usptotempl.patents.runs.ledger import Status
@@ -48,7 +48,7 @@ class WeekCrawl:
     def __init__(self, run: BulkRun, portal: DataPortal, front: bool, spider: RunSpider) -> None:
         assert run.selection.dates
         self._run, self._front, self._spider, self._days = run, front, spider, run.selection.dates.issues()
-        self._downloads = Downloads(portal, run, run.output.weekly_files)
+        self._downloads = Downloads(portal, run, run.output.weekly_files / folder_name(portal))
         self._stored = {(file.path, file.digest): file for file in weekly_files(run.store).values()}
         portal.may_be_down = any(self._downloads.on_disk(day, front) for day in self._days)
 

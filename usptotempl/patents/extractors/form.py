@@ -12,7 +12,7 @@ from usptotempl.patents.extractors.cells import BOLD, Cell, known, lines, one_li
 from usptotempl.patents.extractors.recognise import unreadable_page
 from usptotempl.patents.extractors.review import CUT_OFF, could_not_read, found_no, review, skipped_claims
 from usptotempl.patents.extractors.sections import CREDITS, HEADING, NOTE, Labels, Sections
-from usptotempl.patents.extractors.values import parties, references
+from usptotempl.patents.extractors.values import notices, parties, references
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.dates import iso_date, unambiguous_date
@@ -49,11 +49,12 @@ SHARED_LABELS = {
     "Claims": "claims",
     "Description": "description",
     "References Cited": HEADING,
-    **dict.fromkeys(("371 Date:", "PCT 371 Date:", "371(c)(1),(2),(4) Date:", "371(c) Date:"), NOTE),
-    **dict.fromkeys(("102(e) Date:", "PCT 102(e) Date:", "Term:", "Term of Patent:", "Notice:"), NOTE),
     **dict.fromkeys(
-        ("Disclaimer Date:", "Terminal Disclaimer:", "Latin Name:", "Variety Denomination:"), NOTE
+        ("371 Date:", "PCT 371 Date:", "371(c)(1),(2),(4) Date:", "371(c) Date:"), "national_stage_date"
     ),
+    **dict.fromkeys(("102(e) Date:", "PCT 102(e) Date:", "Term:", "Term of Patent:", "Notice:"), NOTE),
+    **dict.fromkeys(("Disclaimer Date:", "Terminal Disclaimer:"), "disclaimer"),
+    **dict.fromkeys(("Latin Name:", "Variety Denomination:"), NOTE),
     **dict.fromkeys(("Correspondence Address:", "Correspondence Name and Address:"), NOTE),
 }
 _NEVER_EMPTY = (
@@ -139,7 +140,7 @@ class Form:
         filled = [cell for cell in cells if cell.text]
         own = filled[:1] + list(takewhile(lambda cell: cell.tag == "li", filled[1:]))
         entries = parties.from_list(own, countries_are_bold=countries_are_bold)
-        setattr(self.patent, key, entries)
+        setattr(self.patent, key, parties.as_assignees(entries) if key == "assignees" else entries)
         self.left += leftovers.in_parties(own, entries, are_people=key == "inventors")
         if countries_are_bold and entries and BOLD not in own[0].marked:
             self.left.append(own[0].text)  # without the bold, a country would pass for a state
@@ -170,6 +171,7 @@ class Form:
             for cell in self.cells(key):
                 self.left += leftovers.in_credit(cell, is_person=key != "attorney")
         self._read_pct()
+        self._read_notices()
         patent.abstract = paragraphs(lines(self.cells("abstract")))
         # PatFT puts a stray full stop between the references.
         patent.other_references = [line.removesuffix(" .") for line in lines(self.cells("other_references"))]
@@ -189,6 +191,15 @@ class Form:
             self.check("pct", unambiguous_date(date), date)
         for number in texts[::2]:
             self.check("pct", any(map(str.isdigit, number)) and not iso_date(number), number)
+
+    def _read_notices(self) -> None:
+        """A page need not tell of a disclaimer, so without a word of one it is not known."""
+        patent, notice = self.patent, one_line(self.cells(NOTE))
+        self.read("national_stage_date", unambiguous_date)
+        patent.government_interest = notices.government_interest(lines(self.cells("government_interests")))
+        patent.term_extension_days = notices.extension_in(notice)
+        if notices.is_disclaimer(notice) or any(cell.text for cell in self.cells("disclaimer")):
+            patent.terminal_disclaimer = True
 
     def finish(self, *, is_whole: bool) -> None:
         """Add the warnings on the page as a whole. `is_whole` says that its markup shows no cut."""

@@ -119,6 +119,7 @@ def _read_heading(form: Form) -> None:
     if any(dates):
         place = 0 if dates[0] else 1
         setattr(form.patent, date_key(form.patent), dates[place])
+        form.patent.terminal_disclaimer = cells[place].text.startswith("*") or None
         form.check_first_inventor(one_line(cells[:place]))
         rest = cells[place + 1 :]
         form.put_title(rest, likely=list(takewhile(lambda cell: not cell.is_heading, rest)))
@@ -134,7 +135,7 @@ def _read_parties(form: Form) -> None:
     if is_grant:
         form.put_parties("assignees", form.cells("assignees"), countries_are_bold=True)
     else:
-        form.patent.assignees = parties.from_addresses(form.cells("assignees"))
+        form.patent.assignees = parties.as_assignees(parties.from_addresses(form.cells("assignees")))
 
 
 def _read_applicants(form: Form) -> None:

@@ -7,14 +7,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import Any
 
 from usptotempl.page import Page, parse
 from usptotempl.patents.extractors.cells import clean, known, lines, paragraphs, read_cells
 from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.extractors.review import PARTY_KEYS, date_key, found_no, not_learned, review
-from usptotempl.patents.extractors.values import parties, references, related
+from usptotempl.patents.extractors.values import notices, parties, references, related
 from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.classes import cpc_codes, ipc_codes, uspc_codes
 from usptotempl.patents.extractors.values.countries import update_countries
@@ -35,6 +35,7 @@ from usptotempl.patents.record import (
 )
 
 _HIGHLIGHT = re.compile(r"</?span\b[^<>]*+>")
+_EMPTY: tuple[object, ...] = (None, "", [])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -112,12 +113,21 @@ def read_values(document: JsonFields, number: str) -> Patent:
         family_id=document.text("familyIdentifierCur") or None,
         inventors=_parties(document, "inventorsName", "inventor"),
         applicants=_parties(document, "applicantName", "applicant"),
-        assignees=_parties(document, "assigneeName", "assignee"),
+        assignees=parties.as_assignees(
+            _parties(document, "assigneeName", "assignee"), document.column("assigneeTypeCode")
+        ),
         primary_examiner=document.text("primaryExaminer") or None,
         assistant_examiner=document.text("assistantExaminer") or None,
         attorney=_attorney(document),
         claims=read_claims(document.lines("claimsHtml")),
         extractor="ppubs-json",
+        art_unit=document.text("examinerGroup") or None,
+        national_stage_date=iso_date(document.text("pct371c124Date")),
+        term_extension_days=notices.count(document.text("termOfExtension")),
+        government_interest=notices.government_interest(document.lines("governmentInterest")),
+        stated_claim_count=notices.count(document.text("numberOfClaims")),
+        figure_count=notices.count(document.text("numberOfFigures")),
+        drawing_sheet_count=notices.count(document.text("numberOfDrawingSheets")),
     )
     setattr(patent, date_key(patent), iso_date(document.text("datePublished")))
     _read_classes(document, patent)
@@ -180,9 +190,11 @@ def _read_classes(document: JsonFields, patent: Patent) -> None:
 
 
 def _read_references(document: JsonFields, patent: Patent) -> None:
-    cited = document.rows("urpn", "usRefIssueDate", "usRefPatenteeName")
+    cited = document.rows("urpn", "usRefIssueDate", "usRefPatenteeName", "usRefGroup")
     patent.us_citations = [references.us_citation(*row) for row in cited if known(row[0])]
-    cited = document.rows("foreignRefPatentNumber", "foreignRefPubDate", "foreignRefCountryCode")
+    cited = document.rows(
+        "foreignRefPatentNumber", "foreignRefPubDate", "foreignRefCountryCode", "foreignRefGroup"
+    )
     patent.foreign_citations = [references.foreign_citation(*row) for row in cited if known(row[0])]
     patent.other_references = document.lines("otherRefPub")
     claimed = document.rows("priorityClaimsCountry", "priorityClaimsDocNumber", "priorityClaimsDate")
@@ -211,12 +223,15 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
     merged = deepcopy(patent)
     overrides_page = is_partial(patent) and not is_partial(document)
     for key in CONTENT_KEYS:
-        if (value := getattr(document, key)) and (overrides_page or not getattr(merged, key)):
+        if (value := getattr(document, key)) not in _EMPTY and (
+            overrides_page or getattr(merged, key) in _EMPTY
+        ):
             setattr(merged, key, deepcopy(value))
     for key in PARTY_KEYS:
         _fill(getattr(merged, key), getattr(document, key), "name", "country", ("city", "region", "country"))
-    _fill(merged.us_citations, document.us_citations, "number", "date", ("date",))
-    _fill(merged.foreign_citations, document.foreign_citations, "number", "date", ("date",))
+    _fill(merged.assignees, document.assignees, "name", "type", ("type",))
+    for key, part in product(("us_citations", "foreign_citations"), ("date", "cited_by")):
+        _fill(getattr(merged, key), getattr(document, key), "number", part, (part,))
 
     settled = set(review(patent))
     if overrides_page:

@@ -107,6 +107,7 @@ def _impossible_dates(patent: Patent) -> Iterator[Flaw]:
     if not (day := getattr(patent, own := date_key(patent))):
         return
     dates = [("filing_date", patent.filing_date), ("pct", patent.pct and patent.pct["filing_date"])]
+    dates += [("national_stage_date", patent.national_stage_date)]
     dates += [(key, entry[part]) for key, part in _EARLIER.items() for entry in getattr(patent, key)]
     for key, date in dates:
         if date and (date[: len(day)] > day or int(day[:4]) - int(date[:4]) > LONGEST_PENDENCY):

@@ -18,7 +18,7 @@ _SHORTEST_LABEL, LONGEST_LABEL = 3, 60
 CREDITS = ("primary_examiner", "assistant_examiner", "attorney")
 _SINGLE = {
     *(NOTE, *CREDITS, "abstract", "family_id", "application_number", "series", "filing_date", "issue_date"),
-    *("pct_filed", "pct_number", "pct_publication", "pct_published"),
+    *("pct_filed", "pct_number", "pct_publication", "pct_published", "national_stage_date", "disclaimer"),
     *("cpc", "ipc", "uspc", "uspc_at_publication"),
 }
 # How many blocks each text takes. The background opens with the note on related applications.

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def connect(folder: str | os.PathLike[str] = "output", *, demo: bool = False) -> DuckDBPyConnection:
-    """A DuckDB connection with the views patents, inventors, assignees, classes, citations and claims.
+    """A DuckDB connection with the views of docs/query.md, such as patents and citations.
 
     They hold what `folder` holds at this moment. Whatever is incomplete there is told in a UserWarning.
     The demo's invented patents are read with `demo`, or if the folder has no others.

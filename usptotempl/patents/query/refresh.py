@@ -20,6 +20,7 @@ from usptotempl.patents.query.batches import Batch, batches
 from usptotempl.patents.query.cache import TableCache
 from usptotempl.patents.query.completeness import find_gaps
 from usptotempl.patents.query.manifest import DateTables
+from usptotempl.patents.query.patentsview import SET
 from usptotempl.patents.record import is_front_page, is_partial, number_order
 from usptotempl.patents.records.reading import PATENTS
 from usptotempl.patents.records.rows import TABLES, table_rows
@@ -69,7 +70,11 @@ def refresh(cache: TableCache, weeks: WeekRecords, model: Path) -> None:
         }
     # A crawl may have just read a week, and not yet told the store.
     cache.sets.sweep(
-        lambda each: each.name not in in_use and not (each.name.startswith("week") and _is_new(each))
+        lambda each: (
+            each.name not in in_use
+            and each.stem != SET
+            and not (each.name.startswith("week") and _is_new(each))
+        )
     )
     manifest.stamp = stamp
 

@@ -1,73 +1,61 @@
-"""A DuckDB connection that needs no network, and the six views on the cache's files."""
+"""The views on the cache's files, and the functions that SQL may call."""
 
 from __future__ import annotations
 
-import glob
-import threading
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 
 import duckdb
-import pyarrow as pa
-from duckdb.func import ARROW
-from duckdb.sqltypes import BIGINT, VARCHAR
+from duckdb.func import ARROW, SPECIAL
+from duckdb.sqltypes import BIGINT, UBIGINT, VARCHAR
 
-from usptotempl.common.files import scratch_folder
-from usptotempl.feeds.parquet import arrow_schema
+from usptotempl.patents.query.duck import table_in_sql
+from usptotempl.patents.query.links import Links, application_in_sql, key_in_sql
+from usptotempl.patents.query.patentsview import PatentsView
+from usptotempl.patents.query.plain_text import plain_texts
 from usptotempl.patents.records.rows import TABLES
+from usptotempl.patents.tables import TIDY_TABLES
 
-MEMORY_LIMIT = "600MB"  # past it DuckDB works on disk
-
-
-def new_connection() -> duckdb.DuckDBPyConnection:
-    scratch = str(scratch_folder())
-    connection = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "custom_extension_repository": scratch,  # so that INSTALL looks here, and not on the network
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": scratch,
-        }
-    )
-    connection.execute("SET enable_progress_bar = false")  # it would be drawn among an answer's rows
-    return connection
+_NUMBER, _APPLICATION = key_in_sql("number"), application_in_sql("application_number", "filing_date")
+_COMPUTED = {
+    "patents": {
+        "cited_by_count": f"times_cited({_NUMBER})",
+        "family": f"coalesce(root_of({key_in_sql(f'({_APPLICATION})')}), {_APPLICATION})",
+        "granted_as": f"CASE WHEN type = 'application' THEN grant_of({_NUMBER}) END",
+    },
+    "citations": {
+        "cited_patent": f"""CASE WHEN scheme != 'us' THEN NULL
+            WHEN cited_number ~ '[A-Z]{{0,2}}[0-9]{{1,8}}' THEN cited_number
+            ELSE grant_of({key_in_sql("cited_number")}) END"""
+    },
+}
+# Stored columns that came later than those of a view's own, and so stand after them.
+_LATER = {
+    "patents": [*dropwhile("art_unit".__ne__, TIDY_TABLES["patents"]), "pendency_days"],
+    "assignees": ["type", "assignee_id"],
+}
 
 
 def create_views(
-    connection: duckdb.DuckDBPyConnection, files: Mapping[str, Sequence[str]], lease: object
+    connection: duckdb.DuckDBPyConnection,
+    files: Mapping[str, Sequence[str]],
+    extra: PatentsView,
+    lease: object,
 ) -> None:
     """A view on the files of each table. `lease` is kept for as long as the connection."""
-    sources = {table: source(connection, table, paths) for table, paths in files.items()}
-    cited_by = _CitedBy(sources["citations"], sources["patents"], lease)
-    connection.create_function("count_citing", cited_by.counts, [VARCHAR], BIGINT, type=ARROW)
+    links = Links(files, lease)
+    for name, function, takes, gives in (
+        ("times_cited", links.times_cited, UBIGINT, BIGINT),
+        ("root_of", links.root_of, UBIGINT, VARCHAR),
+        ("grant_of", links.grant_of, UBIGINT, VARCHAR),
+        ("plain", plain_texts, VARCHAR, VARCHAR),
+    ):
+        connection.create_function(name, function, [takes], gives, type=ARROW, null_handling=SPECIAL)
+    sources = {table: table_in_sql(connection, TABLES[table], paths) for table, paths in files.items()}
+    sources["inventors"] = extra.with_inventor_ids(sources["inventors"])
+    sources["classes"] = extra.with_current_classes(sources["classes"], sources["patents"])
     for table, rows in sources.items():
-        more = ", count_citing(number) AS cited_by_count" if table == "patents" else ""
-        connection.execute(f"CREATE VIEW {table} AS SELECT *{more} FROM {rows}")
-
-
-class _CitedBy:
-    """A function and not a join, since DuckDB would work out a join even for queries that do not use it."""
-
-    def __init__(self, citations: str, patents: str, lease: object) -> None:
-        self._lease = lease
-        self._sql = f"""
-            SELECT cited_number, count(DISTINCT number) FROM {citations}
-            WHERE scheme = 'us' AND cited_number IN (SELECT number FROM {patents}) GROUP BY cited_number"""
-        self._lock = threading.Lock()
-        self._counts: dict[str, int] | None = None
-
-    def counts(self, numbers: pa.Array) -> pa.Array:
-        with self._lock:
-            if self._counts is None:
-                with new_connection() as connection:
-                    self._counts = dict(connection.sql(self._sql).iter_rows())
-        return pa.array([self._counts.get(number, 0) for number in numbers.to_pylist()], pa.int64())
-
-
-def source(connection: duckdb.DuckDBPyConnection, table: str, paths: Sequence[str]) -> str:
-    """What stands after FROM, to read these files."""
-    if not paths:
-        empty = connection.from_arrow(arrow_schema(TABLES[table]).empty_table())
-        nulls = (f'NULL::{kind} AS "{name}"' for name, kind in zip(empty.columns, empty.types, strict=True))
-        return f"(SELECT {', '.join(nulls)} LIMIT 0)"
-    names = ", ".join("'" + glob.escape(path).replace("'", "''") + "'" for path in paths)
-    return f"read_parquet([{names}], hive_partitioning = false)"
+        later = _LATER.get(table, [])
+        computed = [f"{sql} AS {name}" for name, sql in _COMPUTED.get(table, {}).items()]
+        columns = [f"* EXCLUDE ({', '.join(later)})" if later else "*", *computed[:1], *later, *computed[1:]]
+        connection.execute(f"CREATE VIEW {table} AS SELECT {', '.join(columns)} FROM {rows}")

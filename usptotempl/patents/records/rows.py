@@ -4,15 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
 
-from usptotempl.feeds.schema import Columns, FeedRow
+from usptotempl.feeds.schema import Columns, FeedRow, LooseDate
 from usptotempl.patents.record import Patent
 from usptotempl.patents.tables import TIDY_TABLES, tidy_rows
 
 TABLES: Mapping[str, Columns] = {
     **TIDY_TABLES,
-    "patents": {**TIDY_TABLES["patents"], "description": str, "first_assignee": str, "first_class": str},
+    "patents": {
+        **TIDY_TABLES["patents"],
+        "description": str,
+        "first_assignee": str,
+        "first_class": str,
+        "pendency_days": int,
+    },
     "classes": {**TIDY_TABLES["classes"], "section": str, "subclass": str},
+    "related_applications": {
+        "number": str,
+        "position": int,
+        "relation": str,
+        "application_number": str,
+        "filing_date": LooseDate,
+        "patent_number": str,
+    },
 }
 
 _SUBCLASS = re.compile(r"[A-HY]\d\d[A-Z]")
@@ -23,7 +39,24 @@ def table_rows(patent: Patent) -> Iterator[tuple[str, FeedRow]]:
         if table == "patents":
             assignee = patent.assignees[0]["name"] if patent.assignees else None
             first_class = next(iter(patent.cpc or patent.ipc or patent.uspc), None)
-            row = {**row, "first_assignee": assignee, "first_class": first_class}
+            row = {
+                **row,
+                "first_assignee": assignee,
+                "first_class": first_class,
+                "pendency_days": _pendency(patent),
+            }
         elif table == "classes" and row["scheme"] != "uspc" and (subclass := _SUBCLASS.match(row["code"])):
             row = {**row, "section": subclass[0][0], "subclass": subclass[0]}
         yield table, row
+    for position, entry in enumerate(patent.related_applications, 1):
+        yield "related_applications", {**entry, "number": patent.number, "position": position}
+
+
+def _pendency(patent: Patent) -> int | None:
+    """The days at the USPTO. A PCT case comes there with its national stage, whose date some sources lack."""
+    is_international = patent.pct and patent.pct["filing_date"] in (None, patent.filing_date)
+    start = patent.national_stage_date or (None if is_international else patent.filing_date)
+    with suppress(ValueError):  # a date is absent, or lacks its day
+        days = (date.fromisoformat(patent.issue_date or "") - date.fromisoformat(start or "")).days
+        return days if days >= 0 else None
+    return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from usptotempl.patents.record import Party, Patent
+from usptotempl.patents.record import Party, Patent, claim_count
 from usptotempl.report.search_table import Details, SearchRow, SearchTable
 
 
@@ -23,7 +23,7 @@ def _patent_row(patent: Patent, flaw: str) -> SearchRow:
         patent.issue_date or patent.publication_date or "",
         f"{inventors[0]} +{len(inventors) - 1}" if inventors[1:] else "".join(inventors),
         " · ".join(party["name"] for party in patent.assignees),
-        str(len(patent.claims)),
+        str(claim_count(patent) or ""),
         patent.template or "",
     )
     applicants = (party["name"] for party in patent.applicants)

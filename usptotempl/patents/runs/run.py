@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,10 +33,11 @@ from usptotempl.patents.runs.history import (
     save_run,
     stored_runs,
 )
+from usptotempl.patents.runs.job import Job
 from usptotempl.patents.runs.ledger import Entry, Status
 from usptotempl.patents.runs.number_table import account_for_lines, write_number_table
 from usptotempl.patents.sources.given_numbers import GivenNumbers
-from usptotempl.patents.store.store import DamagedPage, Origin, Store
+from usptotempl.patents.store.store import DamagedPage, Origin
 from usptotempl.patents.summary import Summary, judge
 from usptotempl.routing.reading import Reading
 from usptotempl.routing.router import Router
@@ -46,25 +47,24 @@ logger = logging.getLogger(__name__)
 SETTLED = (Status.EXTRACTED, Status.DUPLICATE, Status.SKIPPED)
 
 
-class Run:
+class Run(Job):
     """One crawl. It is told what the router read, and decides what that means for each entry."""
 
     def __init__(self, summary: Summary, output: Output, router: Router[Patent]) -> None:
-        self.summary, self.output, self.router = summary, output, router
+        self.summary, self.router = summary, router
         self.origin, self.coverage = Origin(summary.source), Coverage()
         self.report = Report()
         self.folder = RunFolder(output.run(summary.run), summary, self.report)
-        self.store, self.cache = Store(output.store), RecordCache(output)
+        super().__init__(output)  # only now, so that a run with a bad name makes no store
+        self.cache = RecordCache(output)
         self.pages = PageRecords(self.cache, self.store, router, router.file.method)
         self.entries: list[Entry] = []
         self.numbers = NumberSet()  # of the records that the feeds have
         self.given = GivenNumbers()  # the user's file of numbers, if there is one
-        self.error: UserError | None = None
         self.files: list[Path] = []  # written at the close
         self.is_published = self.has_replaced = False  # the second: the feeds of its name's last run
         self.has_other_readers = True  # of its records: Scrapy's feeds, or a user's pipelines
-        self.is_interrupted: Callable[[], bool] = lambda: False
-        self._is_disproved = self._was_interrupted = False
+        self._is_disproved = False
         self._earlier_attempt = attempts(self.store).get(summary.run)
         self._began = time.time()
         self._templates_before = set(router.model.templates)
@@ -81,27 +81,8 @@ class Run:
         return [entry for entry in self.entries if entry.status in statuses]
 
     def fail(self, error: UserError) -> None:
-        """Stop the run. The first cause is the one to tell."""
-        self.error = self.error or error
+        super().fail(error)
         self.summary.error = str(self.error)
-
-    @contextmanager
-    def stopped_by_errors(self) -> Iterator[None]:
-        """An error for the user ends the block and fails the run, with no traceback."""
-        try:
-            yield
-        except UserError as error:
-            self.fail(error)
-
-    def is_stopping(self) -> bool:
-        if self.is_interrupted():
-            self._was_interrupted |= not self.error
-            self.fail(UserError("The crawl was interrupted. Run the same command to go on."))
-        return self.error is not None
-
-    def check_running(self) -> None:
-        if self.is_stopping():
-            raise UserError("the run stopped")
 
     def warn(self, message: str) -> None:
         logger.warning("%s", message)
@@ -248,7 +229,7 @@ class Run:
         name, own = self.summary.run, StoredRun(self.summary, self.coverage)
         with self.store.transaction():
             if self.error and not self.summary.listed:
-                if not self._was_interrupted:
+                if not self.was_interrupted:
                     save_attempt(self.store, name, self._earlier_attempt)
             elif self.has_replaced:
                 save_run(self.store, own, self.numbers)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from usptotempl.patents.extractors.bulk.draft import Draft
 from usptotempl.patents.extractors.bulk.formats import APS
-from usptotempl.patents.extractors.values import related
+from usptotempl.patents.extractors.values import notices, related
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.record import NotAPatentPage, Patent
 
@@ -56,7 +56,9 @@ def read(body: bytes, front: bool, is_closed: bool = False) -> Patent:
     _read_abstract(draft, groups, is_closed)
     if not front:
         draft.patent.description = "\n\n".join(_paragraphs(groups, *_DESCRIPTION)) or None
-        _read_claims(draft, _lines(groups, *_CLAIMS), heading)
+        _read_claims(draft, _lines(groups, *_CLAIMS))
+        statement = [value for code, value in _lines(groups, "GOVT") if code != "PAC"]
+        draft.patent.government_interest = notices.government_interest(statement)
     return draft.finish(front)
 
 
@@ -145,6 +147,9 @@ def _read_heading(heading: dict[str, str]) -> Draft:
     draft.patent.title = heading.get("TTL") or None
     draft.patent.primary_examiner = heading.get("EXP") or None
     draft.patent.assistant_examiner = heading.get("EXA") or None
+    draft.patent.art_unit = heading.get("ART") or None
+    draft.put_counts(*(heading.get(code, "") for code in ("NCL", "NFG", "NDR")))
+    draft.put_term("", bool(heading.get("DCD")))
     return draft
 
 
@@ -173,7 +178,7 @@ def _read_abstract(draft: Draft, groups: Groups, is_closed: bool) -> None:
 def _read_parties(draft: Draft, groups: Groups) -> None:
     for key, name in (("inventors", "INVT"), ("assignees", "ASSG")):
         for group in groups[name]:
-            draft.add_party(key, *_values(group, "NAM", "CTY", "STA", "CNT"))
+            draft.add_party(key, *_values(group, "NAM", "CTY", "STA", "CNT", "COD"))
     attorneys = [value for group in groups["LREP"] for code, value in group if code in _ATTORNEYS and value]
     draft.patent.attorney = " ".join(attorneys) or None
 
@@ -212,6 +217,7 @@ def _read_references(draft: Draft, groups: Groups) -> None:
             draft.warn(FlawKind.LEFT_OUT, words, "related_applications.relation")
     for group in groups["PCTA"][:1]:
         draft.put_pct(*_values(group, "PCN", "PD3", "PCP", "PCD"))
+        draft.put_national_stage(*_values(group, "PD1"))
     for group in groups["UREF"]:
         draft.add_us_citation(*_values(group, "PNO", "ISD", "NAM"))
     for group in groups["FREF"]:
@@ -219,7 +225,7 @@ def _read_references(draft: Draft, groups: Groups) -> None:
     patent.other_references = _paragraphs(groups, "OREF")
 
 
-def _read_claims(draft: Draft, group: Group, heading: dict[str, str]) -> None:
+def _read_claims(draft: Draft, group: Group) -> None:
     """`NUM` opens a claim, whose text repeats the number as a rule. `STM` is the words before the first."""
     lines: list[str] = []
     starts = []
@@ -236,4 +242,4 @@ def _read_claims(draft: Draft, group: Group, heading: dict[str, str]) -> None:
                 starts.append(value)
             lines.append(value)
             opened = ""
-    draft.put_claims(lines, starts, heading.get("NCL", ""))
+    draft.put_claims(lines, starts)

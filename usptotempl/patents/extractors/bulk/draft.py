@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 from usptotempl.patents.extractors.bulk.class_columns import ipc_code, us_code
 from usptotempl.patents.extractors.cells import known
 from usptotempl.patents.extractors.review import date_key, found_no, review
-from usptotempl.patents.extractors.values import parties, related
-from usptotempl.patents.extractors.values.claims import is_in_force, read_claims
+from usptotempl.patents.extractors.values import notices, parties, related
+from usptotempl.patents.extractors.values.claims import read_claims
 from usptotempl.patents.extractors.values.classes import cpc_codes
 from usptotempl.patents.extractors.values.countries import update_countries
 from usptotempl.patents.extractors.values.dates import iso_date
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number, patent_type
 from usptotempl.patents.flaws import Flaw, FlawKind
-from usptotempl.patents.record import NotAPatentPage, Patent
+from usptotempl.patents.record import NotAPatentPage, Patent, is_in_force
 
 _KIND = re.compile(r"[A-Z]\d?")
 _PAGE_KINDS = {"S1": "S", "E1": "E", "H1": "H"}  # the pages print these without their digit
@@ -70,14 +70,33 @@ class Draft:
         elif not patent.application_number:
             self.misprint("application_number", number)
 
-    def add_party(self, key: str, name: str, city: str, region: str, country: str) -> None:
-        """`key` is "inventors", "applicants" or "assignees"."""
+    def add_party(self, key: str, name: str, city: str, region: str, country: str, code: str = "") -> None:
+        """`key` is "inventors", "applicants" or "assignees". `code` is an assignee's type."""
         if known(name) and not (key == "inventors" and name.isdigit()):
-            getattr(self.patent, key).append(
-                parties.party(name, city, region, self._country(key, country) or "")
-            )
+            party = parties.party(name, city, region, self._country(key, country) or "")
+            more = {"type": self._count("assignees.type", code) or None} if key == "assignees" else {}
+            getattr(self.patent, key).append(party | more)
         elif name.isdigit() or city or key == "inventors":
             self.misprint(key, ", ".join(filter(None, (name, city, region))), f"the name of one of the {key}")
+
+    def put_counts(self, claims: str, figures: str, sheets: str) -> None:
+        patent = self.patent
+        patent.stated_claim_count = self._count("stated_claim_count", claims)
+        patent.figure_count = self._count("figure_count", figures)
+        patent.drawing_sheet_count = self._count("drawing_sheet_count", sheets)
+
+    def put_term(self, extension: str, has_disclaimer: bool) -> None:
+        """Only a grant has one. The formats allow "5 years", which is no number of days."""
+        if self.patent.type != "application":
+            self.patent.terminal_disclaimer = has_disclaimer
+        if "year" in extension.lower():
+            words = f"the term is extended by {extension[:20]!r}, which is no number of days"
+            self.warn(FlawKind.LEFT_OUT, words, "term_extension_days")
+        else:
+            self.patent.term_extension_days = self._count("term_extension_days", extension)
+
+    def put_national_stage(self, date: str) -> None:
+        self.patent.national_stage_date = self._date("national_stage_date", date)
 
     def put_classes(self, cpc: Iterable[str], ipc: Iterable[str], uspc: Iterable[str]) -> None:
         self.patent.cpc = self._codes("cpc", cpc, ipc_code)
@@ -131,7 +150,7 @@ class Draft:
                 "publication_date": self._date("pct", published),
             }
 
-    def add_us_citation(self, number: str, date: str, name: str) -> None:
+    def add_us_citation(self, number: str, date: str, name: str, mark: str = "") -> None:
         key = "us_citations"
         cited = patent_number(number)
         if not number:
@@ -140,34 +159,41 @@ class Draft:
         if not cited:
             self._keep_as_printed(key, number, "patent number")
         self.patent.us_citations.append(
-            {"number": cited or number, "date": self._date(key, date), "name": known(name)}
+            {
+                "number": cited or number,
+                "date": self._date(key, date),
+                "name": known(name),
+                "cited_by": notices.cited_by(mark),
+            }
         )
 
-    def add_foreign_citation(self, number: str, date: str, country: str) -> None:
+    def add_foreign_citation(self, number: str, date: str, country: str, mark: str = "") -> None:
         key = "foreign_citations"
         if not number:
             self.warn(FlawKind.MISPRINT, f"one of the {key} has no number, and is left out", key)
             return
         self.patent.foreign_citations.append(
-            {"number": number, "date": self._date(key, date), "country": self._country(key, country)}
+            {
+                "number": number,
+                "date": self._date(key, date),
+                "country": self._country(key, country),
+                "cited_by": notices.cited_by(mark),
+            }
         )
 
     def put_abstract(self, paragraphs: Sequence[str]) -> None:
         has_heading = bool(paragraphs and _ABSTRACT_HEADING.fullmatch(paragraphs[0]))
         self.patent.abstract = "\n\n".join(paragraphs[1:] if has_heading else paragraphs) or None
 
-    def put_claims(self, lines: Sequence[str], starts: Sequence[str], stated: str) -> None:
-        """`starts` are the lines marked as a claim's first. `stated` is the front page's count."""
-        claims = self.patent.claims = read_claims(lines, set(starts))
-        if not claims or not stated:
-            return
-        if not (stated.isdecimal() and len(stated) < 6):
-            self.misprint("claims", stated, "the number of claims")
+    def put_claims(self, lines: Sequence[str], starts: Sequence[str]) -> None:
+        """`starts` are the lines marked as a claim's first. It follows `put_counts`."""
+        claims, stated = read_claims(lines, set(starts)), self.patent.stated_claim_count
+        self.patent.claims = claims
         # The count of a reissue leaves out the claims that it strikes.
-        elif int(stated) != len(claims) and int(stated) != sum(map(is_in_force, claims)):
-            words = f"the document states {int(stated)} claims, and its text has {len(claims)}"
+        if claims and stated not in (None, len(claims)) and stated != sum(map(is_in_force, claims)):
+            words = f"the document states {stated} claims, and its text has {len(claims)}"
             # Fewer than are stated may be a loss. More, each marked as a claim, cannot be.
-            is_miscounted = int(stated) < len(claims) == len(starts)
+            is_miscounted = (stated or 0) < len(claims) == len(starts)
             self.warn(FlawKind.MISPRINT if is_miscounted else FlawKind.INCONSISTENT, words, "claims")
 
     def finish(self, front: bool) -> Patent:
@@ -184,6 +210,12 @@ class Draft:
         self.warn(
             FlawKind.AS_PRINTED, f"{key} holds {printed[:60]!r} as printed, which is no {expected}", key
         )
+
+    def _count(self, key: str, printed: str) -> int | None:
+        number = notices.count(printed)
+        if number is None and printed.lower() not in _NO_VALUE:
+            self.misprint(key, printed)
+        return number
 
     def _date(self, key: str, printed: str) -> str | None:
         date = iso_date(printed)

@@ -34,7 +34,7 @@ def read(body: bytes, front: bool) -> Patent:
             _add_party(draft, key, party)
     _read_classes(draft, first(page, "technical-information"))
     _read_filings(draft, page)
-    return tree.finish(draft, ("subdoc-abstract", "subdoc-description", "subdoc-claims"), "", front)
+    return tree.finish(draft, ("subdoc-abstract", "subdoc-description", "subdoc-claims"), front)
 
 
 def _add_party(draft: Draft, key: str, party: Element) -> None:
@@ -44,7 +44,7 @@ def _add_party(draft: Draft, key: str, party: Element) -> None:
     place = values(first(party, "residence-us", "residence-non-us"), *_PLACE)
     if not any(place):
         place = values(first(party, "address"), *_PLACE)
-    draft.add_party(key, organisation or person(*personal), *place)
+    draft.add_party(key, organisation or person(*personal), *place, *values(party, "assignee-type"))
 
 
 def _read_classes(draft: Draft, technical: Element | None) -> None:
@@ -73,3 +73,4 @@ def _read_filings(draft: Draft, page: Element | None) -> None:
         for publication in earlier.iter("document-id"):
             draft.add_prior_publication(*_document(publication))
     draft.put_pct(*_document(first(page, "pct-application")), *_document(first(page, "pct-publication")))
+    draft.put_national_stage(*values(page, "usc371-date"))

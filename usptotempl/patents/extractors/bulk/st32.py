@@ -32,7 +32,14 @@ def read(body: bytes, front: bool) -> Patent:
     draft.put_field_of_search([], columns(page, "B582", "B583US"))
     _read_filings(draft, page)
     _read_citations(draft, tree, first(page, "B560"))
-    return tree.finish(draft, ("SDOAB", "SDODE", "SDOCL"), values(page, "B577")[0], front)
+    claims, figures, sheets, extension, unit, *entered = values(
+        page, "B577", "B596", "B595", "B474US", "B748US", "B863", "B864US"
+    )
+    draft.put_counts(claims, figures, sheets)
+    draft.put_term(extension, first(page, "B473", "B473US") is not None)
+    draft.put_national_stage(next(filter(None, entered), ""))
+    draft.patent.art_unit = unit or None
+    return tree.finish(draft, ("SDOAB", "SDODE", "SDOCL"), front)
 
 
 def _name(party: Element | None) -> str:
@@ -48,9 +55,18 @@ def _read_parties(draft: Draft, parties: Element | None) -> None:
             place = values(first(party, "RESIDENCE"), "CITY", "STATE", "CTRY")
             if not any(place):
                 place = values(first(party, "ADR"), "CITY", "STATE", "CTRY")
-            draft.add_party(key, _name(party), *place)
+            draft.add_party(key, _name(party), *place, *values(_beside(entry, "B732US"), "B732US"))
     for key, tag in (("attorney", "B741"), ("primary_examiner", "B746"), ("assistant_examiner", "B747")):
         setattr(draft.patent, key, " ".join(filter(None, map(_name, descendants(parties, tag)))) or None)
+
+
+def _beside(element: Element, *tags: str) -> Element | None:
+    return next(element.itersiblings(*tags), None)
+
+
+def _mark_of(citation: Element) -> str:
+    mark = _beside(citation, "CITED-BY-EXAMINER", "CITED-BY-OTHER")
+    return "" if mark is None else mark.tag.lower().replace("-", " ")
 
 
 def _document(element: Element | None) -> list[str]:
@@ -76,7 +92,9 @@ def _read_citations(draft: Draft, tree: Tree, cited: Element | None) -> None:
     for citation in descendants(cited, "PCIT"):
         number, date, country = values(first(citation, "DOC"), "DNUM", "DATE", "CTRY")
         if country in ("", "US"):
-            draft.add_us_citation(number, date, _name(citation))
+            draft.add_us_citation(number, date, _name(citation), _mark_of(citation))
         else:
-            draft.add_foreign_citation(number, date, country)
-    draft.patent.other_references = list(filter(None, map(tree.line, descendants(cited, "NCIT"))))
+            draft.add_foreign_citation(number, date, country, _mark_of(citation))
+    for citation in descendants(cited, "NCIT"):
+        if text := tree.line(citation):
+            draft.patent.other_references.append(f"{text} {_mark_of(citation)}".rstrip())

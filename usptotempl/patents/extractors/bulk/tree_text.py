@@ -85,6 +85,10 @@ class TextReader:
         """With `numbered`, a paragraph starts with its number, as it does in a printed application."""
         return [line for element in elements for line in self._lines(self._text(element, numbered))]
 
+    def lines_again(self, elements: Iterable[Element]) -> list[str]:
+        """Of elements within those that `paragraphs` has read."""
+        return [line for element in elements for line in self._lines(text_of(element))]
+
     def claims(self, sections: Iterable[Element]) -> list[list[str]]:
         """The lines of each element that stands for a claim. Headings are left out."""
         found = []

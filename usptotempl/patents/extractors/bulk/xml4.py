@@ -30,8 +30,18 @@ def read(body: bytes, front: bool) -> Patent:
     _read_classes(draft, parts)
     _read_filings(draft, parts)
     _read_citations(draft, tree, parts.get("references-cited"))
-    stated = tree.line(parts.get("number-of-claims"))
-    return tree.finish(draft, ("abstract", "description", "claims"), stated, front)
+    _read_notices(draft, parts)
+    return tree.finish(draft, ("abstract", "description", "claims"), front)
+
+
+def _read_notices(draft: Draft, parts: Front) -> None:
+    [claims] = values(parts.get("number-of-claims"), "number-of-claims")
+    draft.put_counts(claims, *values(parts.get("figures"), "number-of-figures", "number-of-drawing-sheets"))
+    term = parts.get("term-of-grant")
+    draft.put_term(values(term, "us-term-extension")[0], first(term, "disclaimer") is not None)
+    draft.patent.art_unit = values(parts.get("examiners"), "department")[0] or None
+    entered = first(parts.get("pct-or-regional-filing-data"), "us-371c124-date", "us-371c12-date")
+    draft.put_national_stage(*values(entered, "date"))
 
 
 def _name(party: Element) -> str:
@@ -43,7 +53,9 @@ def _add_party(draft: Draft, key: str, party: Element) -> None:
     city, state, country = values(first(party, "address"), "city", "state", "country")
     if len(country) != 2:
         country = values(first(party, "residence"), "country")[0] or country
-    draft.add_party(key, _name(party), city, state, country)
+    draft.add_party(
+        key, _name(party), city, state, country, values(party, "role")[0] if key == "assignees" else ""
+    )
 
 
 def _read_parties(draft: Draft, parts: Front, deceased: list[Element]) -> None:
@@ -117,10 +129,12 @@ def _read_filings(draft: Draft, parts: Front) -> None:
 def _read_citations(draft: Draft, tree: Tree, cited: Element | None) -> None:
     for citation in descendants(cited, "patcit"):
         country, number, date, name = values(citation, "country", "doc-number", "date", "name")
+        category = next(citation.itersiblings("category"), None)
+        mark = "" if category is None else category.text or ""
         if country == "US":
-            draft.add_us_citation(number, date, name)
+            draft.add_us_citation(number, date, name, mark)
         else:
-            draft.add_foreign_citation(number, date, country)
+            draft.add_foreign_citation(number, date, country, mark)
     for citation in descendants(cited, "nplcit"):
         if text := " ".join(filter(None, map(tree.line, citation.iterchildren("*")))):
             category = next(citation.itersiblings("category"), None)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from itertools import takewhile
 
 from lxml import etree
 
@@ -15,6 +16,7 @@ from usptotempl.patents.extractors.bulk.entities import resolve_entities
 from usptotempl.patents.extractors.bulk.formats import ROOTS, ST32, XML4, find_root
 from usptotempl.patents.extractors.bulk.tree_text import ANNEXES, CLAIM_TAGS, TextReader, text_of
 from usptotempl.patents.extractors.values.claims import starts_a_claim
+from usptotempl.patents.extractors.values.notices import government_interest
 from usptotempl.patents.flaws import FlawKind
 from usptotempl.patents.record import CONTENT_KEYS, NotAPatentPage, Patent
 
@@ -33,6 +35,7 @@ _TAG_WITH_ATTRIBUTES = re.compile(rb"(<[A-Za-z][\w-]*+)" + _ATTRIBUTES.pattern)
 _INSTRUCTION = re.compile(rb"<\?[^<>]*>")
 # Text stands in PDAT alone. Anywhere else, a `<` and a letter are what is left of a tag.
 _BARE_LESS_THAN = re.compile(rb"<(?![/!A-Za-z])|<(?=[A-Za-z][^>]{0,5000}?</PDAT>)")
+_GOVERNMENT = ("GOVINT", "federal-research-statement")
 
 
 class Tree(TextReader):
@@ -55,14 +58,16 @@ class Tree(TextReader):
             reason = str(error.msg).partition(", line ")[0]
             raise NotAPatentPage(f"the document's markup is damaged: {reason}") from error
 
-    def finish(self, draft: Draft, parts: tuple[str, str, str], stated_claims: str, front: bool) -> Patent:
+    def finish(self, draft: Draft, parts: tuple[str, str, str], front: bool) -> Patent:
         """Adds the text to a draft. `parts` are the tags of abstract, description and claims."""
         abstract, description, claims = (self.root.findall(tag) for tag in parts)
         draft.put_abstract(self.paragraphs(abstract))
         if not front:
             numbered = self.root.tag == "us-patent-application"
             draft.patent.description = "\n\n".join(self.paragraphs(description, numbered=numbered)) or None
-            self._read_claims(draft, claims, stated_claims)
+            marked = (each for section in description for each in _on_government(section))
+            draft.patent.government_interest = government_interest(self.lines_again(marked))
+            self._read_claims(draft, claims)
             for annex in (*self.annexes, *(ANNEXES[each.tag] for each in self.root.iterchildren(*ANNEXES))):
                 draft.warn(FlawKind.LEFT_OUT, f"{annex} is left out")
         if self.private:
@@ -82,17 +87,29 @@ class Tree(TextReader):
             words = f"unknown characters stand as their names: {' '.join(names[:10])}"
             draft.warn(FlawKind.UNREADABLE, words, *sorted({key for _, key in found} & {*CONTENT_KEYS}))
 
-    def _read_claims(self, draft: Draft, sections: list[Element], stated: str) -> None:
+    def _read_claims(self, draft: Draft, sections: list[Element]) -> None:
         claims = self.claims(sections)
         elements = [claim for section in sections for claim in section.iter(*CLAIM_TAGS)]
         marked = len(elements)
         for lines, element in zip(claims, elements, strict=True) if len(claims) == marked > 1 else ():
             lines[0] = _numbered(lines[0], element.get("num", ""))
-        draft.put_claims([line for lines in claims for line in lines], [lines[0] for lines in claims], stated)
+        draft.put_claims([line for lines in claims for line in lines], [lines[0] for lines in claims])
         found = len(draft.patent.claims)
-        if not stated and 0 < found < marked:
+        if draft.patent.stated_claim_count is None and 0 < found < marked:
             words = f"the document marks {marked} claims, and its text has {found}"
             draft.warn(FlawKind.INCONSISTENT, words, "claims")
+
+
+def _on_government(description: Element) -> Iterator[Element]:
+    """The statement of government interest: an element of its own, or what is between two instructions."""
+    for mark in description.iterchildren(etree.PI, *_GOVERNMENT):
+        if isinstance(mark.tag, str):
+            yield from (each for each in mark.iterchildren("*") if each.tag != "heading")
+        elif mark.target in _GOVERNMENT and mark.get("end") == "lead":
+            later = takewhile(
+                lambda each: getattr(each, "target", "") not in _GOVERNMENT, mark.itersiblings()
+            )
+            yield from (each for each in later if isinstance(each.tag, str) and each.tag != "heading")
 
 
 def _numbered(line: str, number: str) -> str:

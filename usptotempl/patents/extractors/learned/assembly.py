@@ -10,7 +10,7 @@ from usptotempl.patents.extractors.learned.long_texts import counted_claims
 from usptotempl.patents.extractors.learned.people import placed
 from usptotempl.patents.extractors.review import PARTY_KEYS, date_key
 from usptotempl.patents.extractors.values.numbers import application_number
-from usptotempl.patents.extractors.values.parties import party
+from usptotempl.patents.extractors.values.parties import as_assignees, party
 from usptotempl.patents.record import Patent
 
 _KINDS = {"utility": "AB", "application": "AP", "design": "S", "reissue": "E", "plant": "P"}
@@ -32,10 +32,13 @@ def assemble(key: str, columns: Mapping[str, list[Any]], patent: Patent) -> Any:
     }
     entries = [dict(zip(lined_up, row, strict=True)) for row in zip(*lined_up.values(), strict=True)]
     if key in PARTY_KEYS:
-        return [
+        found = [
             placed(e["name"], e["place"]) if e["place"] else party(e["name"], e["city"] or "")
             for e in entries
         ]
+        return as_assignees(found) if key == "assignees" else found
+    if key in ("us_citations", "foreign_citations"):
+        return [entry | {"cited_by": None} for entry in entries]
     return entries if lead.is_list else entries[0]
 
 

@@ -54,10 +54,6 @@ _CLAIM_MISSPELT = re.compile(
     r"The [^,;:\d]{1,80} (?:of|to|in) (?:c[a-z]{2,5} )?(\d{1,3}),? (?:wherein|further|where)\b", re.ASCII
 )
 _DELETED = re.compile(r"(?<=.)\.\[\.[^\[\]]*+\]\.")
-_VOID = re.compile(
-    r"\.\[\.(?!.*\.Iadd\..*\w.*\.Iaddend\.)(?:(?!\.\]\.).)*+\.\]\.(?:\W|Iadd)*|\W*(?i:cancel|delet)\w*\W*",
-    re.DOTALL,
-)
 _MOST_CLAIMS = 10_000
 
 _Line = tuple[str, re.Match[str] | None]  # with the number that it starts with, if any
@@ -90,11 +86,6 @@ def read_claims(lines: Sequence[str], starts: Collection[str] = ()) -> list[Clai
 
 def starts_a_claim(line: str) -> bool:
     return bool(_START.match(line))
-
-
-def is_in_force(claim: Claim) -> bool:
-    """False for a claim that was canceled, or that a reissue struck out whole."""
-    return not _VOID.fullmatch(claim["text"])
 
 
 def _break_run_ins(lines: Sequence[str]) -> Iterator[_Line]:

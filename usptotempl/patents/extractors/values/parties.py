@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from usptotempl.patents.extractors.cells import BOLD, BREAK, END_BOLD, Cell, clean, known
-from usptotempl.patents.record import Party
+from usptotempl.patents.extractors.values.notices import count
+from usptotempl.patents.record import Assignee, Party
 
 # Each of these is a US state and also a country: Israel and Illinois, Canada and California...
 _SHARED_CODES = "AL AR AZ CA CO DE GA ID IL IN KY LA MA MD ME MN MO MS MT NC NE PA SC SD TN VA"
@@ -27,6 +28,12 @@ def party(name: str, city: str = "", region: str = "", country: str = "") -> Par
     """From a source that says which code is the state and which the country."""
     code = country_code(country) or ("US" if region in _STATES else None)
     return {"name": name, "city": known(city), "region": known(region), "country": code}
+
+
+def as_assignees(entries: Sequence[Party], types: Sequence[str] = ()) -> list[Assignee]:
+    """Codes that cannot be lined up with the names are left out."""
+    codes = types if len(types) == len(entries) else [""] * len(entries)
+    return [{**entry, "type": count(code) or None} for entry, code in zip(entries, codes, strict=True)]
 
 
 def from_columns(

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from usptotempl.patents.extractors.cells import known
 from usptotempl.patents.extractors.values.dates import iso_date
+from usptotempl.patents.extractors.values.notices import cited_by
 from usptotempl.patents.extractors.values.numbers import application_number, patent_number
 from usptotempl.patents.extractors.values.parties import country_code
 from usptotempl.patents.record import ForeignCitation, Pct, PriorityClaim, PriorPublication, UsCitation
@@ -15,12 +16,22 @@ _DATE_AND_COUNTRY = re.compile(r"(.*?) ?\[(\w{0,3})\]")
 _COUNTRY = re.compile(r"[A-Z]{2}[\dX]?")
 
 
-def us_citation(number: str, date: str = "", name: str = "") -> UsCitation:
-    return {"number": patent_number(number) or number, "date": iso_date(date), "name": known(name)}
+def us_citation(number: str, date: str = "", name: str = "", mark: str = "") -> UsCitation:
+    return {
+        "number": patent_number(number) or number,
+        "date": iso_date(date),
+        "name": known(name),
+        "cited_by": cited_by(mark),
+    }
 
 
-def foreign_citation(number: str, date: str = "", country: str = "") -> ForeignCitation:
-    return {"number": number, "date": iso_date(date), "country": country_code(country)}
+def foreign_citation(number: str, date: str = "", country: str = "", mark: str = "") -> ForeignCitation:
+    return {
+        "number": number,
+        "date": iso_date(date),
+        "country": country_code(country),
+        "cited_by": cited_by(mark),
+    }
 
 
 def priority_claim(country: str, number: str, date: str) -> PriorityClaim:

@@ -18,7 +18,7 @@ from scrapy.http import Response
 
 from usptotempl.common.files import stamp_of, writing_to
 from usptotempl.patents.file_names import names_front_pages, period_of
-from usptotempl.patents.runs.run import Run
+from usptotempl.patents.runs.job import Job
 from usptotempl.patents.sources.bulk.container import Container, DamagedFile
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
 from usptotempl.patents.sources.bulk.products import ListedFile, file_for
@@ -45,9 +45,9 @@ class GivenUp(BadReply):
 class Downloads:
     """The zips of one portal, in a folder of their own. `fetched` names those that came in this run."""
 
-    def __init__(self, portal: DataPortal, run: Run, folder: Path) -> None:
+    def __init__(self, portal: DataPortal, run: Job, folder: Path) -> None:
         self._portal, self._run = portal, run
-        self.folder = folder / re.sub(r"[^\w.-]", "_", portal.host)
+        self.folder = folder
         self.fetched: set[str] = set()
         self.listing_fault: BadReply | None = None  # once a zip on disk has stood in for a listed one
         self._begun: dict[str, asyncio.Task[None]] = {}
@@ -74,6 +74,10 @@ class Downloads:
             self.listing_fault = fault if held else self.listing_fault
             return held or fault
         return file_for(day, filter(None, (listed, held)))
+
+    async def find_named(self, product: str, name: str) -> ListedFile | None:
+        async with self._alone():
+            return next((file for file in await self._portal.listing(product) if file.name == name), None)
 
     def size_of(self, file: ListedFile) -> int:
         return file.size or _size(self.folder / file.name)
@@ -196,8 +200,10 @@ class Downloads:
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
         """A key may make one request at a time, so crawls that share the folder take turns."""
-        lock = FileLock(self.folder / ".lock")
+        shared = self._run.output.weekly_files / folder_name(self._portal)
+        lock = FileLock(shared / ".lock")
         with writing_to(self.folder):
+            shared.mkdir(parents=True, exist_ok=True)
             self.folder.mkdir(parents=True, exist_ok=True)
             while not lock.is_locked:
                 with suppress(Timeout):
@@ -213,6 +219,11 @@ class Downloads:
         while (left := end - time.monotonic()) > 0:
             self._run.check_running()
             await asyncio.sleep(min(left, 0.2))
+
+
+def folder_name(portal: DataPortal) -> str:
+    """Of its weekly files."""
+    return re.sub(r"[^\w.-]", "_", portal.host)
 
 
 def _size(path: Path) -> int:

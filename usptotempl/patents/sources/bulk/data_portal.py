@@ -29,26 +29,24 @@ GET_A_KEY = (
 
 
 class DataPortal(Service):
-    """Raises BadArgument for a selection that weekly files cannot answer, and without a key."""
+    """Raises BadArgument without a key."""
 
     name = "bulk"
     shortest_pause = 5.0
 
     def __init__(self, base_url: str, selection: Selection, download: Download, key: str) -> None:
         super().__init__(base_url, selection, download)
-        if reason := why_not_bulk(selection):
-            raise BadArgument(reason)
         self._key = key.strip().strip("\"'")
         if not re.fullmatch(r"[!-~]+", self._key):
             fault = "holds a character that no key has" if self._key else "is not set"
-            raise BadArgument(f"source=bulk needs an API key, and USPTO_API_KEY {fault}. {GET_A_KEY}")
+            raise BadArgument(f"The USPTO's portal needs an API key, and USPTO_API_KEY {fault}. {GET_A_KEY}")
         self.secrets.append(self._key)
         self._listings: dict[tuple[str, int | None], list[ListedFile] | BadReply] = {}
 
     async def find(self, day: date, front: bool) -> ListedFile | None:
         """The file that holds the week's full text or front pages. Raises BadReply if a listing fails."""
         for product in products(day, self.selection.series, front):
-            if file := file_for(day, await self._listing(product, day.year)):
+            if file := file_for(day, await self.listing(product, day.year)):
                 return file
         return None
 
@@ -81,7 +79,7 @@ class DataPortal(Service):
         is_api = self.owns(url) and "/api/" in url.partition("?")[0] and "Signature=" not in url
         return {"X-API-KEY": self._key} if is_api else {}
 
-    async def _listing(self, product: str, year: int | None) -> list[ListedFile]:
+    async def listing(self, product: str, year: int | None = None) -> list[ListedFile]:
         """Each is asked for once. The portal's filter of dates is not to be trusted when it finds nothing."""
         if (product, year) not in self._listings:
             try:
@@ -90,7 +88,7 @@ class DataPortal(Service):
                 self._listings[product, year] = BadReply(f"the portal's listing of {product} failed: {error}")
         if isinstance(listing := self._listings[product, year], BadReply):
             raise listing
-        return listing if listing or not year else await self._listing(product, None)
+        return listing if listing or not year else await self.listing(product)
 
     async def _list(self, product: str, year: int | None) -> list[ListedFile]:
         """A whole year is asked for, since a file's listed dates need not be those of its week."""

@@ -1,0 +1,219 @@
+"""The columns for researchers, on invented patents and invented tables in PatentsView's form."""
+
+import csv
+import io
+
+import pytest
+
+from tests.bulk.invented import aps_patent, xml4_application, xml4_grant, zipped
+from tests.bulk.portal import SIGNATURE, WITH_KEY, bulk_portal
+from tests.cli import ENVIRONMENT, read_csv
+from tests.query.shelf import NEXT_WEEK, WEEK, citing
+from usptotempl import connect
+from usptotempl.patents.sources.patentsview import ASSIGNEES, CLASSES, INVENTORS
+
+pytestmark = pytest.mark.filterwarnings("ignore:(Incomplete|PatentsView|Front page):UserWarning")
+
+
+def document(number, date="20200102", country="US"):
+    return f"<document-id><country>{country}</country><doc-number>{number}</doc-number><date>{date}</date></document-id>"
+
+
+def related(*parts):
+    return f"<us-related-documents>{''.join(parts)}</us-related-documents>"
+
+
+def published(number):
+    return f"<related-publication>{document(number)}</related-publication>"
+
+
+def parent(number, date, relation="continuation"):
+    return f"<{relation}><relation><parent-doc>{document(number, date)}</parent-doc></relation></{relation}>"
+
+
+def filed_as(body, number, date="20000310"):
+    start, end = body.index(b"<application-reference"), body.index(b"</application-reference>")
+    return body[:start] + f"<application-reference>{document(number, date)}".encode() + body[end:]
+
+
+def ask(cli, documents, sql):
+    (cli.folder / "week.xml").write_bytes(b"".join(documents))
+    assert cli.pages("week.xml").status == 0
+    return connect(cli.output).sql(sql).fetchall()
+
+
+def test_a_citation_of_a_publication_counts_once_for_its_grant(cli):
+    documents = [
+        filed_as(xml4_grant("11865001", WEEK, more=related(published("20200000001"))), "16000001"),
+        filed_as(xml4_grant("11865002", WEEK), "16000002"),
+        filed_as(xml4_application("20200000002", "2020-01-02"), "16000002"),
+        filed_as(xml4_application("20200000003", "2020-01-02"), "16000003"),
+        xml4_grant("11870001", NEXT_WEEK, more=citing("2020/0000001", "11865001", "2020/0000002")),
+        xml4_grant("11870002", NEXT_WEEK, more=citing("2020/0000001", "2020/0000003", "9000000")),
+    ]
+    rows = ask(
+        cli, documents, "select number, cited_by_count, granted_as from patents where cited_by_count > 0"
+    )
+    assert sorted(rows) == [
+        ("11865001", 2, None),
+        ("11865002", 1, None),
+        ("20200000002", 1, "11865002"),
+        ("20200000003", 1, None),
+    ]
+    cited = connect(cli.output).sql("select cited_patent from citations order by number, position").fetchall()
+    assert [each for (each,) in cited] == ["11865001", "11865001", "11865002", "11865001", None, "9000000"]
+
+
+def test_a_family_is_followed_through_the_parents_that_are_held(cli):
+    parents = {
+        "10000001": [],
+        "11000002": [parent("10000001", "20000310")],
+        "12000003": [parent("11000002", "20050101", "division")],  # it does not name its grandparent
+        "12000004": [parent("09000009", "19990101"), parent("12000003", "20090101")],
+        "12000005": [parent("12000006", "20090101")],  # a misprint makes a circle
+        "12000006": [parent("12000005", "20080101")],
+    }
+    documents = [
+        filed_as(xml4_grant(f"1186500{at}", WEEK, more=related(*named)), number)
+        for at, (number, named) in enumerate(parents.items())
+    ]
+    rows = ask(cli, documents, "select family from patents order by number")
+    assert [each for (each,) in rows[:4]] == ["10/000001"] * 3 + ["09/000009"]
+    view = connect(cli.output).sql("from related_applications where number = '11865002'").fetchall()
+    assert view == [("11865002", 1, "division", "11/000002", "2005-01-01", None)]
+
+
+def test_an_old_grant_s_parent_is_known_without_its_series(cli):
+    first = aps_patent("4159541", "1979-07-03")
+    serial = first.partition(b"APN  ")[2][:6].decode()
+    named = "RLAP\nCOD  74\nAPN  {}\nAPD  {}\n".format
+    later = [
+        aps_patent(number, "1989-07-04", more=named(serial, date)).replace(b"SRC  5", b"SRC  %d" % series)
+        for number, date, series in (("4859541", "19751219", 6), ("4859542", "19851219", 7))
+    ]
+    rows = ask(cli, [first, *later], "select family from patents order by number")
+    assert rows == [(f"05/{serial}",), (f"05/{serial}",), (f"{serial} (1985)",)]
+
+
+def test_pendency_starts_when_the_case_came_to_the_office(cli):
+    def pct(number, filed, entered):
+        stage = f"<us-371c124-date><date>{entered}</date></us-371c124-date>" * bool(entered)
+        more = f"<pct-or-regional-filing-data>{document('PCT/GB2021/000001', '20210109')}{stage}"
+        return filed_as(
+            xml4_grant(number, WEEK, more=f"{more}</pct-or-regional-filing-data>"), "17000001", filed
+        )
+
+    documents = [
+        filed_as(xml4_grant("11865001", WEEK), "17000002", "20230109"),
+        pct("11865002", "20210109", "20230109"),
+        pct("11865003", "20230109", ""),
+        pct("11865004", "20210109", ""),
+    ]
+    assert ask(cli, documents, "select pendency_days from patents order by number") == [(365,)] * 3 + [
+        (None,)
+    ]
+
+
+def test_claims_are_counted_as_stated_or_in_force(cli):
+    documents = [xml4_application("20200000001", "2020-01-02", claims=["1.-3. (canceled)", "4. A peg."])]
+    assert ask(cli, documents, "select claim_count from patents") == [(1,)]
+    (cli.folder / "ipgb20240109.xml").write_bytes(xml4_grant("11865001", WEEK, front=True))
+    assert read_csv(cli.pages("ipgb20240109.xml").folder / "patents.csv")[0]["claim_count"] == "2"
+
+
+def test_plain_folds_the_spellings(shelf):
+    sql = "select plain(unnest(['CO.sub.2 .alpha.', 'CO₂ α', null]))"
+    assert shelf.ask(sql) == [("CO2 α",), ("CO2 α",), (None,)]
+
+
+def table_zip(table, *rows, without=None):
+    """In another order than ours, and with a further column."""
+    headings = [each for each in ("more", *table.columns) if each != without]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", quoting=csv.QUOTE_ALL)
+    writer.writerows(
+        row[: len(headings)][::-1] for row in [headings, *(['a "b"\nc', *each] for each in rows)]
+    )
+    return zipped({f"{table.name}.tsv": text.getvalue().encode()})
+
+
+TABLES = {
+    INVENTORS.zip_name: table_zip(
+        INVENTORS,
+        ("11865001", "in-1", "José", "Ibáñez"),
+        ("11865002", "in-2", "Anne", "Bell"),
+        ("11865003", "in-3", "Jae Min", "Kim"),
+        ("11865003", "in-4", "Jae Hyun", "Kim"),
+        ("11865004", "in-5", "Jo B.", "Roe"),
+    ),
+    ASSIGNEES.zip_name: table_zip(
+        ASSIGNEES,
+        ("11865001", "as-1", "PEG WORKS INCORPORATED", "", ""),
+        ("11865002", "as-2", "Reel Works, Inc.", "", ""),
+        ("11865003", "as-3", "Peg Works GmbH", "", ""),
+        ("11865004", "as-4", "", "Jo", "Roe"),
+    ),
+    CLASSES.zip_name: table_zip(
+        CLASSES, ("11865001", "0", "Y02E10/50"), ("11865004", "1", "A63B1/00"), ("5", "0", "B01D1/00")
+    ),
+}
+PEOPLE = {
+    "11865001": {"inventor": "Ibanez, Jr.; Jose A."},
+    "11865002": {"inventor": "Bell; Ann"},
+    "11865003": {"inventor": "Kim; Jae Hyun"},
+    "11865004": {"inventor": "Roe; Jo A.", "assignee": "Roe; Jo A."},
+    "11865005": {},
+}
+IDS = "select inventor_id, assignee_id from inventors join assignees using (number) order by number"
+AGREEING = [("in-1", "as-1"), (None, None), ("in-4", None), (None, "as-4"), (None, None)]
+
+
+def test_an_id_is_given_only_where_the_patent_and_the_name_agree(cli):
+    documents = [xml4_grant(number, WEEK, **values) for number, values in PEOPLE.items()]
+    assert ask(cli, documents, IDS) == [(None, None)] * 5
+    (folder := cli.output / "patentsview").mkdir()
+    for name, content in TABLES.items():
+        (folder / name).write_bytes(content)
+    with pytest.warns(UserWarning, match="end with patent 11865004.*2024-01-09.*classes: 1"):
+        connection = connect(cli.output)
+    assert connection.sql(IDS).fetchall() == AGREEING
+    current = "select number, position, code, subclass from classes where scheme = 'cpc_current' order by 1"
+    assert connection.sql(current).fetchall() == [
+        ("11865001", 1, "Y02E10/50", "Y02E"),
+        ("11865004", 2, "A63B1/00", "A63B"),
+    ]
+    assert cli("enrich", env=ENVIRONMENT | {"USPTO_API_KEY": ""}).status == 0
+
+    for content, cause in (
+        (table_zip(INVENTORS, without="inventor_id"), "has no column inventor_id"),
+        (TABLES[INVENTORS.zip_name][:-30], "cannot be read"),
+        (table_zip(INVENTORS), "cannot be read"),
+    ):
+        (folder / INVENTORS.zip_name).write_bytes(content)
+        with pytest.raises(ValueError, match=cause):
+            connect(cli.output)
+
+
+def test_enrich_fetches_each_table_once_and_again_when_it_changes(cli):
+    with bulk_portal() as portal:
+        portal.products["PVGPATDIS"] = {name: ("2025-12-31", content) for name, content in TABLES.items()}
+        portal.faults[CLASSES.zip_name] = [lambda content: (200, {}, content[:60] + b"x" + content[61:])]
+        command = ("enrich", "-s", f"USPTO_BASE_URL={portal.url}", "-L", "DEBUG")
+        first = cli(*command, env=WITH_KEY)
+        assert (first.status, SIGNATURE in first.text, len(portal.downloads)) == (0, False, 4), first.text
+        del portal.products["PVGPATDIS"][ASSIGNEES.zip_name]
+        portal.products["PVGPATDIS"][CLASSES.zip_name] = (
+            "2026-03-31",
+            table_zip(CLASSES, ("7", "0", "A01B1/00")),
+        )
+        second = cli(*command, env=WITH_KEY)
+        assert (second.status, portal.fetched[4:], "lists no such file" in second.text) == (
+            3,
+            [CLASSES.zip_name],
+            True,
+        )
+        refused = cli(*command, "-s", "USPTO_OUTPUT_DIR=other", env=ENVIRONMENT | {"USPTO_API_KEY": ""})
+        assert (refused.status, "data.uspto.gov/myodp" in refused.text) == (2, True)
+    assert (
+        ask(cli, [xml4_grant(number, WEEK, **values) for number, values in PEOPLE.items()], IDS) == AGREEING
+    )
