@@ -1,4 +1,4 @@
-"""SQL over 500,000 records: a query beside one on a bare Parquet file, the cost of a new week, and memory."""
+"""SQL over fifty years: a query beside one on a bare Parquet file, the cost of a new week, and memory."""
 
 from __future__ import annotations
 
@@ -170,6 +170,9 @@ def measure(cli: Cli, weeks: int) -> None:
     step("Connect, with nothing new")
     step("Connect, and top assignees by year", TOP_ASSIGNEES.format(JOINED))
     step("Connect, and the most cited", "SELECT number FROM patents ORDER BY cited_by_count DESC LIMIT 10")
+    step(
+        "Connect, and the largest family", "SELECT family FROM patents GROUP BY 1 ORDER BY -count(*) LIMIT 1"
+    )
     step("Connect, and a phrase in the claims", "SELECT count(*) FROM claims WHERE text ILIKE '%is hollow%'")
     print("\n| Top assignees by year, on | CPU ms |\n|---|---|")
     for name, seconds in apart(querying, output).items():

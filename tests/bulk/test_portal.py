@@ -17,10 +17,9 @@ from scrapy.http import Response
 from tests.bulk.invented import aps_patent, st32_grant, week, xml4_grant, zipped
 from tests.data import DATA, needs_data
 from usptotempl import read_patents
-from usptotempl.common.errors import BadArgument
 from usptotempl.common.parallel import BATCH_BYTES, in_parallel
 from usptotempl.patents.flaws import FRONT_PAGE
-from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, DataPortal
+from usptotempl.patents.sources.bulk.data_portal import LIVE_URL, DataPortal, why_not_bulk
 from usptotempl.patents.sources.selection import Selection
 
 WEEK = "2024-01-09"
@@ -67,8 +66,7 @@ def test_a_dtd_in_the_listing_is_no_weeks_file():
     ],
 )
 def test_what_weekly_files_cannot_answer_is_refused(arguments, reason):
-    with pytest.raises(BadArgument, match=reason):
-        DataPortal(LIVE_URL, Selection.parse(arguments), None, "key")
+    assert reason in why_not_bulk(Selection.parse(arguments))
 
 
 def test_read_patents_goes_by_content_and_names_what_it_cannot_read(tmp_path):

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import ANY
 
 import pytest
 
@@ -50,7 +51,7 @@ def test_every_type_in_every_format(build, number):
     )
     assert patent.title == invented.TITLE
     assert patent.inventors == [party(invented.INVENTOR, "Troy", "NY", "US")]
-    assert patent.assignees == [party(invented.ASSIGNEE, "Osaka", None, "JP")]
+    assert patent.assignees == [party(invented.ASSIGNEE, "Osaka", None, "JP") | {"type": ANY}]
     printed = [claim.removeprefix(f"{place}. ") for place, claim in enumerate(invented.claims_of(number), 1)]
     assert [claim["text"] for claim in patent.claims] == printed
     assert patent.description == invented.DESCRIPTION or number.startswith("T")
@@ -97,8 +98,8 @@ def test_aps_classes_and_references():
     patent = aps(more=more, date="1976-01-06")
     assert (patent.uspc, patent.field_of_search) == (["24/501", "261/DIG.70"], ["D2/27", "D2/40.5R"])
     assert rows(patent.us_citations + patent.foreign_citations) == [
-        ("D250134", None, "Reed"),
-        ("1,234", None, "RO"),
+        ("D250134", None, "Reed", None),
+        ("1,234", None, "RO", None),
     ]
     assert aps(more=more, date="1999-01-05").foreign_citations[0]["country"] == "RU"
 
@@ -167,7 +168,7 @@ def test_true_sgml_gives_the_record_of_its_xml():
     marks = "</PDAT><CLREF ID=CLM-00001><?PAGE 2><PDAT>claim 1"
     sgml = read(sgml_grant("6170001", DAY), "claim 1", marks, "two legs", "a<b < 2 legs at 5&deg C. by AT&T")
     assert sgml == read(st32_grant("6170001", DAY), "two legs", "a&lt;b &lt; 2 legs at 5° C. by AT&amp;T")
-    assert rows(sgml.us_citations) == [("D271001", "1983-11", "Reed")]
+    assert rows(sgml.us_citations) == [("D271001", "1983-11", "Reed", "examiner")]
 
 
 @pytest.mark.parametrize(

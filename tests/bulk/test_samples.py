@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -101,7 +102,7 @@ def test_an_aps_front_page():
     assert patent.ipc == ["G01G19/04", "G01G23/10", "G06F7/28"]
     assert rows(patent.priority_claims) == [("JP", "53/84696", "1978-07-10")]
     assert rows([patent.pct]) == [("PCT/JP79/00178", "1979-07-05", "WO80/00272", "1980-02-21")]
-    assert rows(patent.us_citations)[0] == ("4102421", "1978-07", "Ozaki et al.")
+    assert rows(patent.us_citations)[0] == ("4102421", "1978-07", "Ozaki et al.", None)
     reissue = record("aps", "RE28671")
     assert (reissue.application_number, reissue.uspc[0]) == ("05/500649", "9/8R")
     assert rows(reissue.related_applications) == [("reissue", "151269", "1971-06-09", "3701175")]
@@ -138,7 +139,7 @@ def test_10000000_agrees_with_the_json_of_patent_public_search():
     body = exchange["response_body"]
     theirs = ppubs_json.read_document(Page((body if isinstance(body, str) else json.dumps(body)).encode()))
     ours = record("xml4", "10000000")
-    assert differences(ours, theirs) == {"family_id", "cpc", "ipc", "description"}
+    assert differences(ours, theirs) == {"family_id", "cpc", "ipc", "description", "terminal_disclaimer"}
     assert set(ours.cpc) ^ set(theirs.cpc) == {"G01S13/89", "G01S17/894"}  # reclassified since
     assert set(ours.ipc) == set(theirs.ipc)
     unnumbered = re.sub("(?m)^\\(\\d+\\) |[\u2061\u2062]", "", theirs.description)
@@ -151,6 +152,10 @@ def test_10000000_agrees_with_the_json_of_patent_public_search():
 def test_10000000_agrees_with_patft():
     ours, theirs = record("xml4", "10000000"), real("patft/grants/10000000.html")
     absent_from_one, in_ascii = {"kind", "family_id", "field_of_search"}, {"other_references", "description"}
+    absent_from_one |= {key for key in CONTENT_KEYS[-8:] if getattr(ours, key) is not None}
+    assert [getattr(theirs, key) for key in CONTENT_KEYS[-8:]] == [None] * 8
+    for key, part in (("assignees", "type"), ("us_citations", "cited_by"), ("foreign_citations", "cited_by")):
+        ours = replace(ours, **{key: [each | {part: None} for each in getattr(ours, key)]})
     assert differences(ours, theirs) == {"cpc", "ipc", *absent_from_one, *in_ascii}
     assert list(map(letters, ours.other_references)) == list(map(letters, theirs.other_references))
     pairs = list(zip(ours.description.split("\n\n"), theirs.description.split("\n\n"), strict=True))

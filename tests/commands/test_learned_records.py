@@ -58,7 +58,7 @@ def test_records_in_a_csv_file_of_examples(tmp_path):
     }
 
 
-def test_a_number_in_json_is_taken_as_it_is_written(tmp_path):
+def test_a_bare_number_in_json_asks_for_a_number(tmp_path):
     save(tmp_path / "saved")
-    (tmp_path / "examples.json").write_text('[{"page": "saved/0.html", "price": 0.50}]')
-    assert read_examples(tmp_path / "examples.json", [])[0][1] == {"price": "0.50"}
+    (tmp_path / "examples.json").write_text('[{"page": "saved/0.html", "price": 0.50, "size": "0.50"}]')
+    assert read_examples(tmp_path / "examples.json", [])[0][1] == {"price": 0.5, "size": "0.50"}

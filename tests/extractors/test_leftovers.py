@@ -159,7 +159,7 @@ def test_priority_columns_are_read_in_any_order():
             "<TR><TH>Family",
             "<TR><TH>[*] Notice:</TH><TD>Part of the term is disclaimed.</TD></TR><TR><TH>Family",
         ),
-        (PATFT, "371 Date:", "&sect; 102(e) Date:"),
+        (PATFT, "<TR><TH>Family", "<TR><TH>&sect; 102(e) Date:</TH><TD>May 2, 1997</TD></TR><TR><TH>Family"),
         (PATFT, "<BODY>", "<BODY><h1>Archived copy</h1><p>Description: a mirror</p>"),
     ],
 )

@@ -32,16 +32,16 @@ def test_every_field_of_a_grant():
         ("Ono; Chie", "Leeds", None, "GB"),
     ]
     assert rows(patent.assignees) == [
-        ("Kites, Inc.", None, "OH", "US"),
-        ("Drachen (Imaginary) GmbH", None, None, "DE"),
+        ("Kites, Inc.", None, "OH", "US", None),
+        ("Drachen (Imaginary) GmbH", None, None, "DE", None),
     ]
     assert (patent.cpc, patent.ipc, patent.uspc) == (["A63H27/08"], ["B64C31/06"], ["244/153R"])
     assert patent.field_of_search == ["244/153R", "244/154", "446/34"]
     assert rows(patent.priority_claims) == [("GB", "9500015", "1995-01-10")]
     assert rows(patent.related_applications) == [("continuation", "08/014014", "1994-06", "5000371")]
     assert rows([patent.pct]) == [("PCT/GB96/00012", "1996-01-09", "WO96/00013", "1996-07-18")]
-    assert rows(patent.us_citations) == [("D200016", "1965-03", "Ash et al.")]
-    assert rows(patent.foreign_citations) == [("0 000 017", "1989-01", "EP")]
+    assert rows(patent.us_citations) == [("D200016", "1965-03", "Ash et al.", None)]
+    assert rows(patent.foreign_citations) == [("0 000 017", "1989-01", "EP", None)]
     assert patent.other_references == ["Birch, Kites, 1980.", "Cedar, More Kites, 1981."]
     assert (patent.primary_examiner, patent.assistant_examiner, patent.attorney) == (
         "Dale; Eve",
@@ -75,8 +75,8 @@ def test_every_field_of_an_application():
         ("MARSH; Ben", "Erie", "CO", None),
     ]
     assert rows(patent.assignees) == [
-        ("Drums, Ltd.", "Suwon-si", None, "KR"),
-        ("Sticks LLC", "Houston", "TX", "US"),
+        ("Drums, Ltd.", "Suwon-si", None, "KR", None),
+        ("Sticks LLC", "Houston", "TX", "US", None),
     ]
     assert rows(patent.related_applications) == [(None, "13/000020", "2013-06-12", None)]
     assert rows(patent.priority_claims) == [("KR", "10-2012-0000021", "2012-06-20")]

@@ -36,7 +36,7 @@ def test_every_field():
         ("Pots (Imaginary) Co., Ltd.", None, None, "JP"),
         ("Quill; Ada", "Austin", "TX", "US"),
     ]
-    assert patent.assignees == [party("Pots & Lids, Inc.", None, None, None)]
+    assert patent.assignees == [party("Pots & Lids, Inc.", None, None, None) | {"type": None}]
     assert (patent.cpc, patent.ipc, patent.uspc) == (["A47G19/14", "A47J36/2466"], ["A47G19/14"], ["99/281"])
     assert patent.field_of_search == ["A47G19/12", "99/279", "99/280", "219/438R"]
     assert rows(patent.priority_claims) == [("JP", "2015-000004", "2015-03-03"), ("CN", "2015", "2015-04-01")]
@@ -46,8 +46,11 @@ def test_every_field():
     ]
     assert rows(patent.prior_publications) == [("20170000003", "2017-05-04")]
     assert rows([patent.pct]) == [("PCT/JP2016/000001", "2016-03-02", "WO2016/000002", "2016-09-09")]
-    assert rows(patent.us_citations) == [("3000008", None, "Ash"), ("20050000009", None, "Birch et al.")]
-    assert rows(patent.foreign_citations) == [("0 000 010", None, "EP")]
+    assert rows(patent.us_citations) == [
+        ("3000008", None, "Ash", None),
+        ("20050000009", None, "Birch et al.", None),
+    ]
+    assert rows(patent.foreign_citations) == [("0 000 010", None, "EP", None)]
     assert patent.other_references == [
         "Cedar, “On Tea”, 1999. cited by applicant",
         "Search report, 2 pages. cited by examiner",

@@ -30,7 +30,7 @@ def test_a_document():
         ("Quill; Ada", "Austin", "TX", "US"),
         ("Marsh, Jr.; Ben", "Haifa", None, "IL"),
     ]
-    assert patent.assignees == [party("Pots & Lids, Inc.", None, None, None)]
+    assert patent.assignees == [party("Pots & Lids, Inc.", None, None, None) | {"type": None}]
     assert "0<t/r<1 throughout.\n\n(3)" in patent.description
     assert patent.warnings == []
 
@@ -120,6 +120,11 @@ def comparable(patent):
     return {
         **{key: getattr(patent, key) for key in SAME_KEYS},
         **{key: set(getattr(patent, key)) for key in ("ipc", "uspc")},
+        "assignees": [row[:-1] for row in rows(patent.assignees)],  # PatFT has no types, nor who cited
+        **{
+            key: [row[:-1] for row in rows(getattr(patent, key))]
+            for key in ("us_citations", "foreign_citations")
+        },
         "related_applications": {row[1:] for row in rows(patent.related_applications)},
     }
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from tests.data import DATA, needs_data
-from tests.extractors.samples import paths, real
+from tests.extractors.samples import paths, real, rows
 from usptotempl.patents.record import is_partial
 
 pytestmark = needs_data
@@ -116,9 +116,7 @@ def test_no_citation_is_lost_or_made_up():
             assert len(patent.us_citations) == len(re.findall(r"(?i)<td[^<>]*>\s*[a-z]+ \d{4}\b", table)), (
                 name
             )
-            assert all(
-                all(citation.values()) for citation in patent.us_citations + patent.foreign_citations
-            ), name
+            assert all(all(row[:-1]) for row in rows(patent.us_citations + patent.foreign_citations)), name
 
 
 @pytest.mark.parametrize(

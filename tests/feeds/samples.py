@@ -8,7 +8,7 @@ def party(name, city=None, region=None, country=None):
 
 
 def cite(number, date=None, name=None):
-    return {"number": number, "date": date, "name": name}
+    return {"number": number, "date": date, "name": name, "cited_by": None}
 
 
 def full_patent(**changes):
@@ -28,7 +28,7 @@ def full_patent(**changes):
             party("Ito; Ken", country="JP"),
         ],
         "applicants": [party("Sample Works", "Reno", "NV", "US")],
-        "assignees": [party("Sample Works", "Reno", "NV", "US")],
+        "assignees": [party("Sample Works", "Reno", "NV", "US") | {"type": 2}],
         "cpc": ["A47J27/21", "A47J31/06"],
         "ipc": ["A47J27/21"],
         "uspc": ["99/279"],
@@ -50,7 +50,9 @@ def full_patent(**changes):
             "publication_date": None,
         },
         "us_citations": [cite("0012345", "1855-02-06", "Poe"), cite("3000000", "1961-09")],
-        "foreign_citations": [{"number": "000777", "date": "1970-01-15", "country": "DE"}],
+        "foreign_citations": [
+            {"number": "000777", "date": "1970-01-15", "country": "DE", "cited_by": "examiner"}
+        ],
         "other_references": ["Kettles | Pots, p. 4"],
         "primary_examiner": "Moe; Cy",
         "claims": [

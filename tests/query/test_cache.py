@@ -22,9 +22,8 @@ COUNT = "select count(*) from patents"
 def test_the_views(shelf):
     later = {"more": citing("11865001", "11865001", "9000000"), "cpc": "A63B51/02", "assignee": "Other"}
     shelf.add_week(NEXT_WEEK, {"11870001": later, "11870002": {"more": citing("11865001", "11865002")}})
-    assert shelf.ask("show tables") == [
-        (name,) for name in ("assignees", "citations", "claims", "classes", "inventors", "patents")
-    ]
+    names = ("assignees", "citations", "claims", "classes", "inventors", "patents", "related_applications")
+    assert shelf.ask("show tables") == [(name,) for name in names]
     assert shelf.ask("select number, cited_by_count from patents where cited_by_count > 0 order by 1") == [
         ("11865001", 2),
         ("11865002", 1),
@@ -45,7 +44,7 @@ def test_a_new_week_leaves_the_others_and_a_correction_replaces_its_own(shelf):
     first = shelf.files()
     shelf.add_week(NEXT_WEEK, {"11870001": {}})
     assert shelf.ask(COUNT) == [(4,)]
-    assert len(first) == 6
+    assert len(first) == 7
     assert first.items() < shelf.files().items()
     # One patent is retitled, and one moves to another date.
     shelf.add_week(WEEK, {"11865001": {"title": "Corrected"}, "11870001": {}}, revision=1)

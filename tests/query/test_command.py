@@ -86,7 +86,7 @@ def test_a_fault_leaves_the_earlier_file(query, tmp_path, sql, name, said):
 def test_no_progress_bar_is_drawn_among_the_rows():
     # In a process of its own, since DuckDB's default depends on how Python was started.
     code = (
-        "from usptotempl.patents.query.views import new_connection;"
+        "from usptotempl.patents.query.duck import new_connection;"
         "print(new_connection().sql(\"select current_setting('enable_progress_bar')\").fetchall())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[(False,)]\n"

@@ -3,6 +3,8 @@
 import re
 import shlex
 from collections import Counter
+from datetime import date
+from statistics import median
 
 import openpyxl
 import pytest
@@ -25,7 +27,7 @@ def test_the_recipes(cli, capsys, monkeypatch):
         with pytest.raises(SystemExit, match=r"^0$"):  # in this process, which is quicker
             execute(command)
         tables.append([re.split(r"  +", line) for line in capsys.readouterr().out.splitlines()[2:]])
-    _, assignees, trend, citations, claims, _ = tables
+    _, assignees, trend, citations, claims, families, pendency, granted, _ = tables
     week, quarter = sorted(map(read_jsonl, cli.output.glob("demo/*/patents.jsonl")), key=len)
 
     sheet = openpyxl.load_workbook("quarter.xlsx").active
@@ -44,5 +46,12 @@ def test_the_recipes(cli, capsys, monkeypatch):
     assert pairs[tuple(citations[0][:2])] == int(citations[0][2]) == max(pairs.values())
     phrased = [r["number"] for r in quarter for claim in r["claims"] if "in one piece" in claim["text"]]
     assert sorted(row[0] for row in claims) == sorted(phrased) != []
+    steps = max(sum(bool(each["relation"]) for each in r["related_applications"]) for r in quarter)
+    assert families[0][1:] == ["1", str(steps)]
+    national = [r for r in quarter if not r["pct"]]  # the demo's pages give no date of the national stage
+    days = [
+        (date.fromisoformat(r["issue_date"]) - date.fromisoformat(r["filing_date"])).days for r in national
+    ]
+    assert (float(pendency[0][1]), granted[0][-2:]) == (median(days), ["0", "0"])
     added = sorted(record["number"] for record in week)
     assert [row["number"] for row in read_csv(cli.folder / "this-week.csv")] == added != []

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:(Incomplete|PatentsView|Front pa
 
 
 def document(number, date="20200102", country="US"):
-    return f"<document-id><country>{country}</country><doc-number>{number}</doc-number><date>{date}</date></document-id>"
+    inner = f"<country>{country}</country><doc-number>{number}</doc-number><date>{date}</date>"
+    return f"<document-id>{inner}</document-id>"
 
 
 def related(*parts):

@@ -6,10 +6,11 @@ import openpyxl
 import pytest
 
 from tests.cli import DAY, read_csv
+from tests.feeds.samples import cite, full_patent, party
 from usptotempl.common.errors import BadArgument
 from usptotempl.demo import Portal, SampleCatalogue
 from usptotempl.patents.sources import patft_mirror
-from usptotempl.patents.sources.bulk.matching import Facts, matches
+from usptotempl.patents.sources.bulk.matching import matches
 from usptotempl.patents.sources.date_ranges import parse_ends
 from usptotempl.patents.sources.given_numbers import parse_numbers
 from usptotempl.patents.sources.number_spellings import numbers_in
@@ -87,7 +88,12 @@ def test_several_values_in_each_service_s_syntax():
 
 
 def test_weekly_files_are_filtered_by_any_value_of_every_argument():
-    facts = Facts(["Bolt Co."], ["Bell; Ann"], ["G02B13/004"], ["4159541"])
+    facts = full_patent(
+        assignees=[party("Bolt Co.")],
+        inventors=[party("Bell; Ann")],
+        cpc=["G02B13/004"],
+        us_citations=[cite("4159541")],
+    )
     fitting = ["assignee=Acme|Bolt", "inventor=Bob Roe|Ann Bell", "cpc=A63B,G02B", "cites=4000001,4159541"]
     assert matches(select(*fitting), facts)
     for at, other in enumerate(

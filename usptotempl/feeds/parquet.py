@@ -28,7 +28,7 @@ def open_parquet(path: Path, columns: Columns) -> Iterator[Callable[[FeedRow], N
             write_batch(batch_of(rows, columns, schema))
             rows.clear()
 
-    with open_batches(path, schema) as write_batch:
+    with open_batches(path, schema, GROUP_BYTES) as write_batch:
         yield write
         if rows:
             write_batch(batch_of(rows, columns, schema))

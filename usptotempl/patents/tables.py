@@ -161,7 +161,7 @@ def flat_row(patent: Patent) -> FeedRow:
     for key, columns in PARALLEL.items():
         items = row[key]
         for name, part in columns.items():
-            row[name] = [item[part] for item in items]
+            row[name] = [item.get(part) for item in items]
     for key, columns in SPREAD.items():
         whole = row[key] or {}
         for name, part in columns.items():

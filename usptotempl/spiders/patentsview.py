@@ -21,7 +21,7 @@ from usptotempl.spiders.uspto import UsptoSpider
 
 
 class PatentsViewSpider(Spider):
-    """Fetches the tables that have changed. `outcomes` says what became of each, and `faults` which failed."""
+    """Fetches the tables that changed. `outcomes` says what became of each, and `faults` which failed."""
 
     custom_settings = UsptoSpider.custom_settings
 

@@ -121,7 +121,7 @@ def read_values(document: JsonFields, number: str) -> Patent:
         attorney=_attorney(document),
         claims=read_claims(document.lines("claimsHtml")),
         extractor="ppubs-json",
-        art_unit=document.text("examinerGroup") or None,
+        art_unit=notices.art_unit(document.text("examinerGroup")),
         national_stage_date=iso_date(document.text("pct371c124Date")),
         term_extension_days=notices.count(document.text("termOfExtension")),
         government_interest=notices.government_interest(document.lines("governmentInterest")),

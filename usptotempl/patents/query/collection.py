@@ -85,7 +85,8 @@ def _release(connection: DuckDBPyConnection, last_number: int | None) -> Release
     if last_number is None:
         return None
     [found] = connection.sql(f"""
-        SELECT max(issue_date) FILTER (number::BIGINT <= {last_number}), count() FILTER (number::BIGINT > {last_number})
+        SELECT max(issue_date) FILTER (number::BIGINT <= {last_number}),
+            count() FILTER (number::BIGINT > {last_number})
         FROM patents WHERE type = 'utility'""").fetchall()
     return Release(last_number, *found)
 

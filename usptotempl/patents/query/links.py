@@ -24,7 +24,8 @@ Places = NDArray[np.intp]
 
 def key_in_sql(text: str) -> str:
     """An integer for a number: the number itself, unless it has letters or signs."""
-    return f"CASE WHEN {text} ~ '[1-9][0-9]{{0,15}}' THEN {text}::UBIGINT ELSE hash({text}) | 1::UBIGINT << 63 END"
+    is_plain = f"regexp_full_match({text}, '[1-9][0-9]{{0,15}}')"
+    return f"CASE WHEN {is_plain} THEN {text}::UBIGINT ELSE hash({text}) | (1::UBIGINT << 63) END"
 
 
 def application_in_sql(number: str, date: str) -> str:
@@ -140,14 +141,16 @@ WITH own AS NOT MATERIALIZED (
 ), bare AS (
     SELECT named.application_number, named.filing_date, min(child) AS parent
     FROM own JOIN (FROM related_applications WHERE NOT contains(application_number, '/')) named
-        ON right(own.application_number, 6) = named.application_number AND own.filing_date = named.filing_date
+        ON right(own.application_number, 6) = named.application_number
+        AND own.filing_date = named.filing_date
     GROUP BY ALL
 ), edges AS (
-    SELECT child, coalesce(parent, {application_in_sql("named.application_number", "named.filing_date")}) AS parent,
-        named.filing_date AS filed
-    FROM related_applications named LEFT JOIN bare USING (application_number, filing_date) JOIN own USING (number)
+    SELECT child, named.filing_date AS filed,
+        coalesce(parent, {application_in_sql("named.application_number", "named.filing_date")}) AS parent
+    FROM related_applications named LEFT JOIN bare USING (application_number, filing_date)
+    JOIN own USING (number)
     UNION ALL
-    SELECT child, pct, pct_filing_date::VARCHAR FROM own WHERE contains(pct, '/')
+    SELECT child, pct_filing_date::VARCHAR, pct FROM own WHERE contains(pct, '/')
 )
 SELECT {key_in_sql("child")} AS child_key, {key_in_sql("parent")} AS parent_key, parent, filed
 FROM edges WHERE parent != child

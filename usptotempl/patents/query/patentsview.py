@@ -52,8 +52,8 @@ _CONVERSIONS = {
     INVENTORS.name: _NAMES.format(*_THEIRS),
     ASSIGNEES.name: _NAMES.format(f"coalesce(firm_stem, {_THEIRS[0]})", f"coalesce(firm_form, {_THEIRS[1]})"),
     CLASSES.name: """
-        SELECT number, try_cast(sequence AS BIGINT) + 1 - (SELECT min(try_cast(sequence AS BIGINT)) FROM raw) AS position,
-            replace(code, ' ', '') AS code
+        SELECT number, replace(code, ' ', '') AS code,
+            try_cast(sequence AS BIGINT) + 1 - (SELECT min(try_cast(sequence AS BIGINT)) FROM raw) AS position
         FROM raw WHERE code != ''""",
 }
 
@@ -97,7 +97,7 @@ class PatentsView:
             FROM {theirs} WHERE number IN (SELECT number FROM {patents}))"""
 
     def _with_ids(self, rows: str, table: Table, column: str, stem: str, rest: str) -> str:
-        """An id is given where the patent and the name agree. One of the two may lack the name's last part."""
+        """An id is given where the patent and the name agree. Either may lack the name's last part."""
         if not (theirs := self._source(table)):
             return f"(SELECT *, NULL::VARCHAR AS {column} FROM {rows})"
         return f"""(
@@ -105,7 +105,8 @@ class PatentsView:
             FROM (SELECT *, {stem} AS stem, {rest} AS rest FROM {rows}) ours LEFT JOIN {theirs} theirs
             ON ours.number = theirs.number AND ours.stem = theirs.stem AND (
                 ours.rest = theirs.rest
-                OR is_alone AND (starts_with(ours.rest, theirs.rest) OR starts_with(theirs.rest, ours.rest))
+                OR is_alone
+                AND (starts_with(ours.rest, theirs.rest) OR starts_with(theirs.rest, ours.rest))
             ))"""
 
     def _source(self, table: Table) -> str | None:

@@ -57,8 +57,8 @@ _VARIANTS = str.maketrans("≦≧˜−═", "≤≥~-=")
 
 def plain(text: str) -> str:
     """
-    >>> plain("CO.sub.2 and .alpha.-iron at 5.degree. C."), plain("CO₂ and 3 µm")
-    ('CO2 and α-iron at 5° C.', 'CO2 and 3 μm')
+    >>> plain("CO.sub.2 and .beta.-iron at 5.degree. C."), plain("CO₂ and 3 µm")
+    ('CO2 and β-iron at 5° C.', 'CO2 and 3 μm')
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_VARIANTS))

@@ -25,7 +25,7 @@ _COMPUTED = {
     },
     "citations": {
         "cited_patent": f"""CASE WHEN scheme != 'us' THEN NULL
-            WHEN cited_number ~ '[A-Z]{{0,2}}[0-9]{{1,8}}' THEN cited_number
+            WHEN regexp_full_match(cited_number, '[A-Z]{{0,2}}[0-9]{{1,8}}') THEN cited_number
             ELSE grant_of({key_in_sql("cited_number")}) END"""
     },
 }

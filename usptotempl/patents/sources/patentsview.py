@@ -1,4 +1,4 @@
-"""PatentsView's tables as they come: zips of tab-separated text, whose columns are found by their headings."""
+"""PatentsView's tables: zips of tab-separated text, whose columns are found by their headings."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ class Table(NamedTuple):
         headings = [each.strip().lower() for each in next(csv.reader(first, delimiter="\t"), [])]
         if lacking := [each for each in self.columns if each not in headings]:
             raise UnreadableFile(
-                f"{path} has no column {', '.join(lacking)}, so it is not PatentsView's {self.name} as we know it. "
+                f"{path} has no column {', '.join(lacking)}, which PatentsView's {self.name} should have. "
                 "Replace it, or move it away."
             )
         return [self.columns.get(heading, f"column {at}") for at, heading in enumerate(headings)]

@@ -147,7 +147,7 @@ def _read_heading(heading: dict[str, str]) -> Draft:
     draft.patent.title = heading.get("TTL") or None
     draft.patent.primary_examiner = heading.get("EXP") or None
     draft.patent.assistant_examiner = heading.get("EXA") or None
-    draft.patent.art_unit = heading.get("ART") or None
+    draft.patent.art_unit = notices.art_unit(heading.get("ART", ""))
     draft.put_counts(*(heading.get(code, "") for code in ("NCL", "NFG", "NDR")))
     draft.put_term("", bool(heading.get("DCD")))
     return draft

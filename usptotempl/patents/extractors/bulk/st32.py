@@ -6,6 +6,7 @@ from usptotempl.page import Element
 from usptotempl.patents.extractors.bulk.draft import Draft, person
 from usptotempl.patents.extractors.bulk.formats import ST32
 from usptotempl.patents.extractors.bulk.xml_tree import Tree, columns, descendants, first, values
+from usptotempl.patents.extractors.values.notices import art_unit
 from usptotempl.patents.record import Patent
 
 _RELATIONS = {
@@ -38,7 +39,7 @@ def read(body: bytes, front: bool) -> Patent:
     draft.put_counts(claims, figures, sheets)
     draft.put_term(extension, first(page, "B473", "B473US") is not None)
     draft.put_national_stage(next(filter(None, entered), ""))
-    draft.patent.art_unit = unit or None
+    draft.patent.art_unit = art_unit(unit)
     return tree.finish(draft, ("SDOAB", "SDODE", "SDOCL"), front)
 
 

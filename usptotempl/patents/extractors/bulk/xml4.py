@@ -6,6 +6,7 @@ from usptotempl.page import Element
 from usptotempl.patents.extractors.bulk.draft import Draft, person
 from usptotempl.patents.extractors.bulk.formats import XML4
 from usptotempl.patents.extractors.bulk.xml_tree import Tree, columns, descendants, first, values
+from usptotempl.patents.extractors.values.notices import art_unit
 from usptotempl.patents.record import Patent
 
 Front = dict[str, Element]  # the parts of the front page, by their tags without the "us-" that 4.3 added
@@ -39,7 +40,7 @@ def _read_notices(draft: Draft, parts: Front) -> None:
     draft.put_counts(claims, *values(parts.get("figures"), "number-of-figures", "number-of-drawing-sheets"))
     term = parts.get("term-of-grant")
     draft.put_term(values(term, "us-term-extension")[0], first(term, "disclaimer") is not None)
-    draft.patent.art_unit = values(parts.get("examiners"), "department")[0] or None
+    draft.patent.art_unit = art_unit(*values(parts.get("examiners"), "department"))
     entered = first(parts.get("pct-or-regional-filing-data"), "us-371c124-date", "us-371c12-date")
     draft.put_national_stage(*values(entered, "date"))
 

@@ -28,6 +28,11 @@ def cited_by(text: str) -> str | None:
     return found[1].lower() if (found := _CITED_BY.search(text)) else None
 
 
+def art_unit(text: str) -> str | None:
+    """A zero stands for none."""
+    return text if text.strip("0") else None
+
+
 def count(text: str) -> int | None:
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 7 else None
 
