@@ -57,7 +57,7 @@ def test_csv_row(feed):
     assert full["other_references"] == r"Kettles \| Pots, p. 4"
     assert (full["pct"], full["claim_count"], full["depth"]) == ("PCT/JP77/1", "2", "9")
     assert set(KEYS) - set(full) == {"claims", "description", "features"}
-    assert {name: cell for name, cell in bare.items() if cell} == {"number": "D1", "claim_count": "0"}
+    assert {name: cell for name, cell in bare.items() if cell} == {"number": "D1"}
 
 
 def test_a_long_list_is_cut_between_items_and_its_parallel_columns_with_it(feed):

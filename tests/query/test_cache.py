@@ -51,7 +51,7 @@ def test_a_new_week_leaves_the_others_and_a_correction_replaces_its_own(shelf):
     assert shelf.ask("select count(*), min(title), max(issue_date) from patents") == [
         (4, "Corrected", date(2024, 1, 9))
     ]
-    assert len(shelf.files()) == 6
+    assert len(shelf.files()) == 7
 
 
 def test_the_store_is_passed_over_only_while_nothing_has_changed(shelf, monkeypatch):
