@@ -40,13 +40,11 @@ def test_a_redesign_is_learned_within_the_run(cli, small_portal, redesign):
     assert len(learned(result.records)) == 28
     assert all(record["extractor"] == f"learned:{record['template']}" for record in learned(result.records))
     assert small_portal.requests["page"] == 40
-    assert 12 <= small_portal.requests["document"] <= 22  # audits, teachers, and pages with a rare field
-    poorer = poorer_than_before(
-        result.records, small_portal.catalogue, ["kind"] if redesign == "order" else []
-    )
-    assert all(any(each.startswith("partial: ") for each in record["warnings"]) for record in poorer)
     is_weak = redesign == "dates"  # most of its pages hold citations in a form that is not learned
-    assert (result.status, bool(poorer), "-a details=json" in result.text) == (3 * is_weak, is_weak, is_weak)
+    # Audits, teachers, and the pages that hold a field which the rules miss.
+    assert 12 <= small_portal.requests["document"] <= (36 if is_weak else 22)
+    unprinted = ["kind"] if redesign == "order" else []
+    assert (result.status, poorer_than_before(result.records, small_portal.catalogue, unprinted)) == (0, [])
 
 
 def test_weak_rules_are_taught_again_by_the_next_crawl(cli, small_portal):
@@ -75,7 +73,7 @@ def test_weak_rules_are_taught_again_by_the_next_crawl(cli, small_portal):
     told = [
         text(read(each.folder / "report.html").get_element_by_id("repairs")) for each in (weak, completed)
     ]
-    assert re.search("^The layout changed .* this crawl learned .* Distrust primary_examiner", told[0])
+    assert re.search("^The layout changed .* this crawl learned .* Distrust [^.]*primary_examiner", told[0])
     assert re.search("^The layout changed 40 records .* an earlier crawl learned .* Learned number", told[1])
     assert content(cli("export", "--run", "run", folder="export").records) == content(completed.records)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli import Cli, serving
+from tests.cli import Cli, rewriting, serving
 from tests.demo.fault_injector import FaultyPortal
 from tests.demo.faults import Faults
 from tests.feeds.samples import party
@@ -41,7 +41,7 @@ SOUGHT = patent(
     claims=[{"number": n, "text": f"Claim {n}.", "depends_on": []} for n in (1, 2)],
 )
 FINDING_IT = ["4,159,541", "US 4,159,541 A", "second owner", "zoe muller", "A63B 51/02", "GRIP racket"]
-FINDING_IT += ["jorgensen", "O’Hara", "T6", "t6 alloy", "t1 racket"]
+FINDING_IT += ["jorgensen", "O’Hara", "T6", "t6 alloy", "t1 racket", "4,159,541 racket", "grip US 4,159,541"]
 QUERIES = [*FINDING_IT, "Des. 252,199", "4,200,000", "zebra", "kettle"]
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
@@ -67,7 +67,32 @@ def reports(folder):
         "/patents": folder / "report.html",
         "/shop": folder / "shop.html",
         "/rerun": rerun.folder / "report.html",
+        **redesigned(folder / "redesigned"),
     }
+
+
+def redesigned(folder):
+    """The reports of a limited crawl whose rules miss fields: with few JSON documents, and with all."""
+    folder.mkdir()
+    cli, reports, served = Cli(folder), {}, []
+
+    def keep(name, result, status, path="output/run"):
+        assert result.status == status, result.text
+        reports[name] = shutil.copy(folder / path / "report.html", folder / f"{name[1:]}.html")
+
+    def teachers_only(path, body):
+        served.extend([path] * ("/highlight/" in path))
+        return (404, b"") if "/highlight/" in path and path not in served[:11] else body
+
+    with FaultyPortal(SampleCatalogue(per_week=40)) as portal:
+        portal.redesign = "dates"
+        with rewriting(portal, teachers_only) as proxy:
+            keep("/weak", cli.crawl(proxy.url, limit=30), 3)
+        keep("/completed", cli.crawl(portal.url, limit=30), 0)
+        keep("/detailed", cli.crawl(portal.url, limit=30, details="json"), 0)
+    keep("/store", cli("report"), 0, "output/report")
+    keep("/date", cli("report", "--date", "1979-07-03"), 3, "output/report")
+    return reports
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +100,7 @@ def seen(tmp_path_factory):
     assert CHROMIUM, "CI needs Chromium on PATH"
     folder, posted = tmp_path_factory.mktemp("browser"), queue.Queue()
     files = {"/": Path(__file__).with_name("probe.html"), **reports(folder)}
-    bodies = {path: file.read_bytes() for path, file in files.items()} | {
+    bodies = {path: Path(file).read_bytes() for path, file in files.items()} | {
         "/queries": json.dumps(QUERIES).encode()
     }
 
@@ -141,8 +166,38 @@ def test_any_two_templates_can_be_compared_and_nothing_is_loaded(seen):
     assert comparison["chosen"] == ["t1", "t2"]
     assert comparison["apart"][0].startswith("Not in t3: Price: Stock:")
     assert comparison["apart"][1].startswith("Not in t1: Posted by:")
-    assert comparison["sandboxes"] == [""] * 5
+    assert comparison["sandboxes"] == [""] * 3 + ["allow-same-origin"] * 2
+    assert comparison["inTabOrder"] == [0, -1, 0, -1]
     assert seen["asked"] == set()
+
+
+def test_an_assignee_is_found_as_often_as_its_table_says(seen):
+    firm = seen["found"]["firm"]
+    assert firm["status"].startswith(f"{firm['counted']} of 1,102 ")
+    assert seen["found"]["keys"] == [1, firm["numbers"][1]]
+
+
+def test_every_field_that_lost_something_is_named(seen):
+    weak, completed = seen["weak"]["lessons"], seen["completed"]["lessons"]
+    assert "the dates of us_citations, the names of us_citations" in weak["Distrust"]
+    assert "the names of us_citations" in completed["From JSON"]
+    assert "us_citations" not in weak["Learned"] + completed["Learned"]
+    assert "Distrust" not in completed
+
+
+def test_the_json_documents_leave_no_doubt(seen):
+    assert list(seen["detailed"]["lessons"]) == ["From JSON", "Learned"]
+
+
+def test_figure_3_saves_every_page(seen):
+    assert seen["patents"]["savedRows"] == 1102
+
+
+def test_a_report_on_the_store_tells_of_a_limit(seen):
+    assert seen["store"]["verdict"].startswith("Complete, up to the limit")
+    assert "Nothing is missing" not in seen["store"]["verdict"]
+    assert "Crawl them with no limit" in seen["date"]["verdict"]
+    assert "missing not known" in " ".join(seen["date"]["verdict"].split())
 
 
 def test_a_failed_rerun_is_not_green(seen):

@@ -1,6 +1,7 @@
 """The top of the report: counts that add up, what is lacking, and what to do."""
 
 import random
+from urllib.request import urlopen
 
 import pytest
 
@@ -125,16 +126,50 @@ def test_every_partial_record_is_named_and_marked(tmp_path):
     page = write(tmp_path, [patent(n, warnings=lack if n < 435 else []) for n in range(440)], partial=435)
     card, numbers = page.get_element_by_id("partial"), [str(4_000_000 + n) for n in range(435)]
     assert text(card).startswith("435 partial records")
-    assert "-a details=json" in text(card)
+    assert "The same crawl asks for those again" in text(card)
     assert text(card.find_class("names")[0]).split(", ") == numbers
     assert [text(row[0]) for row in page.find_class("marked")] == [f"{number} partial" for number in numbers]
+
+
+def test_a_sentence_that_partial_records_share_is_said_once(tmp_path):
+    flaws = [Flaw(FlawKind.LEFT_OVER, f"text that went into no field: 'line {n}'") for n in range(9)]
+    page = write(tmp_path, [patent(n, warnings=[flaw]) for n, flaw in enumerate(flaws)], partial=9)
+    card = text(page.get_element_by_id("partial"))
+    assert (card.count("text that went into no field"), "4000008: 'line 8'" in card) == (1, True)
+
+
+def test_a_week_that_lacks_thousands_is_to_be_fetched_again(tmp_path):
+    numbers = [str(11_000_000 + n) for n in range(6430)]
+    missing = [Gap(GapKind.NOT_IN_WEEKLY_FILE, "absent", each, date="2022-10-25") for each in numbers]
+    missing += [Gap(GapKind.WEEK_NOT_FETCHED, "HTTP 503", date="2022-11-01")]
+    weeks = [
+        {"date": day, "file": "a.zip", "documents": 9, "listed": 9} for day in ("2022-11-08", "2022-10-25")
+    ]
+    patents = [patent(0, ipc=["A47J27/21"]), patent(1, number="D1", ipc=["0204"])]
+    page = write(tmp_path, patents, source="bulk", missing=missing, weeks=weeks, warnings=["Try `limit`."])
+    card = page.get_element_by_id("missing")
+    assert "Get the week again" in text(card)
+    assert urlopen(card.find(".//a[@download]").get("href")).read().decode().split() == numbers
+    assert [row[0] for row in rows(page.get_element_by_id("weeks"))[1:]] == [
+        "2022-10-25",
+        "2022-11-01",
+        "2022-11-08",
+    ]
+    assert [rows(page.get_element_by_id(each))[0][0] for each in ("ipc", "locarno")] == ["A47J", "0204"]
+    assert text(page.get_element_by_id("warnings").find(".//code")) == "limit"
 
 
 def test_what_else_needs_attention(tmp_path):
     patents = [patent(0), patent(1, template=None, variant=None), Patent(number="D1", extractor="ppubs-json")]
     repair = {"template": "t2", "pages": 40, "repaired": False, "learned": [], "lacking": []}
     page = write(
-        tmp_path, patents, extracted=3, repairs=[repair], changes=["t2 is new"], warnings=["Slow down"]
+        tmp_path,
+        patents,
+        extracted=3,
+        proven=True,
+        repairs=[repair],
+        changes=["t2 is new"],
+        warnings=["Slow down"],
     )
     alerts = {alert.get("id"): text(alert) for alert in page.find_class("alert")}
     assert alerts["unknown"].startswith("1 unknown page ")
@@ -208,7 +243,7 @@ def test_only_the_latest_attempt_is_told(tmp_path, before):
         report.write_text(RELEASED_REPORT)
     for error in ("A firewall.", "A sign-in <!--/verdict--> page."):
         note_attempt(report, report, summary(error=error), summary(**facts))
-    said = text(read(report).find(".//main"))
+    said = " ".join(map(text, read(report).findall(".//main/section")))
     assert said.startswith("The latest attempt failed A sign-in <!--/verdict--> page.")
     assert "firewall" not in said
     assert "Nothing is missing" not in said

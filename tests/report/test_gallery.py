@@ -56,13 +56,22 @@ def test_each_template_has_a_sketch_and_what_sets_it_apart(tmp_path):
     assert text(item.find(".//h3")).startswith("t1 9 pages")
     assert [facts(card)["Shown"].split("/")[0] for card in (item, listing, news)] == ["item", "list", "news"]
     assert facts(item)["Nearest"].startswith("t2,")
-    assert facts(item)["Only here"].startswith("Price: Stock: main.item table.facts")
-    assert facts(item)["Only in t2"] == facts(listing)["Only here"] == "main.list ol.hits small"
+    assert facts(item)["Only here"].startswith("Price: Stock: a table some")
+    assert facts(item)["Only in t2"] == facts(listing)["Only here"] == "a numbered list Nib new"
 
     sketch = html.document_fromstring(listing.find(".//iframe").get("srcdoc"))
     assert text(sketch.find(".//nav")).startswith("Aisle 0 · Aisle 1")
-    assert [text(each) for each in sketch.find(".//ol")] == [*["Nibnew"] * 5, "and 35 more"]
-    assert f".{sketch.find('.//ol').get('class')}" in sketch.findall(".//style")[-1].text
+    assert [text(each) for each in sketch.find(".//ol")] == [*["Nib new"] * 5, "and 35 more"]
+    assert f".{sketch.find('.//ol//b').get('class')}" in sketch.findall(".//style")[-1].text
+
+
+def test_a_redirect_is_called_one(tmp_path):
+    moved = {f"old/{n}": f"<meta http-equiv=Refresh content='0; url=/new/{n}'>" for n in range(4)}
+    card = write_site(tmp_path / "report.html", shop() | moved).xpath(
+        "//article[.//dd[starts-with(., 'old')]]"
+    )[0]
+    assert facts(card)["Only here"] == "a redirect"
+    assert "only redirects, to /new/" in card.find(".//iframe").get("srcdoc")
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

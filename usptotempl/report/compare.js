@@ -9,17 +9,18 @@ function allowComparing(gallery) {
     sides.forEach((side, at) => {
       const id = choices[at].value, other = choices[1 - at]?.value;
       const own = other ? templates[id].usual.filter(part => !templates[other].seen.includes(part)) : [];
-      const chips = own.flatMap(part => [make(parts[part][0] ? "code" : "q", parts[part][1]), " "]);
+      const chips = own.flatMap(part => [make(parts[part][0] === "thing" ? "span" : "q", parts[part][1]), " "]);
       const lead = own.length ? `Not in ${other}: ` : `It has no usual part that ${other} lacks.`;
       side.querySelector("i").textContent = templates[id].page;
       side.querySelector(".chips").replaceChildren(lead, ...chips);
       side.querySelector(".chips").hidden = !other;
-      // A copy keeps the sandbox, and a new frame adds nothing to the browser's history.
+      // A new frame adds nothing to the browser's history. It still runs no script. It is as tall as its
+      // sketch and takes no focus, so that its box scrolls, and the keys stay with the dialog.
       const frame = document.getElementById(`template-${id}`).querySelector("iframe").cloneNode();
-      const marked = `:is(${own.map(part => `.p${part}`)})`;
-      const marks = `<style>${marked}:is(b,:not(${marked} *)){--own:1}</style>`;
+      const marks = `<style>:is(${own.map(part => `.p${part}`)}){--own:1}</style>`;
+      frame.sandbox = "allow-same-origin";
       frame.srcdoc = frame.srcdoc.slice(0, frame.srcdoc.lastIndexOf("<style>")) + marks;
-      frame.tabIndex = 0;
+      frame.onload = () => frame.style.height = `${frame.contentDocument.documentElement.scrollHeight}px`;
       side.querySelector(".frame").replaceChildren(frame);
     });
   }

@@ -11,8 +11,8 @@ from typing import TypeAlias
 from usptotempl.page import Page, PageRefused
 from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.report.found import FoundTable
-from usptotempl.report.parts import PagePart, Shares, parts_of
-from usptotempl.report.sketch import Sketch, texts_of
+from usptotempl.report.parts import PagePart, Shares, parts_of, texts_of
+from usptotempl.report.sketch import Sketch
 from usptotempl.report.tally import TemplateTally
 from usptotempl.templates import Template
 
@@ -85,9 +85,8 @@ class Gallery:
             view.nearest = max(others, key=lambda other: other.shares.likeness(view.shares), default=None)
 
     def marks(self, parts: list[PagePart]) -> str:
-        """The style that marks these labels in a sketch, and the outermost of these elements."""
-        own = f":is({','.join(f'.p{self.numbers[part]}' for part in parts)})"
-        return f"{own}:is(b,:not({own} *)){{--own:1}}"
+        """The style that marks these words in a sketch."""
+        return f":is({','.join(f'.p{self.numbers[part]}' for part in parts)}){{--own:1}}"
 
     def for_script(self) -> dict[str, object]:
         """What the page needs to compare any two templates."""

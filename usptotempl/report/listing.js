@@ -2,7 +2,7 @@
 // Search and details for each listing. Data is only ever set as text, never as markup.
 
 const SHOWN_AT_ONCE = 200;
-// By section, for a table whose first column is a number: { numberIn(query), reasonAgainst(number) }.
+// By section, for a table whose first column is a number: { numberIn(query), reasonAgainst(number), namedTest(query) }.
 const numbering = {};
 // What Unicode does not decompose, and the marks that a phone types in place of ' and -.
 const PLAIN = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", "’": "'", "‘": "'", "‐": "-", "–": "-" };
@@ -40,6 +40,7 @@ function enliven(table) {
     const heading = line.cells[0], name = heading.firstChild, button = make("button", name.textContent.trim());
     button.type = "button";
     button.setAttribute("aria-expanded", "false");
+    button.tabIndex = line === body.rows[0] ? 0 : -1; // one stop for Tab; the arrow keys reach the others
     name.replaceWith(button, " ");
     line.dataset.row = at;
   }
@@ -64,9 +65,18 @@ function enliven(table) {
     // Alone, "t2" asks for a template of this run. In "T2 weighted", or where there is none, it is a word.
     const isTemplate = word => words.length === 1 && rows.some(row => row.cells[templateAt] === word);
     const tests = words.map(word => isTemplate(word) ? row => row.cells[templateAt] === word : row => row.text.includes(word));
+    // Any few neighbouring words may be a number: "Des. 252,199 chair".
+    const spans = words.flatMap((_, from) => [1, 2, 3, 4].map(size => ({
+      number: numbering[section.id]?.numberIn(words.slice(from, from + size).join(" ")),
+      others: tests.filter((_, at) => at < from || at >= from + size),
+    }))).filter(span => span.number);
+    const passes = (row, all) => all.every(test => test(row));
+    const matches = numbering[section.id]?.namedTest(query) ?? (row => passes(row, tests)
+      || spans.some(span => row.cells[0] === span.number && passes(row, span.others))
+      || (number && row.cells[0].startsWith(number)));
     const pool = onlyMarked?.checked ? rows.filter(row => row.mark) : rows;
     const exact = number ? pool.filter(row => row.cells[0] === number) : [];
-    hits = exact.length ? exact : pool.filter(row => tests.every(test => test(row)) || (number && row.cells[0].startsWith(number)));
+    hits = exact.length ? exact : pool.filter(matches);
     const reason = number && !exact.length && numbering[section.id].reasonAgainst(number);
     status.textContent = reason ? `${number} has no record in this run: ${reason}.`
       : hits.length === total ? `${counted(total, noun)}. Click one for its details.`
@@ -101,6 +111,17 @@ function enliven(table) {
     await load();
     if (!turn) hits = rows;
     showMore();
+  });
+  body.addEventListener("keydown", event => {
+    const buttons = [...body.querySelectorAll("th button")], step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const next = step && buttons[buttons.indexOf(event.target) + step];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  });
+  body.addEventListener("focusin", ({ target }) => {
+    body.querySelectorAll("[tabindex='0']").forEach(button => button.tabIndex = -1);
+    target.tabIndex = 0;
   });
   body.addEventListener("click", ({ target }) => {
     const line = target.closest("tr[data-row]");

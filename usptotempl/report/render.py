@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from hashlib import sha256
 from importlib.resources import files
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from usptotempl.common.words import counted
@@ -22,8 +22,6 @@ from usptotempl.report.tally import COMPARED_PAGES, PageTally
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-EMBEDDED_ROWS = 1_000  # of each table, in its download link
 
 
 def render(
@@ -40,10 +38,7 @@ def render(
     """
     script = "".join(_source(package, name) for name in ("listing.js", "compare.js", *scripts))
     results = tally.paper_results()
-    tables = {
-        name: Table(table.columns, list(islice(table.rows, EMBEDDED_ROWS)))
-        for name, table in results.tables().items()
-    }
+    tables = {name: Table(table.columns, list(table.rows)) for name, table in results.tables().items()}
     return (
         environment(package)
         .get_template(page)
@@ -75,6 +70,7 @@ def environment(package: str) -> Environment:
         percent=_percent,
         ranked=ranked,
         csv_url=_csv_url,
+        lines_url=_lines_url,
         moment=_moment,
     )
     jinja.globals.update(
@@ -97,6 +93,10 @@ def _csv_url(table: Table) -> str:
     rows = (dict(zip(table.columns, row, strict=True)) for row in chain([table.columns], table.rows))
     csv.writer(text).writerows(csv_cells(row, table.columns) for row in rows)
     return "data:text/csv;base64," + b64encode(text.getvalue().encode("utf-8-sig", "replace")).decode()
+
+
+def _lines_url(lines: Sequence[str]) -> str:
+    return "data:text/plain;base64," + b64encode("\n".join([*lines, ""]).encode(errors="replace")).decode()
 
 
 def _moment(timestamp: str | None) -> str:

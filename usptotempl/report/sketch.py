@@ -13,11 +13,10 @@ from itertools import groupby, islice
 
 from usptotempl.page import Element
 from usptotempl.page.sight import is_drawn
-from usptotempl.page.text import opening_of, pieces_of, text_of
-from usptotempl.report.parts import PagePart, name_of
+from usptotempl.page.text import opening_of, text_of
+from usptotempl.report.parts import PagePart, Sort, name_of, redirect_of, texts_of
 
 MOST_ELEMENTS = 700
-MOST_TEXTS = 3_000
 DEEPEST = 80
 LONGEST_TEXT = 240
 LONGEST_RUN = 5  # of siblings that look alike
@@ -47,12 +46,8 @@ _BOXES = {
 }
 
 
-def texts_of(root: Element) -> list[str]:
-    return [text for text in islice(pieces_of(root), MOST_TEXTS) if len(text) > 1]
-
-
 class Sketch:
-    """An element that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages.
+    """A text that is one of `numbers` gets the class `p<number>`. `common` texts are on other pages.
 
     The names of the `fields` that stand in an element are written before its text.
     """
@@ -68,9 +63,9 @@ class Sketch:
         self._above_fields = {each for element in fields for each in (element, *element.iterancestors())}
         self._page_texts = len(texts_of(root))
         self._left = MOST_ELEMENTS
-        self.html = (
-            self._inside(next(root.iter("body"), root), 0).strip() or "<s>This page shows nothing.</s>"
-        )
+        target = escape(redirect_of(root)[:LONGEST_TEXT], False)
+        empty = f"This page only redirects, to {target}" if target else "This page shows nothing."
+        self.html = self._inside(next(root.iter("body"), root), 0).strip() or f"<s>{empty}</s>"
 
     def _inside(self, parent: Element, depth: int) -> str:
         pieces = [self._text(parent.text)]
@@ -89,7 +84,7 @@ class Sketch:
 
     def _look(self, element: Element) -> object:
         """Equal for siblings that look alike, and None in running text. A label makes an element unlike."""
-        label = self._numbers.get(PagePart(False, " ".join(opening_of(element).split())))
+        label = self._numbers.get(PagePart(Sort.LABEL, " ".join(opening_of(element).split())))
         if element in self._above_fields:
             return element
         if label is None and (element.tag in _IN_TEXT or element.tag in _BOXES or not is_drawn(element)):
@@ -100,11 +95,9 @@ class Sketch:
         self._left -= 1
         if element.tag in ("br", "hr"):
             return f"<{element.tag}>"
-        parts = [PagePart(True, name_of(element))]
-        classes = "".join(f' class="p{self._numbers[part]}"' for part in parts if part in self._numbers)
         marks = "".join(f"<mark>{escape(name)}</mark>" for name in self._fields.get(element, ()))
         if box := _BOXES.get(element.tag):
-            return f"{marks}<{box}{classes}></{box}>"
+            return f"{marks}<{box}></{box}>"
         tag = _DRAWN_AS.get(element.tag, "div")
         if tag == "pre":
             inside = escape(text_of([element], as_seen=True, keep_layout=True)[: 2 * LONGEST_TEXT], False)
@@ -113,7 +106,7 @@ class Sketch:
         elif (
             tag in ("div", "ul", "ol") and element not in self._above_fields and (menu := self._menu(element))
         ):
-            return f"<nav{classes}>{escape(' · '.join(menu)[:LONGEST_TEXT])}</nav>"
+            return f"<nav>{escape(' · '.join(menu)[:LONGEST_TEXT])}</nav>"
         else:
             inside = self._inside(element, depth)
         if marks and tag in ("tr", "tbody", "table"):  # only a cell may hold text
@@ -122,7 +115,7 @@ class Sketch:
             inside = marks + inside
         span = element.get("colspan", "") if tag in ("td", "th") else ""
         width = f" colspan={span}" if span.isascii() and span.isdigit() and len(span) < 3 else ""
-        return f"<{tag}{classes}{width}>{inside}</{tag}>" if inside.strip() or tag in ("td", "th") else ""
+        return f"<{tag}{width}>{inside}</{tag}>" if inside.strip() or tag in ("td", "th") else ""
 
     def _menu(self, element: Element) -> list[str]:
         """Its texts, if it is a small part of the page, full of links, that other templates have too."""
@@ -137,8 +130,9 @@ class Sketch:
         if not text:
             return ""
         words = " ".join(text.split())
-        if (number := self._numbers.get(PagePart(False, words))) is not None:
-            return f' <b class="p{number}">{escape(words, False)}</b> '
+        for sort in (Sort.LABEL, Sort.WORDS):
+            if (number := self._numbers.get(PagePart(sort, words))) is not None:
+                return f' <b class="p{number}">{escape(words, False)}</b> '
         cut = words if len(words) <= LONGEST_TEXT else f"{words[:LONGEST_TEXT]}…"
         before, after = (" " if end.isspace() else "" for end in (text[0], text[-1]))
         return f"{before}{escape(cut, False)}{after}" if cut else " "

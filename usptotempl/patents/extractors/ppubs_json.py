@@ -240,8 +240,10 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
         (merged.us_citations, document.us_citations),
         (merged.foreign_citations, document.foreign_citations),
     ]
-    if all(theirs or not ours for ours, theirs in cited) and not is_partial(document):
-        settled.update(flaw for flaw in flaws_of(patent) if flaw.kind is FlawKind.FALSE_DATES)
+    if not is_partial(document):  # what is still empty, the patent does not have
+        has_dates = all(theirs or not ours for ours, theirs in cited)
+        kinds = (FlawKind.NOT_LEARNED, *[FlawKind.FALSE_DATES] * has_dates)
+        settled.update(flaw for flaw in flaws_of(patent) if flaw.kind in kinds)
     kept = (_still_true(flaw, merged) for flaw in flaws_of(patent) if flaw not in settled)
     merged.warnings = [*filter(None, kept), *review(merged)]
     return merged

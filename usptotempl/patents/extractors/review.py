@@ -54,7 +54,8 @@ def in_words(key: str) -> str:
     ('title', 'the places of inventors')
     """
     whole, _, part = key.partition(".")
-    return f"the {part}s of {whole}" if part else key
+    plural = "countries" if part == "country" else f"{part.replace('_', ' ')}s"
+    return f"the {plural} of {whole}" if part else key
 
 
 def skipped_claims(patent: Patent) -> list[Flaw]:

@@ -83,6 +83,7 @@ def note_attempt(report: Path, draft: Path, attempt: Summary, earlier: Summary) 
 def _render(
     summary: Summary, tally: RunTally, aliases: Mapping[Spelling, str], open_pages: OpenPages
 ) -> Iterator[str]:
+    assignees, printed_names = tally.assignees(aliases)
     return render(
         tally,
         open_pages,
@@ -98,6 +99,7 @@ def _render(
         listed_apart="patent" if tally.patents.count else "",
         summary=summary,
         account=Account(summary, tally.set_aside["skipped"].count),
-        assignees=tally.assignees(aliases),
+        assignees=assignees,
+        printed_names=printed_names,
         lessons=lessons(tally.learned, tally.model),
     )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from usptotempl.patents.extractors.learned import LearnedExtractor, Relabelled
+from usptotempl.patents.extractors.review import in_words
 from usptotempl.patents.report.reasons import MISSING_FILES, MISSING_PATENTS, Reasons
 from usptotempl.patents.report.tally import LearnedTally
-from usptotempl.patents.summary import Summary
+from usptotempl.patents.summary import Summary, WeekCounts
 from usptotempl.templates import TemplateModel
 
 NAMED_MISSING = 50_000
@@ -39,6 +41,20 @@ class Account:
         # A service counts a patent's certificates too. A weekly file's second copies are never expected.
         self._copies = 0 if summary.source == "bulk" else summary.duplicates
         self._skipped = max(summary.skipped, skipped)
+        # Then the warnings say what the verdict rests on, and the missing cannot be counted.
+        self.is_unproven = summary.expected is None and not (
+            summary.proven or summary.error or self.is_of_files
+        )
+
+    @property
+    def weeks(self) -> list[WeekCounts]:
+        """In order of date. One that was never had has no file."""
+        read = {week["date"] for week in self.summary.weeks}
+        lost = [
+            WeekCounts(date=day, file="", documents=0, listed=None)
+            for day in {gap.date for gap in self.lost_weeks} - read
+        ]
+        return sorted([*self.summary.weeks, *lost], key=lambda week: week["date"] or "")
 
     @property
     def unaccounted(self) -> int:
@@ -84,6 +100,29 @@ class LearnedRules(NamedTuple):
     lacking: tuple[str, ...] = ()
     labels: tuple[tuple[str, str], ...] = ()  # new labels in a known layout, with what each heads
 
+    @property
+    def lost(self) -> list[str]:
+        """What partial records lack."""
+        return _named({*self.lacking, *self.tally.lost} if self.tally.partial else ())
+
+    @property
+    def made_good(self) -> list[str]:
+        return _named(() if self.tally.partial else self.lacking)
+
+    @property
+    def untaught(self) -> list[str]:
+        return _named(self.tally.left_empty.difference(self.lacking, self.tally.lost))
+
+    @property
+    def whole(self) -> list[str]:
+        """The fields that lost nothing."""
+        touched = {key.partition(".")[0] for key in (*self.lacking, *self.tally.lost)}
+        return [field for field in self.fields if field not in touched]
+
+
+def _named(keys: Iterable[str]) -> list[str]:
+    return list(map(in_words, sorted(keys)))
+
 
 def lessons(tallies: dict[str, LearnedTally], model: TemplateModel | None) -> list[LearnedRules]:
     found = []
@@ -93,7 +132,7 @@ def lessons(tallies: dict[str, LearnedTally], model: TemplateModel | None) -> li
             found.append(LearnedRules(name, tally, labels=tuple(Relabelled.from_json(data).labels.items())))
         elif data.get("kind") == "patent":
             rules = LearnedExtractor.from_json(data)
-            found.append(LearnedRules(name, tally, rules.fields, rules.lacking if tally.partial else ()))
+            found.append(LearnedRules(name, tally, rules.fields, rules.lacking))
         else:
             found.append(LearnedRules(name, tally))
     return found

@@ -15,8 +15,16 @@ function reasonAgainst(number) {
   for (const group of document.querySelectorAll(":is(#missing, #set-aside) [data-reason]")) {
     if (group.querySelector(".names").textContent.split(", ").includes(number)) return group.dataset.reason;
   }
-  const lines = [...document.querySelectorAll("#missing .lines")].flatMap(each => each.textContent.split("\n"));
-  return lines.find(line => line.split(": ")[0].split(", ").includes(number))?.replace(/^.*?: /, "");
+  for (const list of document.querySelectorAll("#missing .lines")) {
+    const line = list.textContent.split("\n").find(each => each.split(": ")[0].split(", ").includes(number));
+    if (line) return list.dataset.lead + line.replace(/^.*?: /, "");
+  }
 }
 
-numbering.patents = { numberIn: patentNumber, reasonAgainst };
+// An assignee as its table names it stands for all of that firm's names. Null for any other text.
+function ownerTest(text) {
+  const firm = [...document.querySelectorAll("#assignees th")].find(cell => folded(cell.textContent.trim()) === folded(text));
+  return firm && (row => JSON.parse(firm.dataset.names).some(name => ` · ${row.cells[4]} · `.includes(` · ${name} · `)));
+}
+
+numbering.patents = { numberIn: patentNumber, reasonAgainst, namedTest: ownerTest };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -10,8 +11,13 @@ from usptotempl.patents.gaps import GapKind
 from usptotempl.patents.record import number_order
 
 LONGEST_REASON = 400
+MANY = 100
 AGAIN = "Run the same crawl again. It asks only for what it lacks."
 BY_NUMBER = "Ask Patent Public Search for them, with `-a source=ppubs -a numbers=…`."
+WEEK_AGAIN = (
+    "So many point to a faulty file. Get the week again: move its zip out of `weekly-files/`, and run the "
+    "same crawl. If they are still absent, save the list, and crawl `-a source=ppubs -a numbers=list.txt`."
+)
 FROM_BULK = "The USPTO’s weekly files may have them: crawl their dates with `-a source=bulk`."
 
 
@@ -20,6 +26,7 @@ class Cause(NamedTuple):
 
     title: str
     advice: str = ""
+    for_many: str = ""  # in its place, past MANY
 
 
 Causes = dict[GapKind | FlawKind | None, Cause]  # None stands for every other kind
@@ -29,6 +36,23 @@ class Group(NamedTuple):
     cause: Cause
     count: int  # type: ignore[assignment]
     reasons: list[tuple[str, list[str]]]  # each with its names in order, commonest first
+
+    @property
+    def advice(self) -> str:
+        return (self.count > MANY and self.cause.for_many) or self.cause.advice
+
+    @property
+    def names(self) -> list[str]:
+        return sorted((name for _, names in self.reasons for name in names), key=number_order)
+
+    @property
+    def lead(self) -> str:
+        """The clauses that all its reasons start with, which need saying only once."""
+        reasons = [reason for reason, _ in self.reasons]
+        leads = (
+            (reasons[0][: clause.end()] for clause in re.finditer("[:;] ", reasons[0])) if reasons[1:] else ()
+        )
+        return max((lead for lead in leads if all(each.startswith(lead) for each in reasons)), default="")
 
 
 class Reasons:
@@ -90,10 +114,12 @@ _MISSING: Causes = {
         "Add one of these pages to your examples, and run `usptotempl learn` again.",
     ),
     GapKind.NOT_IN_WEEKLY_FILE: Cause(
-        "On the USPTO’s list, but not in its weekly file", f"The file itself lacks them. {BY_NUMBER}"
+        "On the USPTO’s list, but not in its weekly file",
+        f"The file itself lacks them. {BY_NUMBER}",
+        WEEK_AGAIN,
     ),
     GapKind.UNREADABLE_IN_WEEKLY_FILE: Cause(
-        "Unreadable in their weekly file", f"The same file will fail again. {BY_NUMBER}"
+        "Unreadable in their weekly file", f"The same file will fail again. {BY_NUMBER}", WEEK_AGAIN
     ),
     GapKind.WEEK_WITHOUT_CPC: Cause(
         "Weeks whose file has no CPC classes", "Leave out `cpc`, or crawl these weeks with `-a source=ppubs`."

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from usptotempl.patents.extractors.review import in_words
 from usptotempl.patents.flaws import FlawKind, joined
 from usptotempl.patents.organizations import Spelling, organizations
 from usptotempl.patents.record import Patent, flaws_of, is_front_page, losses
@@ -17,6 +16,7 @@ from usptotempl.report.search_table import SearchTable
 from usptotempl.templates import TemplateModel
 
 LEARNED = "learned:"
+SCHEMES = ("cpc", "ipc", "locarno", "uspc")
 
 
 @dataclass
@@ -27,6 +27,7 @@ class LearnedTally:
     partial: int = 0
     templates: set[str] = field(default_factory=set)
     left_empty: set[str] = field(default_factory=set)
+    lost: set[str] = field(default_factory=set)  # the keys that its partial records' flaws touch
 
 
 class RunTally(PageTally):
@@ -38,7 +39,7 @@ class RunTally(PageTally):
         self.learned: defaultdict[str, LearnedTally] = defaultdict(LearnedTally)
         self.from_documents = self.front_pages = 0
         self._owners: Counter[tuple[str, ...]] = Counter()  # patents, by the names of their assignees
-        self.classes: dict[str, Counter[str]] = {scheme: Counter() for scheme in ("cpc", "ipc", "uspc")}
+        self.classes: dict[str, Counter[str]] = {scheme: Counter() for scheme in SCHEMES}
 
     def search_tables(self) -> dict[str, SearchTable]:
         return {"patents": self.patents, **super().search_tables()}
@@ -54,7 +55,8 @@ class RunTally(PageTally):
         self._owners[tuple(assignee["name"] for assignee in patent.assignees)] += 1
         # Sets, so that a patent counts once for a class, however often it repeats it.
         self.classes["cpc"].update({code[:4] for code in patent.cpc})
-        self.classes["ipc"].update({code[:4] for code in patent.ipc})
+        self.classes["ipc"].update({code[:4] for code in patent.ipc if not code[0].isdigit()})
+        self.classes["locarno"].update({code[:4] for code in patent.ipc if code[0].isdigit()})
         self.classes["uspc"].update({code.partition("/")[0] for code in patent.uspc})
         if loss := joined(lost) if (lost := losses(patent)) else None:
             self.partial.add(patent.number, loss.kind, loss.words)
@@ -65,11 +67,16 @@ class RunTally(PageTally):
             learned.templates.add(patent.template or "unknown")
             for flaw in flaws_of(patent):
                 if flaw.kind is FlawKind.NOT_LEARNED:
-                    learned.left_empty.update(map(in_words, flaw.keys))
+                    learned.left_empty.update(flaw.keys)
+                elif flaw.is_loss:
+                    learned.lost.update(flaw.keys)
         self.patents.add_patent(patent, loss.words if loss else "")
 
-    def assignees(self, aliases: Mapping[Spelling, str]) -> Counter[str]:
-        """The number of patents of each organization."""
-        spellings = Counter(name for names in self._owners.elements() for name in names)
-        shown = organizations(spellings, aliases)
-        return Counter(firm for names in self._owners.elements() for firm in {shown[name] for name in names})
+    def assignees(self, aliases: Mapping[Spelling, str]) -> tuple[Counter[str], dict[str, list[str]]]:
+        """The number of patents of each organization, and the names that it has in them."""
+        shown = organizations(Counter(name for names in self._owners.elements() for name in names), aliases)
+        printed = defaultdict(list)
+        for name, firm in shown.items():
+            printed[firm].append(name)
+        owners = self._owners.elements()
+        return Counter(firm for names in owners for firm in {shown[name] for name in names}), printed

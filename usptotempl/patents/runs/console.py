@@ -14,7 +14,6 @@ from usptotempl.common.words import counted
 from usptotempl.patents.sources.bulk.data_portal import why_not_bulk
 from usptotempl.patents.sources.selection import Selection
 from usptotempl.patents.summary import Summary
-from usptotempl.routing.model_file import LEARNED
 from usptotempl.templates import Template, TemplateModel
 
 SHOWN = 5
@@ -90,8 +89,6 @@ def closing_lines(summary: Summary, origin: str, model: TemplateModel, files: li
         )
     if summary.partial:
         lines.append('The warnings of each partial record, after "partial:", say what it lacks.')
-        if any(_readers(model.templates.get(name)).startswith(LEARNED) for name in summary.templates):
-            lines.append("Where learned rules miss fields, -a details=json completes the records.")
     if files:
         lines.append(f"Files: {files[0].parent}/ ({', '.join(file.name for file in files)})")
     return lines

@@ -102,3 +102,9 @@ COLUMNS = (
 )
 BY_NAME = {column.name: column for column in COLUMNS}
 BY_KEY = {key: [c for c in COLUMNS if c.key == key] for key in dict.fromkeys(c.key for c in COLUMNS)}
+# The members that an entry can lack though its key was learned.
+MEMBERS = [
+    column
+    for key in ("us_citations", "foreign_citations", "priority_claims", "prior_publications", "pct")
+    for column in BY_KEY[key][1:]
+]

@@ -12,7 +12,7 @@ from usptotempl.page import Page, PageRefused
 from usptotempl.patents.extractors.ending import is_closed
 from usptotempl.patents.extractors.escaping import fix_escaping
 from usptotempl.patents.extractors.learned.assembly import assemble
-from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME
+from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME, MEMBERS
 from usptotempl.patents.extractors.learned.people import place_of
 from usptotempl.patents.extractors.learned.spellings import Spelling, visible_text
 from usptotempl.patents.extractors.learned.wording import Wording
@@ -68,7 +68,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
 
     rules: Rules  # a field for each column that passed
     spellings: dict[str, str]  # how each of them is spelt
-    lacking: tuple[str, ...]  # keys that the teachers' pages hold and the rules miss
+    lacking: tuple[str, ...]  # keys, and members of keys, that the teachers' pages hold and the rules miss
     end_tag: bool  # whole pages close their `html` element
     escapes_text: bool = msgspec.field(name="mends")  # a `<` that opens no known tag is text
     wording: Wording | None = None  # rules saved by the first release have none, and leave nothing over
@@ -177,6 +177,7 @@ class LearnedExtractor(json_format.Saved, frozen=True):
             for key in PARTY_KEYS
             if key in fields and not {f"{key}.place", f"{key}.city"} & self.spellings.keys()
         ]
+        unlearned += [c.name for c in MEMBERS if getattr(patent, c.key) and c.name not in self.spellings]
         if unlearned:
             warnings.append(not_learned(unlearned))
         return warnings

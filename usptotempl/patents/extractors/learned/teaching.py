@@ -11,7 +11,7 @@ from usptotempl.page.open_divs import with_divs_closed
 from usptotempl.page.transcript import Transcript
 from usptotempl.page.words import LONG_TEXT, kinship, squeeze
 from usptotempl.patents.extractors.ending import is_closed
-from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME, COLUMNS, Column
+from usptotempl.patents.extractors.learned.columns import BY_KEY, BY_NAME, COLUMNS, MEMBERS, Column
 from usptotempl.patents.extractors.learned.extractor import (
     DATE_KEYS,
     LearnedExtractor,
@@ -123,8 +123,14 @@ def teach(
     extractor = _extractor(passed, teachers, learner)
     wording = learn_wording([_teacher_text(extractor, teacher) for teacher in teachers])
     lacking_shows = all(_leaves_over(extractor, wording, teacher) for teacher in teachers)
+    members = [c for c in MEMBERS if c.key in extractor.fields and c.name not in extractor.spellings]
+    lost = {c.name for teacher in teachers for c in _left_over(members, extractor, wording, teacher)}
     return extractor._replace(
-        end_tag=end_tag, escapes_text=escapes_text, wording=wording, lacking_shows=lacking_shows
+        lacking=(*extractor.lacking, *sorted(lost)),
+        end_tag=end_tag,
+        escapes_text=escapes_text,
+        wording=wording,
+        lacking_shows=lacking_shows,
     )
 
 
@@ -132,19 +138,27 @@ def _leaves_over(extractor: LearnedExtractor, wording: Wording, teacher: Teacher
     """Whether each lacking key that the page holds is in its leftover text, and so can be seen to be lost."""
     learned = [BY_NAME[name] for name in extractor.spellings]
     held = [BY_KEY[key][0] for key in extractor.lacking if _holds(teacher, key, learned)]
-    if not held:
-        return True
+    return _left_over(held, extractor, wording, teacher) == held
+
+
+def _left_over(
+    columns: list[Column], extractor: LearnedExtractor, wording: Wording, teacher: Teacher
+) -> list[Column]:
+    """Those of which a value is in the teacher's leftover text."""
+    if not columns:
+        return []
     _, texts, _, page = extractor.read(teacher.page)
     left = squeeze("".join(wording.left_over(page, [*chain(*texts.values())])))
-    return all(
-        any(
+    return [
+        column
+        for column in columns
+        if any(
             squeeze(text) in left
             for value in filter(None, column.known(teacher.patent)[:3])
             for spelling in column.spellings
             if (text := spelling.find(page, value))
         )
-        for column in held
-    )
+    ]
 
 
 def _teacher_text(extractor: LearnedExtractor, teacher: Teacher) -> TeacherText:

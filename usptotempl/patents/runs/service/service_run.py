@@ -225,13 +225,10 @@ class ServiceRun(Run):
     def end_waiting(self, more_to_come: bool) -> None:
         """Accept the waiting records, since nothing has called them into question.
 
-        Those that weak rules left partial are held for their JSON documents, unless they are most of what
-        the rules read. To double the requests is the user's choice.
+        Those that weak rules left partial are held for their JSON documents.
         """
-        by_rules = sum(name in self.router.learned for name in self.router.read_by.values())
-        if 2 * len(self._weak) <= by_rules:
-            for entry in self._weak:
-                entry.status = Status.HELD
+        for entry in self._weak:
+            entry.status = Status.HELD
         self._weak = {}
         # The latest blanks may be the start of a streak, which only the next batch can show.
         undecided = self.drift.in_open_streaks() if more_to_come else set()

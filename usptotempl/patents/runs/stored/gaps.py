@@ -41,9 +41,20 @@ class StoreGaps:
             if others := [day for day in issues if not self.is_taken(day, documents)]:
                 warnings.append(
                     f"No crawl took every {SERIES[documents].noun} of {len(others):,} of these "
-                    f"{len(issues):,} issue dates, such as {others[0]}."
+                    f"{len(issues):,} issue dates, such as {others[0]}. Crawl them with no limit or filter."
                 )
         return list({gap.name: gap for gap in missing}.values()), warnings
+
+    def has_a_limit(self, dates: Dates | None) -> bool:
+        """Whether a run stopped at its limit, and no other has taken the rest of its dates."""
+        first, last = map(str, dates or (date.min, date.max))
+        for summary, coverage in (run for run in self._runs if run.summary.limited):
+            if not (coverage.first or dates):
+                return True
+            days = _issues(summary.documents, *coverage.clipped(first, last))
+            if coverage.overlaps(first, last) and not all(self.is_taken(d, summary.documents) for d in days):
+                return True
+        return False
 
     def is_taken(self, day: str, documents: str | None = None) -> bool:
         """Whether each patent of the date is either held or named as missing."""

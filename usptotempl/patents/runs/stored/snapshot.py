@@ -69,8 +69,9 @@ class Snapshot:
             self.summary = Summary(
                 run="store", source=", ".join(sorted(store.sources())), selection="stored patents"
             )
-            self.summary.missing, self.summary.warnings = StoreGaps(store, weeks).within(dates)
-            self.summary.proven = not self.summary.warnings
+            gaps = StoreGaps(store, weeks)
+            self.summary.missing, self.summary.warnings = gaps.within(dates)
+            self.summary.proven, self.summary.limited = not self.summary.warnings, gaps.has_a_limit(dates)
         if sum(each.summary.run == run for each in asked_runs(store)) > 1:
             self.summary.proven = False
             self.summary.warnings.append(f"A later crawl into {run} has not finished.")
