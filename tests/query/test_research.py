@@ -104,15 +104,17 @@ def test_pendency_starts_when_the_case_came_to_the_office(cli):
             xml4_grant(number, WEEK, more=f"{more}</pct-or-regional-filing-data>"), "17000001", filed
         )
 
+    stage_only = related(parent("PCT/GB2021/000001", "20210109", "a-371-of-international"))
     documents = [
         filed_as(xml4_grant("11865001", WEEK), "17000002", "20230109"),
         pct("11865002", "20210109", "20230109"),
         pct("11865003", "20230109", ""),
         pct("11865004", "20210109", ""),
+        filed_as(xml4_grant("11865005", WEEK, more=stage_only), "17000003", "20210109"),
+        pct("RE49001", "20230109", "20220109"),  # the stage is that of the patent which it reissues
     ]
-    assert ask(cli, documents, "select pendency_days from patents order by number") == [(365,)] * 3 + [
-        (None,)
-    ]
+    rows = ask(cli, documents, "select pendency_days from patents order by number")
+    assert [days for (days,) in rows] == [365, 365, 365, None, None, 365]
 
 
 def test_claims_are_counted_as_stated_or_in_force(cli):

@@ -54,9 +54,13 @@ def table_rows(patent: Patent) -> Iterator[tuple[str, FeedRow]]:
 
 def _pendency(patent: Patent) -> int | None:
     """The days at the USPTO. A PCT case comes there with its national stage, whose date some sources lack."""
-    is_international = patent.pct and patent.pct["filing_date"] in (None, patent.filing_date)
-    start = patent.national_stage_date or (None if is_international else patent.filing_date)
+    stages = [each for each in patent.related_applications if each["relation"] == "national-stage"]
+    abroad = [each["filing_date"] for each in stages]
+    if patent.pct:
+        abroad.append(patent.pct["filing_date"] or patent.filing_date)
+    filed = None if patent.filing_date in abroad else patent.filing_date
+    start = max(filed or "", patent.national_stage_date or "")  # a reissue prints its original's stage
     with suppress(ValueError):  # a date is absent, or lacks its day
-        days = (date.fromisoformat(patent.issue_date or "") - date.fromisoformat(start or "")).days
+        days = (date.fromisoformat(patent.issue_date or "") - date.fromisoformat(start)).days
         return days if days >= 0 else None
     return None
