@@ -7,7 +7,7 @@ import pytest
 
 from tests.bulk.invented import aps_patent, xml4_application, xml4_grant, zipped
 from tests.bulk.portal import SIGNATURE, WITH_KEY, bulk_portal
-from tests.cli import ENVIRONMENT, read_csv
+from tests.cli import ENVIRONMENT, ROOT, read_csv
 from tests.query.shelf import NEXT_WEEK, WEEK, citing
 from usptotempl import connect
 from usptotempl.patents.sources.patentsview import ASSIGNEES, CLASSES, INVENTORS
@@ -94,6 +94,44 @@ def test_an_old_grant_s_parent_is_known_without_its_series(cli):
     ]
     rows = ask(cli, [first, *later], "select family from patents order by number")
     assert rows == [(f"05/{serial}",), (f"05/{serial}",), (f"{serial} (1985)",)]
+
+
+def test_one_application_is_one_family_however_it_is_spelled(cli):
+    parents = [
+        ("PCT/JP03/01234", "20030205"),
+        ("PCT/JP2003/001234", "20030205"),
+        ("PCT/US05/01234", "20050114"),
+        ("PCT/US2005/001234", "20050114"),
+        ("702504", "19910520"),  # abandoned, so no record is its own
+        ("07702504", "19910520"),
+    ]
+    documents = [
+        filed_as(xml4_grant(f"1186500{at}", WEEK, more=related(parent(*named))), f"1600000{at}", "20200102")
+        for at, named in enumerate(parents)
+    ]
+    rows = ask(cli, documents, "select family, count(*) from patents group by 1 order by 1")
+    assert rows == [("07/702504", 2), ("PCT/JP03/01234", 2), ("PCT/US2005/001234", 2)]
+
+
+def test_old_designs_with_one_serial_are_two_families(cli):
+    later = aps_patent("D292199", "1987-10-06").replace(b"APD  1975", b"APD  1985")
+    rows = ask(
+        cli, [aps_patent("D252199", "1979-07-03"), later], "select family from patents order by number"
+    )
+    assert rows == [("862033 (1975)",), ("862033 (1985)",)]
+
+
+def test_an_application_that_a_sentence_calls_related_is_no_parent(cli):
+    page = (ROOT / "tests/extractors/pages/ppubs.html").read_text("utf-8")
+    start, end = page.index("division parent-doc"), page.index("62000007 20140602") + 17
+    told = (
+        "This is a division of Ser. No. 14/000,005, filed Jun. 1, 2015. "
+        "It is related to Ser. No. 13/000,009, filed May 1, 2012."
+    )
+    (cli.folder / "page.html").write_text(page[:start] + told + page[end:], "utf-8")
+    assert cli.pages("page.html").status == 0
+    sql = "select family, len(related_applications) from patents"
+    assert connect(cli.output).sql(sql).fetchall() == [("14/000005", 2)]
 
 
 def test_pendency_starts_when_the_case_came_to_the_office(cli):

@@ -29,9 +29,18 @@ def key_in_sql(text: str) -> str:
 
 
 def application_in_sql(number: str, date: str) -> str:
-    """A serial without its series comes round again every few years, so its year goes with it."""
-    year = f"coalesce(left({date}::VARCHAR, 4), '?')"
-    return f"CASE WHEN contains({number}, '/') THEN {number} ELSE {number} || ' (' || {year} || ')' END"
+    """One spelling for one application.
+
+    A serial without its series comes round again every few years, so its year goes with it. An old design's
+    "D" is no series. A PCT number has a long year and six digits from 2004 on, and is printed both ways.
+    """
+    year, short_year = f"coalesce(left({date}::VARCHAR, 4), '?')", f"right(split_part({number}, '/', 2), 2)"
+    parts = f"left({number}, 6), {short_year}, split_part({number}, '/', 3)::INTEGER"
+    return f"""CASE
+        WHEN regexp_full_match({number}, 'PCT/[A-Z]{{2}}[0-9]{{2,4}}/[0-9]{{5,6}}') THEN
+            printf(CASE WHEN {short_year} BETWEEN '04' AND '69' THEN '%s20%s/%06d' ELSE '%s%s/%05d' END, {parts})
+        WHEN contains({number}, '/') AND NOT starts_with({number}, 'D/') THEN {number}
+        ELSE replace({number}, 'D/', '') || ' (' || {year} || ')' END"""
 
 
 class _Index:
@@ -132,25 +141,29 @@ class Links:
         return children, edges["parent"].combine_chunks().take(earliest)
 
 
-# An old grant may name its parent without the series, which the parent's own record has.
+# An application that is named without its series leads to its full number, if any record has that.
+# The applicant's own sentences also name applications that are merely related: tables name only parents.
 _PARENTS = f"""
 WITH own AS NOT MATERIALIZED (
-    SELECT number, {application_in_sql("application_number", "filing_date")} AS child, pct, pct_filing_date,
-        application_number, filing_date::VARCHAR AS filing_date
+    SELECT number, {application_in_sql("application_number", "filing_date")} AS child,
+        filing_date::VARCHAR AS own_date, pct, pct_filing_date, extractor
     FROM patents WHERE application_number NOT NULL
-), bare AS (
-    SELECT named.application_number, named.filing_date, min(child) AS parent
-    FROM own JOIN (FROM related_applications WHERE NOT contains(application_number, '/')) named
-        ON right(own.application_number, 6) = named.application_number
-        AND own.filing_date = named.filing_date
-    GROUP BY ALL
+), named AS NOT MATERIALIZED (
+    SELECT child, {application_in_sql("application_number", "filing_date")} AS parent, filing_date AS filed
+    FROM related_applications JOIN own USING (number)
+    WHERE relation NOT NULL OR starts_with(application_number, 'PCT') OR extractor SIMILAR TO 'bulk.*|patft'
+), known AS NOT MATERIALIZED (
+    SELECT child AS name, own_date AS filed FROM own UNION ALL SELECT parent, filed FROM named
 ), edges AS (
-    SELECT child, named.filing_date AS filed,
-        coalesce(parent, {application_in_sql("named.application_number", "named.filing_date")}) AS parent
-    FROM related_applications named LEFT JOIN bare USING (application_number, filing_date)
-    JOIN own USING (number)
+    FROM named
     UNION ALL
-    SELECT child, pct_filing_date::VARCHAR, pct FROM own WHERE contains(pct, '/')
+    SELECT child, {application_in_sql("pct", "pct_filing_date")}, pct_filing_date::VARCHAR
+    FROM own WHERE contains(pct, '/')
+    UNION ALL
+    SELECT DISTINCT bare.name, whole.name, whole.filed
+    FROM (FROM known WHERE name LIKE '__/______') whole
+    JOIN (SELECT DISTINCT * FROM known WHERE name LIKE '______ (%') bare
+        ON right(whole.name, 6) = left(bare.name, 6) AND left(whole.filed, 7) = left(bare.filed, 7)
 )
 SELECT {key_in_sql("child")} AS child_key, {key_in_sql("parent")} AS parent_key, parent, filed
 FROM edges WHERE parent != child
