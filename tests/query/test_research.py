@@ -235,6 +235,27 @@ def test_an_id_is_given_only_where_the_patent_and_the_name_agree(cli):
             connect(cli.output)
 
 
+def test_two_people_do_not_share_the_id_of_one(cli):
+    def second(body, first):
+        name = f"<last-name>Kim</last-name><first-name>{first}</first-name>"
+        return body.replace(b"</inventors>", f"<inventor>{name}</inventor></inventors>".encode())
+
+    (folder := cli.output / "patentsview").mkdir(parents=True)
+    rows = [
+        ("11865001", "in-1", "Jae", "Kim"),
+        ("11865001", "in-2", "Jaehyun", "Kim"),
+        ("11865002", "in-3", "Jae Min", "Kim"),
+        ("11865002", "in-4", "Jae Hyun", "Kim"),
+    ]
+    (folder / INVENTORS.zip_name).write_bytes(table_zip(INVENTORS, *rows))
+    documents = [
+        second(xml4_grant(number, WEEK, inventor="Kim; Jae Min"), "Jae Hyun")
+        for number in ("11865001", "11865002")
+    ]
+    ids = ask(cli, documents, "select inventor_id from inventors order by number, position")
+    assert ids == [(None,), (None,), ("in-3",), ("in-4",)]
+
+
 def test_enrich_fetches_each_table_once_and_again_when_it_changes(cli):
     with bulk_portal() as portal:
         portal.products["PVGPATDIS"] = {name: ("2025-12-31", content) for name, content in TABLES.items()}

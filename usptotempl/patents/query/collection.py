@@ -85,9 +85,9 @@ def _release(connection: DuckDBPyConnection, last_number: int | None) -> Release
     if last_number is None:
         return None
     [found] = connection.sql(f"""
-        SELECT max(issue_date) FILTER (number::BIGINT <= {last_number}),
-            count() FILTER (number::BIGINT > {last_number})
-        FROM patents WHERE type = 'utility'""").fetchall()
+        SELECT max(issue_date) FILTER (serial <= {last_number}), count() FILTER (serial > {last_number})
+        FROM (SELECT issue_date, try_cast(number AS BIGINT) AS serial FROM patents WHERE type = 'utility')
+        """).fetchall()
     return Release(last_number, *found)
 
 

@@ -45,7 +45,8 @@ _THEIRS = _person("last", "first")
 # Of two on one patent with the same stem, each must agree in full. Names that are quite the same get no id.
 _NAMES = """
 SELECT *, count(*) OVER (PARTITION BY number, stem) = 1 AS is_alone FROM (
-    SELECT number, {} AS stem, {} AS rest, CASE WHEN min(id) = max(id) THEN nullif(min(id), '') END AS id
+    SELECT number, {} AS stem, {} AS rest, count(*) AS times,
+        CASE WHEN min(id) = max(id) THEN nullif(min(id), '') END AS id
     FROM raw GROUP BY 1, 2, 3
 )"""
 _CONVERSIONS = {
@@ -97,11 +98,16 @@ class PatentsView:
             FROM {theirs} WHERE number IN (SELECT number FROM {patents}))"""
 
     def _with_ids(self, rows: str, table: Table, column: str, stem: str, rest: str) -> str:
-        """An id is given where the patent and the name agree. Either may lack the name's last part."""
+        """An id is given where the patent and the name agree. Either may lack the name's last part.
+
+        If more of ours agree with a name than the table has of it, one is somebody else, and none gets the id.
+        """
         if not (theirs := self._source(table)):
             return f"(SELECT *, NULL::VARCHAR AS {column} FROM {rows})"
         return f"""(
-            SELECT ours.* EXCLUDE (stem, rest), id AS {column}
+            SELECT ours.* EXCLUDE (stem, rest), CASE
+                WHEN count(*) OVER (PARTITION BY ours.number, theirs.stem, theirs.rest) <= times THEN id
+            END AS {column}
             FROM (SELECT *, {stem} AS stem, {rest} AS rest FROM {rows}) ours LEFT JOIN {theirs} theirs
             ON ours.number = theirs.number AND ours.stem = theirs.stem AND (
                 ours.rest = theirs.rest
