@@ -10,6 +10,7 @@ from tests.bulk.portal import SIGNATURE, WITH_KEY, bulk_portal
 from tests.cli import ENVIRONMENT, ROOT, read_csv
 from tests.query.shelf import NEXT_WEEK, WEEK, citing
 from usptotempl import connect
+from usptotempl.patents.query.plain_text import plain
 from usptotempl.patents.sources.patentsview import ASSIGNEES, CLASSES, INVENTORS
 
 pytestmark = pytest.mark.filterwarnings("ignore:(Incomplete|PatentsView|Front page):UserWarning")
@@ -165,6 +166,9 @@ def test_claims_are_counted_as_stated_or_in_force(cli):
 def test_plain_folds_the_spellings(shelf):
     sql = "select plain(unnest(['CO.sub.2 .alpha.', 'CO₂ α', null]))"
     assert shelf.ask(sql) == [("CO2 α",), ("CO2 α",), (None,)]
+    old, new = "H.sub.2 SO.sub.4 in H.sub.2 O, 1/2 5'-end", "H.sub.2SO.sub.4 in H.sub.2O, ½ 5′-end"
+    assert {plain(old), plain(new)} == {"H2SO4 in H2O, 1/2 5'-end"}
+    assert plain("CO.sub.2 Sensor of TiO.sub.2 CVD") == "CO2 Sensor of TiO2 CVD"
 
 
 def table_zip(table, *rows, without=None):

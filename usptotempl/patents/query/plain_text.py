@@ -39,6 +39,10 @@ _SIGNS = {
     "ident": "≡",
     "fwdarw": "→",
     "rarw": "←",
+    "uparw": "↑",
+    "dwnarw": "↓",
+    "dagger": "†",
+    "gradient": "∇",
     "revreaction": "⇌",
     "sqroot": "√",
     "intg": "∫",
@@ -52,7 +56,11 @@ _SIGNS = {
     "dbd": "=",
 }
 _SPELLED = re.compile(rf"\.({'|'.join(map(re.escape, _SIGNS))})\.")
-_VARIANTS = str.maketrans("≦≧˜−═", "≤≥~-=")
+# Until about 2002 a blank closes an index, so that water is "H.sub.2 O".
+_INDEX_IN_FORMULA = re.compile(
+    r"(\.sub\.\w++) (?=(?:[BCFHIKNOPRS]|Al|Br|C[alu]|Fe|Mg|Na|Si|Ti|Zn)++(?![A-Za-z]))"
+)
+_VARIANTS = str.maketrans("≦≧˜−═∆ɛ", "≤≥~-=Δε")
 
 
 def plain(text: str) -> str:
@@ -62,6 +70,8 @@ def plain(text: str) -> str:
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_VARIANTS))
+        text = text.replace("′", "'").replace("⁄", "/")  # NFKC makes these of ″ and ½
+    text = _INDEX_IN_FORMULA.sub(r"\1", text)
     return _SPELLED.sub(lambda found: _SIGNS[found[1]], text)
 
 
