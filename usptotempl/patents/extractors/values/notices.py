@@ -10,9 +10,9 @@ _DISCLAIMED = re.compile(r"terminal disclaimer|has been disclaimed", re.IGNORECA
 _EXTENDED = re.compile(r"extended or adjusted.{0,60}? by (\d{1,5}) days", re.IGNORECASE)
 _PARAGRAPH_NUMBER = re.compile(r"^(?:\(\d+\)|\[\d+\]) *")
 _SUBJECT = re.compile(
-    r"govern|federal|sponsor|support|fund|right|grant|origin|acknowledg|statement", re.IGNORECASE
+    r"govern|federal|sponsor|support|fund|right|grant|origin|introduction|acknowledg|statement", re.IGNORECASE
 )
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|may|shall|owns?)\b|\d{3}", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?i:\b(?:is|are|was|were|has|have|may|shall|owns?|by|from|this)\b)|\d\d|[a-z]\.$")
 _NOTHING = re.compile(
     r"\W*(?:(?:this (?:section )?is )?(?:not|non)[ -]?applicable|inapplicable"
     r"|n/?a|n\.a|none|no|not any|nil)?\W*",
@@ -57,11 +57,14 @@ def government_interest(lines: Iterable[str]) -> str | None:
     texts = list(filter(None, (_PARAGRAPH_NUMBER.sub("", line) for line in lines)))
     if texts:
         heading, colon, rest = texts[0].partition(":")
-        if (
-            (colon or texts[1:] or heading.isupper())
-            and _SUBJECT.search(heading)
-            and not _VERB.search(heading)
-        ):
+        is_likely = colon or texts[1:] or heading.isupper()
+        if is_likely and _SUBJECT.search(heading) and not _SENTENCE.search(heading):
             texts[0] = rest.strip()
-    statement = "\n\n".join(filter(None, texts))
-    return None if _NOTHING.fullmatch(statement) else statement
+    # The mark often takes in the next headings too, each with its own "Not applicable".
+    has_more = any(not _NOTHING.fullmatch(text) for text in texts if not _is_heading(text))
+    says_nothing = any(text and _NOTHING.fullmatch(text) for text in texts) or not any(texts)
+    return "\n\n".join(filter(None, texts)) if has_more or not says_nothing else None
+
+
+def _is_heading(text: str) -> bool:
+    return text.isupper() and not _SENTENCE.search(text)
