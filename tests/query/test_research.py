@@ -66,6 +66,12 @@ def test_a_citation_of_a_publication_counts_once_for_its_grant(cli):
     assert [each for (each,) in cited] == ["11865001", "11865001", "11865002", "11865001", None, "9000000"]
 
 
+def test_a_misprinted_citation_is_no_grant(cli):
+    documents = [xml4_grant("11865001", WEEK, more=citing("19790703", "0000000", "JP123456", "D252199"))]
+    rows = ask(cli, documents, "select cited_patent from citations order by position")
+    assert rows == [(None,), (None,), (None,), ("D252199",)]
+
+
 def test_a_family_is_followed_through_the_parents_that_are_held(cli):
     parents = {
         "10000001": [],

@@ -17,6 +17,7 @@ from usptotempl.patents.records.rows import TABLES
 from usptotempl.patents.tables import TIDY_TABLES
 
 _NUMBER, _APPLICATION = key_in_sql("number"), application_in_sql("application_number", "filing_date")
+_GRANT = "(D|PP|R[EX]|[HTX]|AI)?[1-9][0-9]{0,6}|1[0-7][0-9]{6}"  # a misprinted number stays as printed
 _COMPUTED = {
     "patents": {
         "cited_by_count": f"times_cited({_NUMBER})",
@@ -25,7 +26,7 @@ _COMPUTED = {
     },
     "citations": {
         "cited_patent": f"""CASE WHEN scheme != 'us' THEN NULL
-            WHEN regexp_full_match(cited_number, '[A-Z]{{0,2}}[0-9]{{1,8}}') THEN cited_number
+            WHEN regexp_full_match(cited_number, '{_GRANT}') THEN cited_number
             ELSE grant_of({key_in_sql("cited_number")}) END"""
     },
 }
