@@ -14,6 +14,8 @@ RIGHTS = "The Government has certain rights."
     [
         (["Not applicable.", "Not Applicable"], []),
         (["FEDERALLY SPONSORED RESEARCH", "Not applicable.", "MICROFICHE APPENDIX", "None."], []),
+        (["Statement of government interest.", "Not applicable."], []),
+        (["Government Rights.", RIGHTS], [1]),
         (["INTRODUCTION", RIGHTS], [1]),
         (["Research supported by the Navy.", RIGHTS], [0, 1]),
         (["Work with government funding.", RIGHTS], [0, 1]),

@@ -100,7 +100,7 @@ class PatentsView:
     def _with_ids(self, rows: str, table: Table, column: str, stem: str, rest: str) -> str:
         """An id is given where the patent and the name agree. Either may lack the name's last part.
 
-        If more of ours agree with a name than the table has of it, one is somebody else, and none gets the id.
+        If more of ours agree with a name than the table has of it, one is somebody else: none gets the id.
         """
         if not (theirs := self._source(table)):
             return f"(SELECT *, NULL::VARCHAR AS {column} FROM {rows})"

@@ -12,7 +12,10 @@ _PARAGRAPH_NUMBER = re.compile(r"^(?:\(\d+\)|\[\d+\]) *")
 _SUBJECT = re.compile(
     r"govern|federal|sponsor|support|fund|right|grant|origin|introduction|acknowledg|statement", re.IGNORECASE
 )
-_SENTENCE = re.compile(r"(?i:\b(?:is|are|was|were|has|have|may|shall|owns?|by|from|this)\b)|\d\d|[a-z]\.$")
+_SENTENCE = re.compile(
+    r"(?i:\b(?:is|are|was|were|has|have|may|shall|owns?|by|from|this)\b)|\d\d"
+    r"|^(?!Statement)(?=.*\b[a-z]{4}).*\.$"
+)
 _NOTHING = re.compile(
     r"\W*(?:(?:this (?:section )?is )?(?:not|non)[ -]?applicable|inapplicable"
     r"|n/?a|n\.a|none|no|not any|nil)?\W*",
