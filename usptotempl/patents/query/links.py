@@ -38,7 +38,8 @@ def application_in_sql(number: str, date: str) -> str:
     parts = f"left({number}, 6), {short_year}, split_part({number}, '/', 3)::INTEGER"
     form = f"CASE WHEN {short_year} BETWEEN '04' AND '69' THEN '%s20%s/%06d' ELSE '%s%s/%05d' END"
     return f"""CASE
-        WHEN regexp_full_match({number}, 'PCT/[A-Z]{{2}}[0-9]{{2,4}}/[0-9]{{5,6}}') THEN printf({form}, {parts})
+        WHEN regexp_full_match({number}, 'PCT/[A-Z]{{2}}[0-9]{{2,4}}/[0-9]{{5,6}}')
+            THEN printf({form}, {parts})
         WHEN contains({number}, '/') AND NOT starts_with({number}, 'D/') THEN {number}
         ELSE replace({number}, 'D/', '') || ' (' || {year} || ')' END"""
 
