@@ -27,7 +27,7 @@ lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/lint-imports
 
 benchmarks: .venv/.installed-benchmark
-	for name in extract mutations repair bulk_readers collection template_quality template_speed template_scale table4 rules web wild judge typed_values discovery discovery_speed kinds self_repair real_redesigns addon_cost crawl saved_pages query report; \
+	for name in extract mutations repair bulk_readers collection template_quality template_speed template_scale table4 rules web wild judge typed_values discovery discovery_speed kinds self_repair real_redesigns addon_cost crawl saved_pages query enrich report; \
 	do $(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:

@@ -39,11 +39,13 @@ def memory_of(process: psutil.Process) -> int:
     return 0
 
 
-def timed(cli: Cli, *commands: tuple[str, ...], cores: int = 2) -> tuple[float, int]:
+def timed(
+    cli: Cli, *commands: tuple[str, ...], cores: int = 2, env: dict[str, str] = WITH_KEY
+) -> tuple[float, int]:
     """Seconds and peak megabytes."""
     allowed, began, peak = sorted(os.sched_getaffinity(0))[:cores], time.monotonic(), 0
     for each in commands:
-        process = cli.start(*each, env=WITH_KEY, preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+        process = cli.start(*each, env=env, preexec_fn=lambda: os.sched_setaffinity(0, allowed))
         watched = psutil.Process(process.pid)
         while process.poll() is None:
             peak = max(peak, memory_of(watched))

@@ -64,7 +64,7 @@ class _Sheet:
         for column, (kind, cell) in enumerate(typed):
             if not isinstance(cell, str):
                 self._sheet.write_number(self._row, column, cell)
-            elif kind is bool and cell:
+            elif kind in (bool, bool | None) and cell:
                 self._sheet.write_boolean(self._row, column, cell == "true")
             elif kind in (date, LooseDate) and (day := _excel_date(cell)):
                 self._sheet.write_datetime(self._row, column, day, self._date)
