@@ -18,7 +18,7 @@ def blocks(language):
 
 
 def test_the_offline_commands_do_what_the_readme_shows(tmp_path, first_demo):
-    lines = [line for block in blocks("sh") for line in block.splitlines()]
+    lines = [line.partition("  #")[0].rstrip() for block in blocks("sh") for line in block.splitlines()]
     commands = [line for line in lines if line.startswith("scrapy") and re.search("source=demo|--demo", line)]
     assert len(commands) == 5
     assert commands[0] in (ROOT / "Makefile").read_text()
@@ -41,7 +41,7 @@ def test_the_offline_commands_do_what_the_readme_shows(tmp_path, first_demo):
 
 
 def test_discovery_works_on_pages_that_a_clone_can_make(cli, tmp_path):
-    save, discover = next(block for block in blocks("sh") if "discover" in block).splitlines()
+    save, discover = re.findall(r"(?m)^(.*?) +#", next(block for block in blocks("sh") if "discover" in block))
     subprocess.run([sys.executable, *save.split()[1:]], cwd=tmp_path, env=ENVIRONMENT, check=True)
     assert cli(*discover.split()[1:]).status == 0
     rows, catalogue = read_csv(tmp_path / "found/t1.csv"), SampleCatalogue()

@@ -100,8 +100,9 @@ def test_parquet_is_written_in_row_groups(feed, monkeypatch):
 
 
 def test_xlsx_cells_are_typed(feed):
-    sheet = openpyxl.load_workbook(feed("xlsx", full_patent(publication_date="1899-12-26")))["patents"]
+    sheet = openpyxl.load_workbook(feed("xlsx", full_patent(publication_date="1899-12-26", terminal_disclaimer=False)))["patents"]
     [row] = read_sheet(sheet)
+    assert row["terminal_disclaimer"].value is False
     assert row["issue_date"].value == datetime(1979, 7, 3)
     assert [row[name].value for name in ("filing_date", "publication_date")] == ["1977-11", "1899-12-26"]
     assert [row[name].value for name in ("number", "family_id", "claim_count")] == ["4000001", "00123", 2]
