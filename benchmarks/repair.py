@@ -1,17 +1,9 @@
-"""CPU time of self-repair on real pages, as if no built-in extractor knew their layout.
-
-Give the folder of another release to time the two in turns. Each runs its own copy of this file.
-"""
+"""CPU time of self-repair on real pages, as if no built-in extractor knew their layout."""
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
-import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from tests.data import DATA
 from usptotempl.page import Page
@@ -21,7 +13,6 @@ from usptotempl.patents.record import NotAPatentPage
 
 FOLDERS = ("ppubs/html", "patft/grants")
 TEACHERS, PAGES, ROUNDS = 10, 40, 2
-TIMED = "--timed"
 
 
 def measure(folder: str) -> tuple[float, int, int]:
@@ -39,24 +30,12 @@ def measure(folder: str) -> tuple[float, int, int]:
     return seconds, len(rules.fields), equal
 
 
-def measure_in(release: Path, folder: str) -> list[float]:
-    environment = os.environ | {"USPTO_TEST_DATA": str(DATA)}
-    command = [sys.executable, "-m", "benchmarks.repair", TIMED, folder]
-    return json.loads(subprocess.check_output(command, cwd=release, env=environment))
-
-
-def main(others: list[str]) -> None:
-    releases = [Path(__file__).parents[1], *map(Path, others)]
-    print("| Pages | Release | Seconds | Keys learned | Values equal |\n|---|---|---|---|---|")
+def main() -> None:
+    print("| Pages | Seconds | Keys learned | Values equal |\n|---|---|---|---|")
     for folder in FOLDERS:
-        rounds = [[measure_in(release, folder) for release in releases] for _ in range(ROUNDS)]
-        for release, results in zip(releases, zip(*rounds, strict=True), strict=True):
-            seconds, keys, equal = min(results)
-            print(f"| `{folder}` | {release.name} | {seconds:.1f} | {keys} | {equal} |", flush=True)
+        seconds, keys, equal = min(measure(folder) for _ in range(ROUNDS))
+        print(f"| `{folder}` | {seconds:.1f} | {keys} | {equal} of {keys * PAGES} |", flush=True)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == [TIMED]:
-        print(json.dumps(measure(sys.argv[2])))
-    else:
-        main(sys.argv[1:])
+    main()

@@ -41,7 +41,9 @@ def test_the_offline_commands_do_what_the_readme_shows(tmp_path, first_demo):
 
 
 def test_discovery_works_on_pages_that_a_clone_can_make(cli, tmp_path):
-    save, discover = re.findall(r"(?m)^(.*?) +#", next(block for block in blocks("sh") if "discover" in block))
+    save, discover = re.findall(
+        r"(?m)^(.*?) +#", next(block for block in blocks("sh") if "discover" in block)
+    )
     subprocess.run([sys.executable, *save.split()[1:]], cwd=tmp_path, env=ENVIRONMENT, check=True)
     assert cli(*discover.split()[1:]).status == 0
     rows, catalogue = read_csv(tmp_path / "found/t1.csv"), SampleCatalogue()

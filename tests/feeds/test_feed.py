@@ -100,7 +100,9 @@ def test_parquet_is_written_in_row_groups(feed, monkeypatch):
 
 
 def test_xlsx_cells_are_typed(feed):
-    sheet = openpyxl.load_workbook(feed("xlsx", full_patent(publication_date="1899-12-26", terminal_disclaimer=False)))["patents"]
+    sheet = openpyxl.load_workbook(
+        feed("xlsx", full_patent(publication_date="1899-12-26", terminal_disclaimer=False))
+    )["patents"]
     [row] = read_sheet(sheet)
     assert row["terminal_disclaimer"].value is False
     assert row["issue_date"].value == datetime(1979, 7, 3)

@@ -11,7 +11,7 @@ from usptotempl.rules.value_types import ValueType
 
 
 def date_of(text, *conventions):
-    found = ValueType("date", conventions).value_of(text)
+    found = ValueType("date", conventions, years=(2012,)).value_of(text)
     return found and date.fromisoformat(found)
 
 

@@ -264,3 +264,9 @@ def test_an_unlabelled_page_past_the_limit_is_passed_over():
     spanning = table(600).replace("<td>", "<td rowspan=60000 colspan=1000>")
     parts = [{"name": "Part 0"}, {"name": "Part 1"}]
     assert learn([(table(2), {"parts": parts})], [spanning]).extract(table(2)) == {"parts": parts}
+
+
+def test_a_year_of_two_digits_is_null_far_from_the_examples():
+    texts = ["25 Mar 12", "14 Jul 95", "14 Jul 55", "14 Jul 70", "14 Jul 1955"]
+    dates = ["2012-03-25", "1995-07-14", None, None, "1955-07-14"]
+    assert column("<p class=born>{}</p>", texts, dates[0]) == dates

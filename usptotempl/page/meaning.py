@@ -79,6 +79,7 @@ class Printed(NamedTuple):
     readings: Mapping[str, Meaning]
     is_whole: bool = True  # it is no end of a range, and no word such as "million" scales it
     unit: str = ""  # of a number, if it is a known one
+    has_short_year: bool = False  # so the century in its readings may be wrong
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +122,8 @@ def dates_in(text: str) -> tuple[Printed, ...]:
             if is_new and (readings := dict(_dates(match.groupdict()))):
                 closes_range = _FIRST_DAY_OF_RANGE.search(spaced, max(match.start() - 30, 0), match.start())
                 opens_range = _LAST_DAY_OF_RANGE.match(spaced, match.end())
-                found.append(Printed(*match.span(), readings, not (closes_range or opens_range)))
+                printed = Printed(*match.span(), readings, not (closes_range or opens_range))
+                found.append(printed._replace(has_short_year=not re.search(r"\d{4}", match[0])))
     return _without_ranges(sorted(found, key=lambda printed: printed.start), text)
 
 

@@ -17,6 +17,7 @@ TypeName: TypeAlias = Literal["integer", "number", "date", "flag"]
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 RAISED = " "  # the decimal mark of `19<sup>50</sup>`, as a reader sees it
 LONGEST = 300  # characters of a text that is still one number or date
+SHORT_YEAR_REACH = 30  # years from an example's, within which a year of two digits is believed
 MOST_DIGITS = 15  # that a float, and so JSON and a spreadsheet, keep exactly
 
 _RAISED_CENTS = re.compile(r"(\D*)(\d[\d.,']*?)[.,]? (\d\d)(\D*)")
@@ -33,6 +34,7 @@ class ValueType(Saved, frozen=True):
     name: TypeName
     conventions: tuple[str, ...] = ()
     units: tuple[str, ...] = ()  # those of the examples. A number in any other is not theirs
+    years: tuple[int, ...] = ()  # those of the examples, which give a year of two digits its century
     reads_line: bool = False  # the words around a value may show that it is not what it seems
     # Of a flag that is an answer, as after a label: the examples' own. Any other may mean either.
     yes: tuple[str, ...] = ()
@@ -88,8 +90,14 @@ class ValueType(Saved, frozen=True):
         """A text that fits none of the conventions may still have just one reading."""
         allowed = {meaning for each, meaning in printed.readings.items() if each in self.conventions}
         meanings = allowed or set(printed.readings.values())
-        is_plain = printed.is_whole and printed.unit in ("", *self.units)
-        return meanings.pop() if len(meanings) == 1 and is_plain else None
+        if len(meanings) != 1 or not printed.is_whole or printed.unit not in ("", *self.units):
+            return None
+        meaning = meanings.pop()
+        if printed.has_short_year and isinstance(meaning, date):
+            return (
+                meaning if any(abs(meaning.year - each) <= SHORT_YEAR_REACH for each in self.years) else None
+            )
+        return meaning
 
 
 def answer_of(text: str) -> str:

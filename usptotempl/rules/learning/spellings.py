@@ -87,7 +87,8 @@ def learned_type(name: TypeName, examples: Sequence[tuple[str, Meaning]], texts:
     conventions: set[str] = set().union(*fitting)
     for allowed in (*fitting, *shown):
         conventions -= _competing(allowed, conventions) - allowed
-    return ValueType(name, tuple(sorted(conventions)))
+    years = {meaning.year for _, meaning in examples if isinstance(meaning, date)}
+    return ValueType(name, tuple(sorted(conventions)), years=tuple(sorted(years)))
 
 
 def _competing(allowed: set[str], known: set[str]) -> set[str]:
