@@ -150,3 +150,17 @@ def test_a_field_that_the_pages_no_longer_print_comes_from_the_documents(cli, sm
         result = cli.crawl(proxy.url)
     assert (result.status, small_portal.requests["page"]) == (0, 40)
     assert all(record["primary_examiner"] for record in result.records)
+
+
+def test_the_documents_give_the_members_that_were_never_learned(cli, small_portal):
+    def only_cited_numbers(path, body):
+        return re.sub(rb"(\d{7}), [^<]*, \d\d/\d{4}", rb"\1", body) if "/html/" in path else body
+
+    small_portal.redesign = "tables"
+    with rewriting(small_portal, only_cited_numbers) as proxy:
+        result = cli.crawl(proxy.url, *IN_ORDER, limit=14, details="json")
+    assert (result.status, len(learned(result.records))) == (0, 14), result.text
+    for record in result.records:
+        cited = small_portal.catalogue.get(record["number"]).us_citations
+        assert [each["name"] for each in record["us_citations"]] == [each.name for each in cited]
+        assert not any("not learned" in warning for warning in record["warnings"])

@@ -197,9 +197,15 @@ def test_a_defensive_publication_is_whole_without_claims():
 def test_a_key_that_the_document_fills_is_not_said_to_be_empty():
     document = invented_document()
     page = replace(document, abstract=None, warnings=[not_learned(["abstract", "inventors.place"])])
-    assert (
-        merge_details(page, document).warnings[0] == "not learned, and so left empty: the places of inventors"
-    )
+    assert merge_details(page, document).warnings == document.warnings
+    # A document that is partial, or that has fewer entries, cannot vouch for what the entries lack.
+    for poorer in (
+        replace(document, inventors=document.inventors[1:]),
+        replace(document, warnings=[CUT_OFF]),
+    ):
+        merged = merge_details(page, poorer)
+        assert merged.inventors == page.inventors
+        assert merged.warnings[0] == "not learned, and so left empty: the places of inventors"
 
 
 def renamed(patent):

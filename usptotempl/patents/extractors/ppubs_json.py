@@ -221,12 +221,17 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
     if document.number != patent.number:
         raise NotAPatentPage(f"the document is that of {document.number}, not of {patent.number}")
     merged = deepcopy(patent)
-    overrides_page = is_partial(patent) and not is_partial(document)
+    is_whole = not is_partial(document)
+    overrides_page = is_partial(patent) and is_whole
+    unlearned = {
+        _whole_key(key) for flaw in flaws_of(patent) if flaw.kind is FlawKind.NOT_LEARNED for key in flaw.keys
+    }
     for key in CONTENT_KEYS:
-        if (value := getattr(document, key)) not in _EMPTY and (
-            overrides_page or getattr(merged, key) in _EMPTY
+        ours, theirs = getattr(patent, key), getattr(document, key)
+        if theirs not in _EMPTY and (
+            overrides_page or ours in _EMPTY or (is_whole and key in unlearned and len(theirs) >= len(ours))
         ):
-            setattr(merged, key, deepcopy(value))
+            setattr(merged, key, deepcopy(theirs))
     for key in PARTY_KEYS:
         _fill(getattr(merged, key), getattr(document, key), "name", "country", ("city", "region", "country"))
     _fill(merged.assignees, document.assignees, "name", "type", ("type",))
@@ -240,20 +245,24 @@ def merge_details(patent: Patent, document: Patent) -> Patent:
         (merged.us_citations, document.us_citations),
         (merged.foreign_citations, document.foreign_citations),
     ]
-    if not is_partial(document):  # what is still empty, the patent does not have
-        has_dates = all(theirs or not ours for ours, theirs in cited)
-        kinds = (FlawKind.NOT_LEARNED, *[FlawKind.FALSE_DATES] * has_dates)
-        settled.update(flaw for flaw in flaws_of(patent) if flaw.kind in kinds)
-    kept = (_still_true(flaw, merged) for flaw in flaws_of(patent) if flaw not in settled)
+    if all(theirs or not ours for ours, theirs in cited) and is_whole:
+        settled.update(flaw for flaw in flaws_of(patent) if flaw.kind is FlawKind.FALSE_DATES)
+    # Where a key is as a whole document has it, what is still empty the patent does not have.
+    vouched = {key for key in unlearned if is_whole and getattr(merged, key) == getattr(document, key)}
+    kept = (_still_true(flaw, merged, vouched) for flaw in flaws_of(patent) if flaw not in settled)
     merged.warnings = [*filter(None, kept), *review(merged)]
     return merged
 
 
-def _still_true(flaw: Flaw, merged: Patent) -> Flaw | None:
+def _whole_key(key: str) -> str:
+    return key.partition(".")[0]
+
+
+def _still_true(flaw: Flaw, merged: Patent, vouched: set[str]) -> Flaw | None:
     """A key that the document has filled is no longer left empty."""
     if flaw.kind is not FlawKind.NOT_LEARNED:
         return flaw
-    empty = [key for key in flaw.keys if not getattr(merged, key, None)]
+    empty = [key for key in flaw.keys if not (getattr(merged, key, None) or _whole_key(key) in vouched)]
     return not_learned(empty) if empty else None
 
 
