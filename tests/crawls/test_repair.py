@@ -164,3 +164,21 @@ def test_the_documents_give_the_members_that_were_never_learned(cli, small_porta
         cited = small_portal.catalogue.get(record["number"]).us_citations
         assert [each["name"] for each in record["us_citations"]] == [each.name for each in cited]
         assert not any("not learned" in warning for warning in record["warnings"])
+
+
+@pytest.mark.parametrize("documents", [40, 15])
+def test_a_field_that_a_new_layout_drops_comes_from_the_documents(cli, small_portal, documents):
+    def without_abstracts(path, body):
+        if "/highlight/" in path and small_portal.requests["document"] > documents:
+            return 404, b""
+        return re.sub(rb"(?s)<tr>\s*<t[hd][^>]*>In brief<.*?</tr>", b"", body) if "/html/" in path else body
+
+    small_portal.redesign = "tables"
+    with rewriting(small_portal, without_abstracts) as proxy:
+        result = cli.crawl(proxy.url, *IN_ORDER)
+    exported = cli("export", folder="export")
+    assert content(exported.records) == content(result.records)
+    assert result.status == exported.status == (0 if documents == 40 else 3), result.text
+    whole = [each for each in result.records if not any(w.startswith("partial:") for w in each["warnings"])]
+    assert len(whole) == len(learned(whole)) == documents
+    assert_no_wrong_value(whole, small_portal)

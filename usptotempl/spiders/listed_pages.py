@@ -87,19 +87,28 @@ class PageCrawl:
         run, has_documents = self.run, self.source.has_documents
         if run.details:
             await self._get_documents(batch)
-            run.audit.doubt_the_unchecked()
-        elif has_documents:
-            for entries in run.audit.rounds(run.document_faults):
-                await self._get_documents(entries)
+        await self._audit()
+        reread: list[Entry] = []
         for repair in run.repairs() if has_documents else []:
             await self._get_documents(repair.teachers())
-            await self._read_stored(run.finish(repair))
+            reread += (entries := run.finish(repair))
+            await self._read_stored(entries)
+        # Where new rules give a teacher less than its document has, they give the other pages less too.
+        if any(run.audit.agrees.get(entry) is False for entry in reread):
+            await self._audit()
         run.end_waiting(more_to_come)
         left = run.having(Status.HELD, Status.ABSENT, Status.NO_PAGE)
         left += [entry for entry in batch if entry.status is Status.WANTED]
         await self._get_documents(left if has_documents else [])
         for entry in left:
             run.fall_back(entry)
+
+    async def _audit(self) -> None:
+        if self.run.details:
+            self.run.audit.doubt_the_unchecked()
+        elif self.source.has_documents:
+            for entries in self.run.audit.rounds(self.run.document_faults):
+                await self._get_documents(entries)
 
     async def _read_stored(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
