@@ -159,6 +159,23 @@ def test_a_week_that_lacks_thousands_is_to_be_fetched_again(tmp_path):
     assert text(page.get_element_by_id("warnings").find(".//code")) == "limit"
 
 
+@pytest.mark.parametrize(
+    ("source", "weeks", "advice"),
+    [
+        ("bulk", 1, "move its zip out of weekly-files/"),
+        ("pages", 1, "download its file anew"),
+        ("bulk", 25, "The file itself lacks them"),
+    ],
+)
+def test_the_advice_suits_the_source_and_the_loss_of_each_week(tmp_path, source, weeks, advice):
+    missing = [
+        Gap(GapKind.NOT_IN_WEEKLY_FILE, "absent", str(11_000_000 + n), date=f"{1990 + n % weeks}-01-02")
+        for n in range(150)
+    ]
+    page = write(tmp_path, [patent(0)], source=source, missing=missing)
+    assert advice in text(page.get_element_by_id("missing"))
+
+
 def test_what_else_needs_attention(tmp_path):
     patents = [patent(0), patent(1, template=None, variant=None), Patent(number="D1", extractor="ppubs-json")]
     repair = {"template": "t2", "pages": 40, "repaired": False, "learned": [], "lacking": []}

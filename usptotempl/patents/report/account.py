@@ -34,7 +34,7 @@ class Account:
         self.lost_word = "failed" if self.is_of_files and not summary.weeks else "missing"
         self.missing = Reasons(MISSING_FILES if self.is_of_files else MISSING_PATENTS, NAMED_MISSING)
         for gap in summary.missing:
-            self.missing.add(gap.name, gap.kind, gap.words)
+            self.missing.add(gap.name, gap.kind, gap.words, gap.date or gap.file)
         self.lost_weeks = [gap for gap in summary.missing if gap.is_week]
         self.lost = len(summary.missing) - len(self.lost_weeks)
         self.missing_by_week = Counter(gap.date or gap.file for gap in summary.missing)

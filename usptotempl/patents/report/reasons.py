@@ -15,8 +15,8 @@ MANY = 100
 AGAIN = "Run the same crawl again. It asks only for what it lacks."
 BY_NUMBER = "Ask Patent Public Search for them, with `-a source=ppubs -a numbers=…`."
 WEEK_AGAIN = (
-    "So many point to a faulty file. Get the week again: move its zip out of `weekly-files/`, and run the "
-    "same crawl. If they are still absent, save the list, and crawl `-a source=ppubs -a numbers=list.txt`."
+    "So many in one week point to a faulty file. Get the week again: {}, and run the same crawl. "
+    "If they are still absent, save the list, and crawl `-a source=ppubs -a numbers=list.txt`."
 )
 FROM_BULK = "The USPTO’s weekly files may have them: crawl their dates with `-a source=bulk`."
 
@@ -26,7 +26,7 @@ class Cause(NamedTuple):
 
     title: str
     advice: str = ""
-    for_many: str = ""  # in its place, past MANY
+    for_many: str = ""  # in its place, past MANY in one week
 
 
 Causes = dict[GapKind | FlawKind | None, Cause]  # None stands for every other kind
@@ -36,10 +36,7 @@ class Group(NamedTuple):
     cause: Cause
     count: int  # type: ignore[assignment]
     reasons: list[tuple[str, list[str]]]  # each with its names in order, commonest first
-
-    @property
-    def advice(self) -> str:
-        return (self.count > MANY and self.cause.for_many) or self.cause.advice
+    advice: str
 
     @property
     def names(self) -> list[str]:
@@ -62,11 +59,13 @@ class Reasons:
         self.count = 0
         self._causes, self._most = causes, most
         self._counts: Counter[Cause] = Counter()
+        self._weekly: dict[Cause, Counter[str | None]] = defaultdict(Counter)
         self._names: dict[Cause, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
 
-    def add(self, name: str, kind: GapKind | FlawKind, reason: str) -> None:
+    def add(self, name: str, kind: GapKind | FlawKind, reason: str, week: str | None = None) -> None:
         cause = self._causes.get(kind, self._causes[None])
         self._counts[cause] += 1
+        self._weekly[cause][week] += 1
         self.count += 1
         if self.count <= self._most:
             shown = reason if len(reason) <= LONGEST_REASON else f"{reason[:LONGEST_REASON]}…"
@@ -78,8 +77,23 @@ class Reasons:
         for cause, count in self._counts.most_common():
             reasons = [(why, sorted(names, key=number_order)) for why, names in self._names[cause].items()]
             reasons.sort(key=lambda each: (-len(each[1]), number_order(each[1][0])))
-            groups.append(Group(cause, count, reasons))
+            has_many = max(self._weekly[cause].values()) > MANY
+            groups.append(Group(cause, count, reasons, (has_many and cause.for_many) or cause.advice))
         return groups
+
+
+def _of_weekly_files(how_to_renew: str) -> Causes:
+    again = WEEK_AGAIN.format(how_to_renew)
+    return {
+        GapKind.NOT_IN_WEEKLY_FILE: Cause(
+            "On the USPTO’s list, but not in its weekly file",
+            f"The file itself lacks them. {BY_NUMBER}",
+            again,
+        ),
+        GapKind.UNREADABLE_IN_WEEKLY_FILE: Cause(
+            "Unreadable in their weekly file", f"The same file will fail again. {BY_NUMBER}", again
+        ),
+    }
 
 
 _SERVICE_FAILED = Cause("The service or the network failed", f"Such faults pass. {AGAIN}")
@@ -113,14 +127,6 @@ _MISSING: Causes = {
         "The taught rules read nothing",
         "Add one of these pages to your examples, and run `usptotempl learn` again.",
     ),
-    GapKind.NOT_IN_WEEKLY_FILE: Cause(
-        "On the USPTO’s list, but not in its weekly file",
-        f"The file itself lacks them. {BY_NUMBER}",
-        WEEK_AGAIN,
-    ),
-    GapKind.UNREADABLE_IN_WEEKLY_FILE: Cause(
-        "Unreadable in their weekly file", f"The same file will fail again. {BY_NUMBER}", WEEK_AGAIN
-    ),
     GapKind.WEEK_WITHOUT_CPC: Cause(
         "Weeks whose file has no CPC classes", "Leave out `cpc`, or crawl these weeks with `-a source=ppubs`."
     ),
@@ -134,6 +140,7 @@ _MISSING: Causes = {
 }
 MISSING_PATENTS: Causes = {
     **_MISSING,
+    **_of_weekly_files("move its zip out of `weekly-files/`"),
     GapKind.NOT_SERVED: Cause(
         "Listed by the service, which then did not serve them",
         f"An immediate rerun will probably get the same answer, so try in a day or two. {FROM_BULK}",
@@ -144,6 +151,7 @@ MISSING_PATENTS: Causes = {
 }
 MISSING_FILES: Causes = {
     **_MISSING,
+    **_of_weekly_files("download its file anew"),
     None: Cause(
         "Files that could not be read",
         "Each may hide a record. Save it again, or take it out of the folder; then crawl again.",
