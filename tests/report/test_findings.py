@@ -260,7 +260,7 @@ def test_only_the_latest_attempt_is_told(tmp_path, before):
         report.write_text(RELEASED_REPORT)
     for error in ("A firewall.", "A sign-in <!--/verdict--> page."):
         note_attempt(report, report, summary(error=error), summary(**facts))
-    said = " ".join(map(text, read(report).findall(".//main/section")))
+    said = " ".join(map(text, read(report).xpath(".//main/*[not(self::nav)]")))
     assert said.startswith("The latest attempt failed A sign-in <!--/verdict--> page.")
     assert "firewall" not in said
     assert "Nothing is missing" not in said
