@@ -196,7 +196,7 @@ def test_figure_3_saves_every_page(seen):
 def test_a_report_on_the_store_tells_of_a_limit(seen):
     assert seen["store"]["verdict"].startswith("Complete, up to the limit")
     assert "Nothing is missing" not in seen["store"]["verdict"]
-    assert "Crawl them with no limit" in seen["date"]["verdict"]
+    assert "every patent of 1979-07-03. Crawl them with no limit" in seen["date"]["verdict"]
     assert "missing not known" in " ".join(seen["date"]["verdict"].split())
 
 

@@ -39,9 +39,12 @@ class StoreGaps:
         for documents in sorted({run.summary.documents for run in runs} or {GRANTS.name}) if dates else ():
             issues = _issues(documents, first, last)
             if others := [day for day in issues if not self.is_taken(day, documents)]:
+                several = (
+                    f"{len(others):,} of these {len(issues):,} issue dates, such as " if issues[1:] else ""
+                )
                 warnings.append(
-                    f"No crawl took every {SERIES[documents].noun} of {len(others):,} of these "
-                    f"{len(issues):,} issue dates, such as {others[0]}. Crawl them with no limit or filter."
+                    f"No crawl took every {SERIES[documents].noun} of {several}{others[0]}. "
+                    "Crawl them with no limit or filter."
                 )
         return list({gap.name: gap for gap in missing}.values()), warnings
 
