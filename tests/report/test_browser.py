@@ -168,6 +168,7 @@ def test_any_two_templates_can_be_compared_and_nothing_is_loaded(seen):
     assert comparison["apart"][1].startswith("Not in t1: Posted by:")
     assert comparison["sandboxes"] == [""] * 3 + ["allow-same-origin"] * 2
     assert comparison["inTabOrder"] == [0, -1, 0, -1]
+    assert comparison["clipped"] == [False] * 4
     assert seen["asked"] == set()
 
 

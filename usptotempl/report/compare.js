@@ -5,6 +5,15 @@ function allowComparing(gallery) {
   const dialog = document.getElementById("compare"), sides = [...dialog.querySelectorAll(".sides > div")];
   const choices = sides.map(side => side.querySelector("select"));
 
+  function fit(frame) {
+    const root = frame.contentDocument.documentElement;
+    root.style.overflow = "hidden"; // a scroll bar of its own would change the wrapping
+    frame.style.width = frame.style.height = "";
+    frame.style.height = `${root.scrollHeight}px`; // first, since its box may then need a scroll bar
+    frame.style.width = `${root.scrollWidth}px`;
+    frame.style.height = `${root.scrollHeight}px`;
+  }
+
   function draw() {
     sides.forEach((side, at) => {
       const id = choices[at].value, other = choices[1 - at]?.value;
@@ -14,13 +23,13 @@ function allowComparing(gallery) {
       side.querySelector("i").textContent = templates[id].page;
       side.querySelector(".chips").replaceChildren(lead, ...chips);
       side.querySelector(".chips").hidden = !other;
-      // A new frame adds nothing to the browser's history. It still runs no script. It is as tall as its
+      // A new frame adds nothing to the browser's history. It still runs no script. It is as large as its
       // sketch and takes no focus, so that its box scrolls, and the keys stay with the dialog.
       const frame = document.getElementById(`template-${id}`).querySelector("iframe").cloneNode();
       const marks = `<style>:is(${own.map(part => `.p${part}`)}){--own:1}</style>`;
       frame.sandbox = "allow-same-origin";
       frame.srcdoc = frame.srcdoc.slice(0, frame.srcdoc.lastIndexOf("<style>")) + marks;
-      frame.onload = () => frame.style.height = `${frame.contentDocument.documentElement.scrollHeight}px`;
+      frame.onload = () => fit(frame);
       side.querySelector(".frame").replaceChildren(frame);
     });
   }
@@ -35,6 +44,7 @@ function allowComparing(gallery) {
     draw();
   });
   dialog.addEventListener("change", draw);
+  addEventListener("resize", () => dialog.open && dialog.querySelectorAll("iframe").forEach(fit));
 }
 
 document.querySelectorAll(".gallery").forEach(allowComparing);
