@@ -60,6 +60,16 @@ def test_a_listing_is_one_though_most_of_its_pages_have_one_record():
     ]
 
 
+def test_a_page_is_no_listing_for_a_long_text_that_ends_in_a_link():
+    def book(n, tabs):
+        text = f"<p>{f'All about the {shop.WORDS[n]}, at length. ' * 12}</p><b>Shelf {n}</b>"
+        tab = f"<div class=tab>{text}<a href=/mail/{n}>Mail this to a friend</a></div>"
+        return shop.framed("Book", f"<h1>The {shop.WORDS[n]}</h1><div>{tab * tabs}</div>")
+
+    rules = discover(book(n, tabs) for n, tabs in enumerate([1, 1, 3, 1, 1]))
+    assert rules.extract(book(7, 1))["title"] == f"The {shop.WORDS[7]}"
+
+
 def test_a_byline_is_parted_at_its_fixed_words():
     def post(n):
         author, date = f"Ann {shop.WORDS[n].title()}", f"{n + 1} May 2020"

@@ -22,6 +22,7 @@ MOST_OF_THE_PAGE = 0.5  # of its own text, which the records of a listing hold
 FEWEST = 3  # records on some page
 MOST_COMPARED = 60
 HEADLINE = 4  # words
+LONGEST_LEAD = 200  # characters of a teaser before its link
 
 Content = dict[Element, list[str]]  # a page's texts, without its frame and noise
 
@@ -64,11 +65,16 @@ def _fullest(found: Sequence[Listing]) -> Listing | None:
 
 
 def _are_teasers(elements: Sequence[Element]) -> bool:
-    """Whether most have a link with a headline or a picture. A tag or an author has fewer words."""
+    """Whether most lead with a link that has a headline or a picture. A tag or an author has fewer words."""
 
     def is_teaser(element: Element) -> bool:
-        links = (each for each in element.iter("a") if not each.get("href", "#").startswith("#"))
-        return any(len(line_of(link).split()) >= HEADLINE or holds(link, "img") for link in links)
+        lead = 0
+        for each in element.iter():
+            is_link = each.tag == "a" and not each.get("href", "#").startswith("#")
+            if is_link and (len(line_of(each).split()) >= HEADLINE or holds(each, "img")):
+                return lead <= LONGEST_LEAD
+            lead += len((each.text or "").strip()) + len((each.tail or "").strip())
+        return False
 
     return 2 * sum(map(is_teaser, elements)) > len(elements)
 
@@ -93,7 +99,8 @@ def _candidates(sample: Sample) -> Iterator[Listing]:
         parts = list(map(_runs, pages)) if _open_runs(elements) else [_called(name, p, sample) for p in pages]
         held = [[_size_of(record, sizes) for record in page] for page in parts]
         # Most of a site's tags list one post. Other things that seldom repeat are no records.
-        is_usual = median(len(page) for page in pages if page) > 1 or _are_teasers(elements)
+        firsts = [node for page in parts for record in page if isinstance(node := record.nodes[0], Element)]
+        is_usual = median([len(page) for page in parts if page] or [0]) > 1 or _are_teasers(firsts)
         if is_usual and not _is_a_layout(held) and _are_records(parts, fixed):
             words = name or sample.name_of(holders_of(elements[0])[-2])
             yield Listing(parts, words, not is_remark(elements[0]), sum(map(sum, held)) / total, len(path))
