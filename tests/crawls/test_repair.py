@@ -40,11 +40,21 @@ def test_a_redesign_is_learned_within_the_run(cli, small_portal, redesign):
     assert len(learned(result.records)) == 28
     assert all(record["extractor"] == f"learned:{record['template']}" for record in learned(result.records))
     assert small_portal.requests["page"] == 40
-    is_weak = redesign == "dates"  # most of its pages hold citations in a form that is not learned
-    # Audits, teachers, and the pages that hold a field which the rules miss.
-    assert 12 <= small_portal.requests["document"] <= (36 if is_weak else 22)
-    unprinted = ["kind"] if redesign == "order" else []
-    assert (result.status, poorer_than_before(result.records, small_portal.catalogue, unprinted)) == (0, [])
+    # Audits and teachers. `dates` prints citations in a form that is not learned, and `order` drops the kind.
+    assert 12 <= small_portal.requests["document"] <= (22 if redesign == "tables" else 36)
+    assert (result.status, poorer_than_before(result.records, small_portal.catalogue)) == (0, [])
+
+
+def test_a_key_that_the_layout_dropped_comes_from_the_documents_in_later_crawls_too(cli, small_portal):
+    small_portal.redesign = "order"
+    cli.crawl(small_portal.url)
+    later = cli.crawl(small_portal.url, date="1979-07-10", run="later")
+    assert (later.status, poorer_than_before(later.records, small_portal.catalogue)) == (0, [])
+    assert len(learned(later.records)) == len(later.records) == 40
+    assert cli("export", "--run", "later", "-o", "again").status == 0
+    assert [each["kind"] for each in read_jsonl(cli.folder / "again/patents.jsonl")] == [
+        each["kind"] for each in later.records
+    ]
 
 
 def test_weak_rules_are_taught_again_by_the_next_crawl(cli, small_portal):

@@ -5,16 +5,12 @@ from usptotempl.demo import render_page
 from usptotempl.patents.record import CONTENT_KEYS
 
 
-def poorer_than_before(records, catalogue, unprinted=()):
-    """The records that lack a field, or a list's item, which the page gave before its redesign.
-
-    `unprinted` names the keys that the new layout no longer has.
-    """
-    keys = [key for key in CONTENT_KEYS if key not in unprinted]
+def poorer_than_before(records, catalogue):
+    """The records that lack a field, or a list's item, which the page gave before its redesign."""
 
     def is_poorer(record):
         before = extract(render_page(catalogue.get(record["number"])))
-        return any(_amount(record[key]) < _amount(getattr(before, key)) for key in keys)
+        return any(_amount(record[key]) < _amount(getattr(before, key)) for key in CONTENT_KEYS)
 
     return list(filter(is_poorer, records))
 

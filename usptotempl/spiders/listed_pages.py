@@ -97,6 +97,9 @@ class PageCrawl:
         if any(run.audit.agrees.get(entry) is False for entry in reread):
             await self._audit()
         run.end_waiting(more_to_come)
+        await self._get_documents(short := run.short_of_keys())
+        for entry in short:
+            run.complete(entry)
         left = run.having(Status.HELD, Status.ABSENT, Status.NO_PAGE)
         left += [entry for entry in batch if entry.status is Status.WANTED]
         await self._get_documents(left if has_documents else [])

@@ -18,7 +18,7 @@ from usptotempl.patents.extractors.witness import (
 )
 from usptotempl.patents.flaws import Flaw, FlawKind
 from usptotempl.patents.gaps import Gap, gap_of_flaw
-from usptotempl.patents.record import Patent
+from usptotempl.patents.record import Patent, flaws_of
 from usptotempl.patents.runs.ledger import Entry, Status
 from usptotempl.patents.runs.run import Run
 from usptotempl.templates import TemplateModel
@@ -40,6 +40,7 @@ class Audit:
         self.agrees: dict[Entry, bool] = {}
         self.too_late: dict[Entry, None] = {}  # found wanting, though their own batch had passed its audit
         self.reopened: set[Entry] = set()  # an earlier run doubted their pages, and no new document has come
+        self.short_rules: set[str | None] = set()  # extractors whose layout lacks a key that documents have
         self.is_going_on = False
 
     def reopen(self, entry: Entry) -> None:
@@ -58,6 +59,8 @@ class Audit:
         """Whether the two agree. If not, the page is held, and the document is its witness from now on."""
         witness = document_witness(document)
         conflict = mark_conflicts(from_page, witness)
+        if _leaves_out(from_page, document):
+            self.short_rules.add(from_page.extractor)
         self._run.summary.audited += entry not in self.agrees
         agrees = self.agrees[entry] = not conflict
         self._mark(
@@ -137,6 +140,14 @@ class Audit:
             for label, entry in zip(model.labels, unknown, strict=True):
                 firsts.setdefault(label, entry)
         return list(firsts.values())
+
+
+def _leaves_out(from_page: Patent, document: Patent) -> bool:
+    """Whether the document has a key for which the page's rules learned nothing."""
+    unlearned = (
+        key for flaw in flaws_of(from_page) if flaw.kind is FlawKind.NOT_LEARNED for key in flaw.keys
+    )
+    return any(getattr(document, key, None) and not getattr(from_page, key) for key in unlearned)
 
 
 def _one_in_fifty(read: list[Entry]) -> Iterator[Entry]:

@@ -239,6 +239,16 @@ class ServiceRun(Run):
             e: blanks for e, blanks in self.drift.blanks.items() if e.status is Status.WAITING
         }
 
+    def short_of_keys(self) -> list[Entry]:
+        """The records of a layout that has dropped a key, which only their documents can give now."""
+        short, ready = self.audit.short_rules, self.having(Status.READY)
+        return [e for e in ready if e.record and not e.document_id and self.router.read_by.get(e) in short]
+
+    def complete(self, entry: Entry) -> None:
+        """After its document was asked for. One that disagreed has made it wait again."""
+        if entry.status is Status.READY:
+            self._accept(entry, self._page_record(entry), wants_details=True)
+
     def fall_back(self, entry: Entry) -> None:
         """The best that is left for an entry with no good page: its JSON document, else a partial record."""
         from_page = self._page_record(entry) if entry.record else None
@@ -341,11 +351,11 @@ class ServiceRun(Run):
         entry.misrouted = entry.accepted_before = False
         entry.settle(status, reason)
 
-    def _accept(self, entry: Entry, from_page: Patent) -> None:
+    def _accept(self, entry: Entry, from_page: Patent, wants_details: bool = False) -> None:
         assert entry.page_id
         self.accept_page(entry.page_id, from_page, "unchecked blanks" if entry in self._unchecked else None)
         entry.document_id, entry.note = self.stored_document(entry), None
-        if self.details and not entry.document_id:
+        if (self.details or wants_details) and not entry.document_id:
             words = f"no details from the JSON document: {self.document_faults.get(entry)}"
             entry.note = Flaw(FlawKind.NO_DETAILS, words)
         entry.settle(Status.READY)
