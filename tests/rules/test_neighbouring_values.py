@@ -104,6 +104,21 @@ def old_price_that_a_screen_reader_is_also_told(n):
     return f"<p class='price'>{on_odd(n, span, sale)}</p>", {"old": unless_odd(n, price(n + 9))}
 
 
+def old_price_marked_by_a_second_class(n):
+    old = on_odd(n, f"<p class='price old'>{price(n + 9)}</p>")
+    return f"{old}<p class='price'>{price(n)}</p>", {"price": price(n)}
+
+
+def was_and_now_within_a_price(n):
+    sale = f"<span class='was'>{price(n + 9)}</span> <span class='now'>{price(n)}</span>"
+    return f"<p class='price'>{on_odd(n, sale, price(n))}</p>", {"price": price(n)}
+
+
+def regular_price_beside_a_percentage(n):
+    badge = on_odd(n, "<span class='sale'>20% off</span>")
+    return f"<p class='price'><span class='regular'>{price(n)}</span>{badge}</p>", {"price": price(n)}
+
+
 def category_that_a_subtitle_happens_to_mention(n):
     kind = ("stools", "trays", "shelves")[n % 3]
     subtitle = f"Simple {kind} in oak" if n == 0 else f"Made by {name(n)} at home"
@@ -123,6 +138,7 @@ def remark_marked_up_like_an_item(n):
         generated_class_names,
         column_headed_by_a_sign,
         regular_price_beside_a_reduced_one,
+        regular_price_beside_a_percentage,
         offers_under_a_heading,
         offers_in_a_box_on_other_pages,
         categories_among_products,
@@ -138,3 +154,9 @@ def remark_marked_up_like_an_item(n):
 )
 def test_no_neighbour_is_taken(site):
     check(site)
+
+
+@pytest.mark.parametrize("alone", [False, True])
+@pytest.mark.parametrize("site", [old_price_marked_by_a_second_class, was_and_now_within_a_price])
+def test_an_old_price_that_the_example_lacks_is_not_taken(site, alone):
+    check(site, alone=alone)

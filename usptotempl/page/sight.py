@@ -29,6 +29,8 @@ _STRIKING = re.compile(
     r"line-through|strike|(?<![a-z])(?:(?:old|was)[-_]*price|price[-_]*(?:old|was)|compare-at)(?![a-z])",
     re.IGNORECASE,
 )
+_AMOUNT = re.compile(r"\d(?![\d.,]*%)")  # "20% off" is none
+_FORMER = frozenset({"old", "was", "previous", "is-old"})  # whole classes, as in "price old"
 _REGULAR = frozenset({"regular", "original", "old", "was", "compare", "before", "previous"})
 _REDUCED = frozenset({"sale", "special", "new", "now", "current", "final", "reduced", "discounted"})
 
@@ -109,16 +111,25 @@ def _hides(names: str | None, style: str | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def _strikes(names: str | None, style: str | None) -> bool:
-    return _STRIKING.search(f"{names} {style}") is not None
+    is_former = not _FORMER.isdisjoint((names or "").lower().split()) and _price_role(names) == "regular"
+    return is_former or _STRIKING.search(f"{names} {style}") is not None
 
 
 def _is_undercut(element: Element) -> bool:
     """Whether it is a regular price beside a reduced one. A style sheet then crosses it out."""
-    if _price_role(element.get("class", "")) != "regular":
+    if not _is_regular(names := element.get("class", "")) or (holder := element.getparent()) is None:
+        return False
+    outer = " price" * ("price" in holder.get("class", "").lower())  # it says so for "was" and "now"
+    if _price_role(names + outer) != "regular":
         return False
     beside = (each for each in (element.getprevious(), element.getnext()) if each is not None)
-    reduced = (each for each in beside if _price_role(each.get("class", "")) == "reduced")
-    return any(any(map(str.isdigit, _characters(each))) and not is_unseen(each) for each in reduced)
+    reduced = (each for each in beside if _price_role(each.get("class", "") + outer) == "reduced")
+    return any(_AMOUNT.search(_characters(each)) and not is_unseen(each) for each in reduced)
+
+
+@lru_cache(maxsize=4096)
+def _is_regular(names: str) -> bool:
+    return _price_role(f"{names} price") == "regular"
 
 
 @lru_cache(maxsize=4096)
