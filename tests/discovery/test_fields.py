@@ -171,3 +171,14 @@ def test_names_and_values_are_a_person_s():
         "published_online_date": "2024-02-21",
         "session": "121",
     }
+
+
+@pytest.mark.parametrize("row", ["<table><tr><th>{}<td>{}</table>", "<dl><dt>{}<dd>{}</dl>"])
+def test_a_rare_row_is_not_read_as_the_usual_one_in_its_place(row):
+    def book(n, label):
+        facts = row.format(label, f"Ann {shop.WORDS[n].title()}")
+        return f"<article class='book'><h1>{shop.toy(n)['title']}</h1>{facts}</article>"
+
+    rules = discover(book(n, "Editor" if n == 7 else "Author") for n in range(12))
+    assert rules.extract(book(13, "Editor")) == {"title": shop.toy(13)["title"], "author": None}
+    assert rules.extract(book(13, "Author"))["author"] == f"Ann {shop.WORDS[13].title()}"

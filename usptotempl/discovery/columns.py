@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
@@ -99,8 +99,10 @@ def columns_of(pages: Sequence[Sequence[Slot]]) -> list[Column]:
         c for place, c in found.items() if (place.number is None) == (place._replace(number=None) in lists)
     )
 
+    labels = {c.own_names[0].words for c in found.values() if c.place.way == "label"}
+
     def is_data(column: Column) -> bool:
-        return _is_common(column, len(pages)) and _may_be_data(column)
+        return _is_common(column, len(pages)) and _may_be_data(column) and not _is_a_label(column, labels)
 
     return [part for each in filter(is_data, kept) for part in _parts(_in_one_form(each)) if is_data(part)]
 
@@ -128,6 +130,17 @@ def _may_be_data(column: Column) -> bool:
         # A few short words may be a state, such as "Sold out". Anything else is the site's.
         return column.variety > 0 and 2 < column.length < 30 and not (column.is_list and column.is_under("a"))
     return column.variety > 0
+
+
+def _is_a_label(column: Column, labels: Collection[str]) -> bool:
+    """A row's heading varies where some pages have another row, such as "Editor" in place of "Author".
+
+    Taught as a value, it would no longer serve as a label, and the editor would be read as the author.
+    """
+    if column.sort != "text" or not column.is_under("th", "dt", within=2):
+        return False
+    text, count = Counter(column.texts).most_common(1)[0]
+    return text in labels and 2 * count > len(column.texts)
 
 
 def _is_a_list(column: Column) -> bool:
