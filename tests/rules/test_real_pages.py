@@ -25,3 +25,10 @@ def test_one_page_is_enough_to_tell_its_layout_from_the_rest_of_the_site():
     ]
     strangers += sorted((DATA / "ppubs" / "html").iterdir())[:3]
     assert [path.name for path in strangers if rules.recognises(path.read_bytes())] == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_plain_list_gets_no_warning_about_records():
+    pages = [path.read_bytes() for path in sorted((DATA / "wild/fields/gagor-books").glob("*.html"))]
+    tags = ["Technology", "Hacking"]
+    assert learn([(pages[0], {"tags": tags})], pages).extract(pages[0])["tags"] == tags

@@ -104,7 +104,7 @@ def completed(name: str, number: int, items: list[str], records: RecordLearner) 
         not more and _holder(s) == _holder(splits[0]) for s, more in zip(splits, further, strict=True)
     ):
         return items
-    listing = records.listing({number: rows}, split=splits[0])
+    listing = records.listing({number: rows}, split=splits[0], warns=False)  # these rules are not kept
     found = (listing.fields[name].read(Finder(part.copy())) for part in further[0]) if listing else ()
     return items + [item for item in found if isinstance(item, str)]
 

@@ -55,6 +55,8 @@ class RecordLearner:
         rows: Mapping[int, Sequence[Row]],
         lists: frozenset[str] = frozenset(),
         split: Split | None = None,
+        *,
+        warns: bool = True,
     ) -> RecordRules | None:
         """Rules that give these records, by example, and all the others. `lists` are the fields that are."""
         number = max(rows, key=lambda at: len(rows[at]))
@@ -67,7 +69,7 @@ class RecordLearner:
                 best = attempt
             if best and best.fill >= FULL_ENOUGH:
                 break
-        self._warnings += best.warnings if best else []
+        self._warnings += best.warnings if best and warns else []
         return _with_notices(best.listing, finders, rows) if best else None
 
     def _read(
