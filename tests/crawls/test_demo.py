@@ -71,6 +71,13 @@ def test_the_papers_method_makes_five_templates_and_a_rerun_asks_for_no_page(cli
     assert (changed.summary["limited"], changed.status, template.size) == (True, 0, 40)
 
 
+def test_a_new_count_takes_effect_even_in_a_small_crawl(cli, small_portal):
+    assert cli.crawl(small_portal.url, "-s", "TEMPLATE_METHOD=paper").status == 0
+    assert cli.crawl(small_portal.url, "-s", "TEMPLATE_COUNT=4", limit=2).status == 0
+    sizes = [each.size for each in TemplateModel.load(cli.output / "model.json").templates.values()]
+    assert (len(sizes), sum(sizes)) == (4, 40)
+
+
 def test_extra_feeds_have_clean_values(cli, small_portal):
     feeds = [part for name in ("json", "jsonl", "csv", "xml") for part in ("-O", f"x.{name}")]
     result = cli.crawl(small_portal.url, *feeds)

@@ -38,7 +38,7 @@ class Crawl(Protocol):
         """Whether the model may learn from a crawl that closed for this reason."""
 
     def earlier_pages(self) -> Iterable[Page]:
-        """The pages of earlier crawls, for a change of method."""
+        """The pages of earlier crawls, for a change of method or of count."""
 
     def publish(self, fault: UserError | None) -> None:
         """Give the results. `fault` is what kept the model from being saved."""

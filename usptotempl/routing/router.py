@@ -112,10 +112,13 @@ class Router(Generic[R]):
     def cluster(self, earlier: Callable[[], Iterable[Page]] = tuple, refit: bool = False) -> None:
         """The paper's step 4: add the observed pages to the templates, or with `refit` fit these anew.
 
-        A change of method refits too, and is the only case that reads the `earlier` pages.
+        A change of method refits too, and so does one of count if there are `earlier` pages.
+        Only those two read them.
         """
         file = self.file
-        if not refit and self.model.method != file.method:
+        is_new_count = file.count not in (None, self.model.k, len(self.model.templates))
+        is_recount = is_new_count and bool(self.model.templates) and any(True for _ in earlier())
+        if not refit and (self.model.method != file.method or is_recount):
             refit = True
             self.observe_all(earlier(), refused=[])
         rows = list(self.rows.values())
