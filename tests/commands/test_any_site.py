@@ -9,7 +9,9 @@ import pytest
 
 from tests.cli import read_csv, read_jsonl
 from tests.commands import shop
+from tests.data import DATA, needs_data
 from tests.report.samples import read, rows, text
+from tests.routing import shop as books
 from usptotempl import TemplateModel
 from usptotempl.common.errors import BadArgument
 from usptotempl.saved.example_files import read_examples
@@ -49,6 +51,32 @@ def test_learned_rules_are_routed_to_and_survive_a_change_of_method(cli):
         assert (result.status, result.summary["extracted"], result.summary["skipped"]) == (0, 12, 4)
     assert read_csv(result.folder / "records.csv")[1]["authors"] == "Author 1-0 | Author 1-1"
     assert "Author 1-0, Author 1-1" in text(read(result.folder / "report.html").get_element_by_id("pages"))
+
+
+def test_a_page_that_is_cut_off_gives_no_record(cli):
+    (site := cli.folder / "site").mkdir()
+    for n in range(8):
+        html = books.classic(books.book(n))
+        (site / f"{n}.html").write_text(html if n else html[: html.index("978-") + 6], "utf-8")
+    (cli.folder / "examples.json").write_text(json.dumps([{"page": "site/3.html", **books.book(3)}]))
+    assert cli("learn", "examples.json").status == 0
+    result, exported = cli.pages("site"), cli("export", "-o", "again")
+    assert (result.status, exported.status) == (3, 3)
+    assert "0.html: it is cut off" in result.text
+    for folder in (result.folder, cli.folder / "again"):
+        assert [each["page"] for each in read_jsonl(folder / "records.jsonl")] == [
+            f"{n}.html" for n in range(1, 8)
+        ]
+
+
+@needs_data
+def test_a_page_with_the_markup_and_most_fields_is_not_skipped_in_silence(cli):
+    site = DATA / "wild/fields/zyte-johnlewis"
+    example = {"page": str(site / "001.html"), "price": "49.00", "sku": "4781720", "brand": "Google"}
+    (cli.folder / "examples.json").write_text(json.dumps([example]))
+    assert cli("learn", "examples.json", "--pages", str(site)).status == 0
+    result = cli.pages(str(site))
+    assert (result.status, "007.html" in result.text) == (3, True)
 
 
 def test_other_kinds_are_skipped_where_the_rules_were_learned_on_one_kind(cli):

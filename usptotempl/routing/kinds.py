@@ -56,6 +56,13 @@ class Trial:
             return all(name in shown.placed for name in shown.usual if not fields[name].listing)
         return shown.is_possible and bool(shown.placed & shown.telling)
 
+    @property
+    def looks_like_its_own(self) -> bool:
+        """Whether it is a loss if left unread: it has the fields, or the markup and several of them."""
+        shown = self.shown
+        has_several = len(shown.placed) > 1 and bool(shown.placed & shown.telling)
+        return shown.is_near or (has_several and self.is_alike)
+
     def taken(self, *, is_sure: bool = False) -> TaughtValues:
         found = list(self.values.values())
         is_found = any(map(is_filled, found)) or (bool(found) and all(each is False for each in found))
@@ -161,6 +168,6 @@ class Kinds:
 
 
 def _untaken(trials: list[Trial]) -> TaughtValues:
-    near = next((each.name for each in trials if each.shown.is_near), None)
+    near = next((each.name for each in trials if each.looks_like_its_own), None)
     suited = tuple(each.taken() for each in trials if each.suits_its_address)
     return TaughtValues(looks_like=near, at_their_addresses=suited)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -34,6 +34,8 @@ from usptotempl.routing.router import Router
 from usptotempl.saved import SavedFile
 
 LEAST_BYTES = 20_000  # a page costs at least as much to read as one of this size
+_END_TAG = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+CUT_OFF = Gap(GapKind.CUT_OFF, "it is cut off: the other pages of its kind end with </html>")
 FILE_COLUMNS = ("file", "status", "number", "template", "reason")
 
 
@@ -48,6 +50,9 @@ class SavedRun(FileRun):
         self._taught_pages = TaughtPages(self.cache)
         self._taught: dict[Entry, TaughtPage] = {}
         self._of_no_kind: list[Entry] = []  # pages that no taught rules took
+        # By their taught rules. HTML needs no end tag, but a site that writes one always does.
+        self._unended: dict[str | None, list[Entry]] = defaultdict(list)
+        self._with_end_tags: set[str | None] = set()
         self._absent: dict[str, Gap] = {}  # numbers that a weekly file's own list has, and the file lacks
 
     def add(self, file: SavedFile) -> Entry:
@@ -126,6 +131,10 @@ class SavedRun(FileRun):
             entry.settle(Status.DUPLICATE, Gap(GapKind.COPY, f"{first.name} has the same bytes"))
         elif reading.taught_values:
             entry.settle(Status.WAITING)
+            if _END_TAG.search(page.text):
+                self._with_end_tags.add(reading.taught_by)
+            else:
+                self._unended[reading.taught_by].append(entry)
         elif reading.taught_by:
             entry.settle(Status.FAILED, nothing_found(reading))
         else:
@@ -135,6 +144,9 @@ class SavedRun(FileRun):
 
     def conclude(self) -> None:
         """For when every file is read, and its page clustered."""
+        for entry in (entry for rules in self._with_end_tags for entry in self._unended[rules]):
+            entry.settle(Status.FAILED, CUT_OFF)
+            del self._taught[entry]
         for entry in self._of_no_kind:
             template = self.router.model.templates.get((entry.match and entry.match.template) or "")
             if template and not template.taught:
@@ -171,7 +183,8 @@ class SavedRun(FileRun):
         if (folder.path / "records.jsonl").exists() and not (folder.draft / "records.jsonl").exists():
             deque(folder.add_taught(TaughtPages(self.cache)), 0)  # in place of an earlier run's records
         folder.write_rows("files", ["csv"], FILE_COLUMNS, self._account_for_files())
-        kept = (entry for entry in self.entries if entry.status is not Status.DUPLICATE)
+        # An export would read a page that is cut off as far as it goes.
+        kept = (e for e in self.entries if e.status is not Status.DUPLICATE and e.reason is not CUT_OFF)
         self.store.name_files(
             self.summary.run,
             [NamedFile(entry.name, entry.page_id, entry in self._taught) for entry in kept if entry.page_id],
