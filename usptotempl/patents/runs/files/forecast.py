@@ -15,7 +15,7 @@ from usptotempl.patents.runs.console import duration
 # Each of these is for one byte of a zip.
 CACHE_BYTES = 1.05
 FEED_BYTES = {"jsonl": 3.6, "csv": 0.25, "parquet": 0.9, "xlsx": 0.1}
-READING_SECONDS, FEED_SECONDS = 0.19e-6, 0.08e-6  # the first is shared among the cores
+READING_SECONDS, FEED_SECONDS = 0.26e-6, 0.11e-6  # the first is shared among the cores
 FRONT_PAGES = 0.14  # their zip, against that of the full text
 
 
