@@ -120,8 +120,9 @@ def test_the_front_page_of_real_patents_is_found_and_named(folder):
     pages = [path.read_bytes() for path in sorted((DATA / folder).iterdir())[::4]]
     rules = discover(pages)
     names = {word: next(name for name in rules.fields if re.match(word, name)) for word in WANTED}
+    readings = [(extract(page), rules.extract(page)) for page in pages]
     for word, truth in WANTED.items():
-        pairs = [(truth(extract(page)), rules.extract(page)[names[word]]) for page in pages]
+        pairs = [(truth(patent), found[names[word]]) for patent, found in readings]
         right = [letters(true) in letters(found) for true, found in pairs if true]
         assert sum(right) >= 0.95 * len(right) > 0, word
 
