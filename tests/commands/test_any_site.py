@@ -69,6 +69,20 @@ def test_a_page_that_is_cut_off_gives_no_record(cli):
         ]
 
 
+@pytest.mark.parametrize(("price", "odd"), [(None, "Save £2.00! £57.31"), (float, "£26.00 - £33.00")])
+def test_a_price_that_cannot_be_read_is_null_with_a_warning(cli, price, odd):
+    (site := cli.folder / "site").mkdir()
+    for n, changed in enumerate([{"price": odd}, {"price": "Ask us"}, *[{}] * 10]):
+        (site / f"{n}.html").write_text(books.classic(books.book(n) | changed), "utf-8")
+    values = books.book(3)
+    values["price"] = price(values["price"][1:]) if price else values["price"]
+    (cli.folder / "examples.json").write_text(json.dumps([{"page": "site/3.html", **values}]))
+    assert cli("learn", "examples.json").status == 0
+    result = cli.pages("site")
+    assert read_jsonl(result.folder / "records.jsonl")[0]["price"] is None
+    assert re.search(r"price is null on 1 page .*/0.html", result.text), result.text
+
+
 @needs_data
 def test_a_page_with_the_markup_and_most_fields_is_not_skipped_in_silence(cli):
     site = DATA / "wild/fields/zyte-johnlewis"

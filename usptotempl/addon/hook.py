@@ -131,6 +131,8 @@ class LoggedCrawl:
 
     async def _report_alarms(self) -> None:
         self._watch.review()
+        for warning in self._watch.warnings():
+            logger.warning(warning)
         await self._reporter.report(self._watch.alarms())
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from usptotempl.common.words import counted
 from usptotempl.repair.address import Address
 from usptotempl.repair.alarm import Alarm
 from usptotempl.repair.evidence import Visit
@@ -34,6 +36,8 @@ class CrawlCounts:
         self._others: list[Address] = []  # of pages of no kind: the first ones, and one of each pattern
         self._other_patterns: set[str] = set()
         self._strays = Strays()
+        self._unreadable: Counter[str] = Counter()  # pages, by field
+        self._unreadable_at: dict[str, str] = {}
 
     def note(self, visit: Visit, change: Change | None) -> None:
         """Count a page whose reading is final. `change` is the repair that gave its rules, if one did."""
@@ -59,6 +63,14 @@ class CrawlCounts:
     def alarms(self) -> dict[str, Alarm]:
         return {kind: alarm for kind in self.kinds if (alarm := self._alarm(kind))}
 
+    def warnings(self) -> list[str]:
+        """Of values that a page leaves in doubt. The site has not changed, so they raise no alarm."""
+        return [
+            f"{name} is null on {counted(pages, 'page')} where its place holds figures that make no single "
+            f"value, such as a range. For example: {self._unreadable_at[name]}"
+            for name, pages in self._unreadable.items()
+        ]
+
     def remember(self) -> None:
         templates, others = self._router.model.templates, self._others
         kinds = {
@@ -72,6 +84,9 @@ class CrawlCounts:
     def _note_taken(self, visit: Visit, rules: str, counts: KindCounts, change: Change | None) -> None:
         fields = self._router.taught[rules].fields
         counts.note(visit, fields, [name for name, each in fields.items() if each.listing])
+        for name in visit.taught.unreadable:
+            self._unreadable[name] += 1
+            self._unreadable_at.setdefault(name, visit.page.url or "")
         counts.emptied.update(
             name for name, each in fields.items() if not (each.rules or each.parts or each.listing)
         )

@@ -106,6 +106,9 @@ class Watch:
             alarm.disputed |= {name: pages for name, pages in alarm.lost.items() if name in disputed}
         return list(alarms.values())
 
+    def warnings(self) -> list[str]:
+        return self._counts.warnings()
+
     def review(self) -> None:
         """Once no more pages come: count those whose kind was settled otherwise than all of them now show."""
         self._counts.regret(self._reader.survey.regrets())

@@ -68,7 +68,9 @@ class Trial:
         is_found = any(map(is_filled, found)) or (bool(found) and all(each is False for each in found))
         values = self.values if is_found or self.is_empty else None
         lacking = with_cards_passed_over(self.rules, self._finder, self.values)
-        return TaughtValues(self.name, values, is_sure, lacking, self.is_empty)
+        nulls = (name for name, value in self.values.items() if value is None)
+        unreadable = tuple(name for name in nulls if self.rules.fields[name].has_unread_figure(self._finder))
+        return TaughtValues(self.name, values, is_sure, lacking, self.is_empty, unreadable=unreadable)
 
     def taken_by_url(self) -> TaughtValues:
         """In a strange layout a bare path finds something, so only what stands at its own place is kept."""

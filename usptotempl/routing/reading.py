@@ -64,6 +64,7 @@ class TaughtValues(NamedTuple):
     at_their_addresses: tuple[TaughtValues, ...] = ()  # rules that would take it where their pages stand
     needs_address: bool = False  # it is odd, and so not theirs if it stands where none of their pages do
     is_surveyed: bool = False  # it is theirs only by a clustering of the crawl so far
+    unreadable: tuple[str, ...] = ()  # fields that are null, though their place holds figures
     is_undecided: bool = False  # all this is a guess, until the page has been clustered with others
 
 

@@ -64,7 +64,7 @@ class Rule(Saved, frozen=True):
     def read(self, finder: Finder, most: int | None = None) -> list[str]:
         """The values that the rule finds, in page order."""
         others = finder.other_things if self.json and self.own_item else ()
-        texts = self.json.read(finder.things, others) if self.json else self._texts(finder)
+        texts = self.json.read(finder.things, others) if self.json else self.texts(finder)
         values = list(islice(self.refine(texts), most))
         return [absolute(link, finder.base) for link in values] if self.absolute and finder.base else values
 
@@ -76,7 +76,7 @@ class Rule(Saved, frozen=True):
                 if item and (not self.kind or Shape.of(item).is_of_kind(self.kind)):
                     yield item
 
-    def _texts(self, finder: Finder) -> Iterator[str]:
+    def texts(self, finder: Finder) -> Iterator[str]:
         last = self.steps[-1] if self.join and self.steps else None
         found = finder.find(self.steps[:-1] if last else self.steps)
         if self.sign:
@@ -208,6 +208,14 @@ class Field(Saved, frozen=True):
         return found and self.type.value_of(
             found, self.line_of(found, finder) if self.type.reads_line else ""
         )
+
+    def has_unread_figure(self, finder: Finder) -> bool:
+        """For a field that is null: whether its best rule finds figures that make no single value."""
+        if self.type and self.type.name == "flag":
+            return False
+        best = [rule for rule in self.rules[:1] if rule.steps and rule.form not in (None, "phrase")]
+        texts = (rule.cut.apply(text) for rule in best for text in rule.texts(finder))
+        return any(each.isdigit() for text in (self.read(finder) or "", *texts) for each in text)
 
     def line_of(self, text: str, finder: Finder) -> str:
         """The whole text of the block in which the rules have read this one."""

@@ -80,6 +80,8 @@ class PagesSpider(RunSpider):
 
     async def _raise_alarms(self) -> None:
         self._watch.review()
+        for warning in self._watch.warnings():
+            self.current_run.warn(warning)
         alarms = self._watch.alarms()
         await self._reporter.report(alarms)
         self.current_run.summary.alarms = sum(not alarm.is_repaired for alarm in alarms)

@@ -13,10 +13,11 @@ from usptotempl.patents.runs.files.downloads import Downloads
 from usptotempl.patents.runs.job import Job
 from usptotempl.patents.sources.bulk.container import Container
 from usptotempl.patents.sources.bulk.data_portal import DataPortal
-from usptotempl.patents.sources.connection import Connection, gap_of_failure
+from usptotempl.patents.sources.connection import Connection
 from usptotempl.patents.sources.patentsview import PRODUCT, TABLES
 from usptotempl.patents.sources.selection import Selection
 from usptotempl.patents.sources.source import BadReply
+from usptotempl.spiders.download import download
 from usptotempl.spiders.uspto import UsptoSpider
 
 
@@ -54,11 +55,7 @@ class PatentsViewSpider(Spider):
         self.outcomes.append(f"{name}: {'fetched' if name in downloads.fetched else 'already here'}.")
 
     async def _download(self, request: Request) -> Response:
-        try:
-            return await self.crawler.engine.download_async(request)
-        except Exception as error:
-            self.current_run.check_running()
-            raise BadReply(gap_of_failure(error).words) from None
+        return await download(self.crawler, self.current_run, request)
 
 
 def _check(path: Path) -> None:

@@ -16,13 +16,14 @@ from usptotempl.patents.runs.run import Run
 from usptotempl.patents.runs.service.service_run import ServiceRun
 from usptotempl.patents.setting_values import api_key, processes, requests_per_minute
 from usptotempl.patents.sources.bulk import data_portal
-from usptotempl.patents.sources.connection import Connection, gap_of_failure
+from usptotempl.patents.sources.connection import Connection
 from usptotempl.patents.sources.patft_mirror import Patft
 from usptotempl.patents.sources.ppubs import LIVE_URL, Ppubs
 from usptotempl.patents.sources.selection import Selection
-from usptotempl.patents.sources.source import BadReply, Refused, Source
+from usptotempl.patents.sources.source import Refused, Source
 from usptotempl.patents.summary import Summary
 from usptotempl.spiders.base import RunSpider
+from usptotempl.spiders.download import download
 from usptotempl.spiders.listed_pages import PageCrawl
 from usptotempl.spiders.weeks import WeekCrawl
 
@@ -153,11 +154,7 @@ class UsptoSpider(RunSpider):
         self.connection.interval = max(self.connection.interval, delay)
 
     async def _download(self, request: Request) -> Response:
-        try:
-            return await self.crawler.engine.download_async(request)
-        except Exception as error:
-            self.current_run.check_running()
-            raise BadReply(gap_of_failure(error).words) from None
+        return await download(self.crawler, self.current_run, request)
 
     def closed(self, reason: str) -> None:
         self.connection.source.close()
