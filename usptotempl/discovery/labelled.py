@@ -14,7 +14,7 @@ from usptotempl.page.text import BLOCKS, first_words, has_text, is_alone
 from usptotempl.page.tree import Node, Text, below, children, following, lineage
 from usptotempl.page.words import has_word, label_words
 from usptotempl.rules.division import RECORD
-from usptotempl.rules.learning.labels import HEADINGS, is_marked
+from usptotempl.rules.learning.label_markup import HEADINGS, is_marked
 from usptotempl.rules.learning.routes import bare
 from usptotempl.rules.surroundings import heads_other_items, is_in_menu
 

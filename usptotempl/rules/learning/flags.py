@@ -13,7 +13,7 @@ from usptotempl.page.tree import Text
 from usptotempl.page.words import label_words
 from usptotempl.rules.cuts import Cut, Mark
 from usptotempl.rules.learning.families import classes
-from usptotempl.rules.learning.labels import is_marked
+from usptotempl.rules.learning.label_markup import is_marked
 from usptotempl.rules.learning.routes import bare, names, plain
 from usptotempl.rules.markup import Attribute
 from usptotempl.rules.rule import Field, Rule

@@ -10,8 +10,8 @@ from usptotempl.page.sampling import RandomSample
 from usptotempl.page.transcript import Transcript, seen_transcript
 from usptotempl.rules.grid import refuse_huge_tables
 from usptotempl.rules.layout import NO_LAYOUT, Layout, of_same_layout
-from usptotempl.rules.learning.labels import TextJudge
 from usptotempl.rules.learning.proposals import Proposer
+from usptotempl.rules.learning.text_judge import TextJudge
 from usptotempl.rules.learning.weighing import Assumptions, RuleChooser
 from usptotempl.rules.rule import Field
 from usptotempl.rules.ruleset import RecordRules, Rules

@@ -15,8 +15,8 @@ from usptotempl.rules.cuts import split as split_text
 from usptotempl.rules.division import RecordNodes
 from usptotempl.rules.learning.divisions import Divider, Split, traits
 from usptotempl.rules.learning.families import classes
-from usptotempl.rules.learning.labels import by_opening
 from usptotempl.rules.learning.records import RecordLearner, Row
+from usptotempl.rules.learning.text_judge import by_opening
 from usptotempl.rules.learning.unprinted import Unprinted
 from usptotempl.rules.steps import Finder
 

@@ -14,9 +14,9 @@ from usptotempl.page.transcript import Spot, Transcript
 from usptotempl.page.tree import Node, Text, children, fork, lineage
 from usptotempl.page.words import is_prose
 from usptotempl.rules.learning.families import classes
-from usptotempl.rules.learning.labels import TextJudge, by_opening
 from usptotempl.rules.learning.routes import bare, names, plain
 from usptotempl.rules.learning.targets import IN_PROSE, Target
+from usptotempl.rules.learning.text_judge import TextJudge, by_opening
 from usptotempl.rules.steps import Match, Step
 from usptotempl.rules.surroundings import HEADINGS
 

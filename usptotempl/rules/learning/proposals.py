@@ -17,10 +17,11 @@ from usptotempl.page.words import is_prose, kinship, label_words, squeeze, squee
 from usptotempl.rules.grid import Grid
 from usptotempl.rules.learning import marks, routes
 from usptotempl.rules.learning.families import ancestry
-from usptotempl.rules.learning.labels import SURE, Label, LabelFinder, TextJudge
+from usptotempl.rules.learning.labels import Label, LabelFinder
 from usptotempl.rules.learning.passages import Passage
 from usptotempl.rules.learning.routes import Basis, Way, bare, plain
 from usptotempl.rules.learning.targets import Target, Targets
+from usptotempl.rules.learning.text_judge import SURE, TextJudge
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder, Match, Route, Step
 

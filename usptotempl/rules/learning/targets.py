@@ -11,8 +11,8 @@ from usptotempl.page.sight import is_struck
 from usptotempl.page.text import first_words, has_text, text_of
 from usptotempl.page.transcript import Spot, Transcript
 from usptotempl.page.tree import Node, Text, children, following, fork, lineage, onward, preceding
-from usptotempl.rules.learning.labels import TextJudge, by_opening
 from usptotempl.rules.learning.routes import bare, down, names, plain, stops
+from usptotempl.rules.learning.text_judge import TextJudge, by_opening
 from usptotempl.rules.steps import TEXT, Match, Route, Step
 
 ASIDES = tuple(map(Match, ("a", "button", "div", "p", "table", "ul")))  # these end a short text

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from usptotempl.page.tree import lineage
 from usptotempl.page.words import kinship
 from usptotempl.rules.learning.candidate import Candidate
-from usptotempl.rules.learning.labels import FEW_PAGES
 from usptotempl.rules.learning.routes import bare
+from usptotempl.rules.learning.text_judge import FEW_PAGES
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Match
 

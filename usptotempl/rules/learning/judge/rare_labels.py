@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from usptotempl.page.text import pieces_of
 from usptotempl.page.words import has_word
 from usptotempl.rules.learning.candidate import Candidate
-from usptotempl.rules.learning.labels import TextJudge
+from usptotempl.rules.learning.text_judge import TextJudge
 from usptotempl.rules.rule import Rule
 from usptotempl.rules.steps import Finder
 
